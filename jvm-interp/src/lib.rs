@@ -1,0 +1,1 @@
+//! A Java bytecode interpreter whose values carry shadows.
