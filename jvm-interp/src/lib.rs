@@ -1,1 +1,16 @@
 //! A Java bytecode interpreter whose values carry shadows.
+//!
+//! This crate is a part of polywalk, and its interface may change with any release.
+
+pub mod classfile;
+mod math;
+pub mod ops;
+mod shadow;
+mod types;
+mod watch;
+
+pub use math::{MathClass, MathFn, MathOracle};
+pub use ops::{Bits, Comparison, Op, Relation, apply};
+pub use shadow::{BranchKind, Concretisation, MethodId, Shadow, Site, Slot, Source};
+pub use types::{MethodType, Num, Prim, Type};
+pub use watch::{MethodWatch, Place, Watch};

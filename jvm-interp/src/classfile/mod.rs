@@ -1,0 +1,117 @@
+//! Class files, as plain data.
+
+mod code;
+
+pub use code::{Code, Constant, Dynamic, Handler, Insn, InvokeKind, Kind, MemberRef, StackOp, Test};
+
+use crate::types::{MethodType, Type};
+
+/// Access flags, as in the class file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Access(pub u16);
+
+macro_rules! flags {
+    ($($name:ident $bit:literal)*) => {
+        impl Access { $(pub fn $name(self) -> bool { self.0 & $bit != 0 })* }
+    };
+}
+
+flags! {
+    is_public 0x1 is_private 0x2 is_protected 0x4 is_static 0x8 is_final 0x10 is_bridge 0x40 is_varargs 0x80
+    is_native 0x100 is_interface 0x200 is_abstract 0x400 is_synthetic 0x1000 is_annotation 0x2000 is_enum 0x4000
+}
+
+/// Where a class was read from. The number is an index into the class path's entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Jdk,
+    Folder(usize),
+    Jar(usize),
+}
+
+/// How a class sits in another, by its own `InnerClasses` entry.
+#[derive(Clone, Debug)]
+pub struct Nesting {
+    /// `None` for a local or anonymous class.
+    pub outer: Option<String>,
+    /// `None` for an anonymous class.
+    pub simple_name: Option<String>,
+    /// The modifiers in the source.
+    pub access: Access,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    /// An internal class name.
+    pub class: String,
+    /// The elements that are strings, or arrays of them, by name.
+    pub strings: Vec<(String, String)>,
+}
+
+/// A class. All class names are internal: `java/util/Map$Entry`.
+#[derive(Debug)]
+pub struct ClassFile {
+    pub name: String,
+    pub origin: Origin,
+    pub major_version: u16,
+    pub access: Access,
+    pub super_name: Option<String>,
+    pub interfaces: Vec<String>,
+    /// The generic signature.
+    pub signature: Option<String>,
+    pub source_file: Option<String>,
+    pub nesting: Option<Nesting>,
+    /// The class around a local or anonymous class.
+    pub enclosing_class: Option<String>,
+    pub permitted_subclasses: Vec<String>,
+    /// The names of a record's components.
+    pub record_components: Option<Vec<String>>,
+    /// Of class and of runtime retention.
+    pub annotations: Vec<Annotation>,
+    pub deprecated: bool,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Method>,
+}
+
+impl ClassFile {
+    pub fn method(&self, name: &str, descriptor: &str) -> Option<&Method> {
+        self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
+    }
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: String,
+    pub descriptor: String,
+    pub ty: Type,
+    pub access: Access,
+    pub signature: Option<String>,
+    pub constant: Option<Constant>,
+    pub deprecated: bool,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub name: String,
+    pub descriptor: String,
+    pub ty: MethodType,
+    pub access: Access,
+    pub signature: Option<String>,
+    /// The `throws` clause.
+    pub exceptions: Vec<String>,
+    pub annotations: Vec<Annotation>,
+    pub deprecated: bool,
+    body: Option<Code>,
+}
+
+impl Method {
+    /// The decoded body, `None` if abstract or native, or what is wrong with it.
+    pub fn code(&self) -> Result<Option<&Code>, &str> {
+        Ok(self.body.as_ref())
+    }
+
+    /// The name of each parameter, where the class file has it.
+    pub fn parameter_names(&self) -> Vec<Option<String>> {
+        vec![None; self.ty.parameters.len()]
+    }
+}

@@ -1,0 +1,66 @@
+//! The library functions whose last bits differ between implementations.
+
+/// The class through which a function is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MathClass {
+    Math,
+    StrictMath,
+}
+
+/// An exact source of `Math` and `StrictMath` results, such as a real JVM.
+pub trait MathOracle: Send + Sync {
+    /// `b` is ignored by functions of one argument.
+    fn evaluate(&self, class: MathClass, function: MathFn, a: f64, b: f64) -> f64;
+}
+
+macro_rules! functions {
+    ($($variant:ident $name:literal |$a:ident $(, $b:ident)?| $body:expr;)*) => {
+        /// An inexact function of `Math` and `StrictMath`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum MathFn { $($variant),* }
+
+        impl MathFn {
+            pub const ALL: &[MathFn] = &[$(MathFn::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(MathFn::$variant => $name),* }
+            }
+
+            pub fn arity(self) -> usize {
+                match self { $(MathFn::$variant => [stringify!($a) $(, stringify!($b))?].len()),* }
+            }
+
+            /// The result by `libm`, which is within an ulp or two of the JVM's.
+            #[inline]
+            pub fn approximate(self, first: f64, second: f64) -> f64 {
+                match self { $(MathFn::$variant => { let $a = first; $(let $b = second;)? $body }),* }
+            }
+        }
+    };
+}
+
+functions! {
+    Sin "sin" |x| libm::sin(x);
+    Cos "cos" |x| libm::cos(x);
+    Tan "tan" |x| libm::tan(x);
+    Asin "asin" |x| libm::asin(x);
+    Acos "acos" |x| libm::acos(x);
+    Atan "atan" |x| libm::atan(x);
+    Atan2 "atan2" |y, x| libm::atan2(y, x);
+    Exp "exp" |x| libm::exp(x);
+    Expm1 "expm1" |x| libm::expm1(x);
+    Log "log" |x| libm::log(x);
+    Log10 "log10" |x| libm::log10(x);
+    Log1p "log1p" |x| libm::log1p(x);
+    Pow "pow" |x, y| java_pow(x, y);
+    Sinh "sinh" |x| libm::sinh(x);
+    Cosh "cosh" |x| libm::cosh(x);
+    Tanh "tanh" |x| libm::tanh(x);
+    Cbrt "cbrt" |x| libm::cbrt(x);
+    Hypot "hypot" |x, y| libm::hypot(x, y);
+}
+
+/// C gives 1 for a base of ±1 and an exponent that isn't finite; Java gives NaN.
+fn java_pow(base: f64, exponent: f64) -> f64 {
+    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { libm::pow(base, exponent) }
+}

@@ -1,0 +1,117 @@
+//! The observer that follows values through a run. It never steers.
+
+use crate::ops::{Comparison, Op};
+use crate::types::Num;
+
+/// A value: raw bits (see [`ops`](crate::ops)) and its shadow. A reference is a heap address, 0 for null, and has no shadow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Slot<T> {
+    pub bits: u64,
+    pub tag: T,
+}
+
+impl<T: Default> Slot<T> {
+    pub fn concrete(bits: u64) -> Self {
+        Slot { bits, tag: T::default() }
+    }
+}
+
+/// A method, numbered by the interpreter that linked it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MethodId(pub(crate) u32);
+
+/// An instruction. A comparison that is fused with its `if` has the index of the `if`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub method: MethodId,
+    /// An index into [`Code::instructions`](crate::classfile::Code).
+    pub instruction: u32,
+    /// The key that the [`Watch`](crate::Watch) gave the method.
+    pub watched: Option<u32>,
+}
+
+/// Why two numbers are compared. For a check, the comparison holds when the check passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BranchKind {
+    /// An `if` instruction. The comparison holds when it jumps.
+    Jump,
+    /// `divisor != 0`.
+    Divisor,
+    /// `index >= 0`, then `index < length`.
+    Bounds,
+    /// `length >= 0`.
+    ArraySize,
+    /// `length <= ` what still fits in the memory limit.
+    Memory,
+}
+
+/// Where a value comes from that differs from run to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Source {
+    Clock,
+    /// A generator that the program didn't seed.
+    Random,
+    IdentityHash,
+    /// The iteration order of `Set.of` and `Map.of`.
+    SetOrder,
+    /// The default locale, time zone or charset.
+    Locale,
+    /// System properties, environment variables, processors, memory and stack traces.
+    Machine,
+    /// The text of an exception that the JVM raised, or the name of a lambda's class.
+    JvmText,
+    /// The raw bits of a NaN.
+    NanPayload,
+}
+
+/// Why a symbolic value went on as a plain number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Concretisation {
+    /// It became part of a string.
+    Text,
+    /// It was printed.
+    Printed,
+    /// It went into a native method.
+    Native,
+    /// It indexed an array too large to select from.
+    LargeIndex,
+}
+
+/// Unless a method says otherwise, it is only called when an operand is symbolic.
+/// None is called during static initialisation.
+pub trait Shadow {
+    /// The default tag means "concrete".
+    type Tag: Copy + Default + PartialEq + Send;
+
+    fn operation(&mut self, site: Site, op: Op, operands: &[Slot<Self::Tag>], result: u64) -> Self::Tag;
+
+    /// A [`BranchKind::Jump`] in a watched method is reported even when both operands are concrete.
+    fn branch(
+        &mut self,
+        site: Site,
+        kind: BranchKind,
+        comparison: Comparison,
+        operands: [Slot<Self::Tag>; 2],
+        holds: bool,
+    );
+
+    /// A `switch` instruction. `cases` pairs each key with the index of its target.
+    fn switch(&mut self, site: Site, value: Slot<Self::Tag>, cases: &[(i32, u32)], default: u32);
+
+    /// The run depends on this `int` being exactly what it is, one of `0..count`: an index into an array of references, say.
+    fn pin(&mut self, site: Site, value: Slot<Self::Tag>, count: u32);
+
+    /// The shadow of `elements[index]`, for a symbolic index that is in bounds.
+    fn select(&mut self, num: Num, index: Slot<Self::Tag>, elements: &[Slot<Self::Tag>]) -> Self::Tag;
+
+    /// The shadow of a result of an opaque method, which ran without shadows.
+    fn opaque_call(&mut self, function: u32, arguments: &[Slot<Self::Tag>], result: u64) -> Self::Tag;
+
+    /// The shadow of a number that came from a clock, an unseeded generator or the machine. Always called.
+    fn unpredictable(&mut self, source: Source, num: Num) -> Self::Tag;
+
+    fn concretised(&mut self, value: Slot<Self::Tag>, reason: Concretisation);
+
+    /// The run starts again from the beginning, so all that was recorded is void. Always called.
+    fn restart(&mut self);
+}

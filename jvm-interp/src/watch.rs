@@ -1,0 +1,29 @@
+//! How a client asks to be told where a run has been.
+
+use crate::classfile::ClassFile;
+
+/// A place in a method's code, by index into [`Code::instructions`](crate::classfile::Code).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Just before an instruction runs, however it was reached.
+    Before(u32),
+    /// On the way from one instruction to another, by a jump or by falling through. Never by an exception.
+    Edge { from: u32, to: u32 },
+}
+
+/// The marks of one method. A place may have several.
+#[derive(Clone, Debug, Default)]
+pub struct MethodWatch {
+    /// The client's number for the method, which comes back in each [`Site`](crate::Site).
+    pub key: u32,
+    pub marks: Vec<(Place, u32)>,
+}
+
+/// Chooses the methods to watch. It is asked once for each method, before that first runs.
+pub trait Watch: Send + Sync {
+    /// Every mark is below this number.
+    fn mark_count(&self) -> usize;
+
+    /// `method` is an index into `class.methods`.
+    fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch>;
+}
