@@ -1,1 +1,4 @@
 //! A concolic tester for Java bytecode.
+
+mod expr;
+mod solve;

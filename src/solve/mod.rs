@@ -1,0 +1,125 @@
+//! Solves path conditions: each gives a model, a proof that there is none, or neither.
+//!
+//! A solver makes its own Z3 context when it first needs one, so callers need not.
+
+mod cost;
+mod number;
+
+use std::sync::Arc;
+
+use jvm_interp::{MathOracle, Prim};
+
+use crate::expr::{Arena, Constraint};
+pub use cost::{Cost, estimate_cost};
+
+/// The values that a variable may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Domain {
+    pub prim: Prim,
+    /// Inclusive bounds, as raw bits. A floating-point range excludes NaN. `None` is the whole type.
+    pub range: Option<(u64, u64)>,
+}
+
+impl Domain {
+    pub fn contains(&self, raw: u64) -> bool {
+        let num = self.prim.num();
+        let whole = || self.prim.integer_range().map(|(low, high)| (low as u64, high as u64));
+        self.range.or_else(whole).is_none_or(|(low, high)| {
+            (number::rank(num, low)..=number::rank(num, high)).contains(&number::rank(num, raw))
+        })
+    }
+}
+
+/// Evaluates [`Node::Call`](crate::expr::Node::Call).
+pub trait Functions {
+    /// `None` if the call threw.
+    fn call(&mut self, function: u32, arguments: &[u64]) -> Option<u64>;
+}
+
+/// For conditions without calls.
+impl Functions for () {
+    fn call(&mut self, _function: u32, _arguments: &[u64]) -> Option<u64> {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub arena: &'a Arena,
+    /// One for each variable.
+    pub domains: &'a [Domain],
+    /// All must hold. None contains an unknown value.
+    pub constraints: &'a [Constraint],
+    /// The parent run's inputs. Variables that no violated constraint is tied to keep these values.
+    pub start: &'a [u64],
+    /// 0 is a budget of a few thousand evaluations. Each level has eight times more, and fresh randomness.
+    pub effort: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// A value for every variable, checked with Java's semantics.
+    Model(Vec<u64>),
+    /// Proved bit-precisely, within the domains.
+    Infeasible,
+    GaveUp {
+        nearest: Option<Vec<u64>>,
+    },
+}
+
+pub trait Solver {
+    fn solve(&mut self, query: &Query, functions: &mut dyn Functions) -> Answer;
+
+    /// The work so far, counted deterministically in units of roughly 10 ns.
+    fn work(&self) -> u64;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SolverKind {
+    /// The Concolic Walk with inversion, intervals, Levenberg-Marquardt moves and restarts
+    #[default]
+    Walk,
+    /// The Concolic Walk as Dinges and Agha published it
+    #[value(name = "walk-2014")]
+    Walk2014,
+}
+
+/// The solver, and the parameters of the published walk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SolverOptions {
+    pub kind: SolverKind,
+    /// I: the steps for each non-linear constraint.
+    pub iterations: u32,
+    /// R: the neighbours drawn in each step.
+    pub neighbours: u32,
+    /// T: the steps for which a variable stays tabu. `None` is half the variables, and at least 3.
+    pub tabu: Option<u32>,
+    pub bisection: bool,
+}
+
+impl Default for SolverOptions {
+    fn default() -> SolverOptions {
+        SolverOptions { kind: SolverKind::default(), iterations: 150, neighbours: 10, tabu: None, bisection: true }
+    }
+}
+
+/// A solver for the queries of one arena.
+pub fn new_solver(_options: &SolverOptions, _seed: u64, _oracle: Option<Arc<dyn MathOracle>>) -> Box<dyn Solver> {
+    todo!("the engines come next")
+}
+
+/// The most readable values for `variables` that still satisfy `constraints`, as `values` does.
+pub fn simplify(
+    _arena: &Arena,
+    _domains: &[Domain],
+    _constraints: &[Constraint],
+    values: &[u64],
+    _variables: &[u32],
+    _functions: &mut dyn Functions,
+) -> Vec<u64> {
+    values.to_vec()
+}
+
+pub fn z3_version() -> String {
+    z3::full_version().to_owned()
+}
