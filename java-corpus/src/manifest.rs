@@ -1,0 +1,135 @@
+//! The TOML file that lists a set of programs.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub format: u32,
+    #[serde(rename = "program")]
+    pub programs: Vec<Program>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Program {
+    pub name: String,
+    /// Paths from the manifest's folder.
+    pub sources: Vec<String>,
+    /// Each is `pkg.Class#method`, or `pkg.Class` for all of its methods.
+    pub drivers: Vec<String>,
+    pub metric: Metric,
+    /// The program's share in a mean: its lines of code, without blanks and comments.
+    pub weight: u32,
+    #[serde(default)]
+    pub unreachable: Vec<Unreachable>,
+}
+
+/// What a program's score counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
+    /// The lines that [`target_lines`](crate::target_lines) finds.
+    Targets,
+    Branches,
+}
+
+/// One target or one branch, by the program's metric, that no input to the drivers reaches.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unreachable {
+    pub source: String,
+    pub line: u32,
+    pub reason: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ManifestError {
+    #[error(transparent)]
+    Syntax(#[from] toml::de::Error),
+    #[error("the manifest has format {0}, and this version reads format {FORMAT}")]
+    Format(u32),
+    #[error("program `{name}` {fault}")]
+    Program { name: String, fault: String },
+}
+
+impl Manifest {
+    pub fn parse(text: &str) -> Result<Manifest, ManifestError> {
+        // The format is read first, since another one may have other keys.
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let Header { format } = toml::from_str(text)?;
+        if format != FORMAT {
+            return Err(ManifestError::Format(format));
+        }
+
+        let manifest: Manifest = toml::from_str(text)?;
+        let mut names = BTreeSet::new();
+        for program in &manifest.programs {
+            let fault = if names.insert(&program.name) { program.fault() } else { Some("is listed twice".to_owned()) };
+            if let Some(fault) = fault {
+                return Err(ManifestError::Program { name: program.name.clone(), fault });
+            }
+        }
+        Ok(manifest)
+    }
+}
+
+impl Program {
+    fn fault(&self) -> Option<String> {
+        // The name becomes the name of a folder.
+        let is_plain = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
+        if self.name.is_empty() || !self.name.chars().all(is_plain) {
+            return Some("needs a name of letters, digits, `-` and `_`".to_owned());
+        }
+        if self.sources.is_empty() || self.drivers.is_empty() {
+            return Some("needs at least one source and one driver".to_owned());
+        }
+        if self.weight == 0 {
+            return Some("needs a weight above 0".to_owned());
+        }
+        let stray = self.unreachable.iter().find(|entry| !self.sources.contains(&entry.source))?;
+        Some(format!("has an unreachable line in `{}`, which is not among its sources", stray.source))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PROGRAM: &str =
+        "[[program]]\nname = 'a'\nsources = ['A.java']\ndrivers = ['A#f']\nmetric = 'branches'\nweight = 3\n";
+
+    #[test]
+    fn reads_a_program() {
+        let manifest = Manifest::parse(&format!("format = 1\n{PROGRAM}")).unwrap();
+        let program = &manifest.programs[0];
+        assert_eq!((program.drivers[0].as_str(), program.metric, program.weight), ("A#f", Metric::Branches, 3));
+    }
+
+    #[test]
+    fn names_what_is_wrong() {
+        let valid = format!("format = 1\n{PROGRAM}");
+        let stray = "[[program.unreachable]]\nsource = 'B.java'\nline = 1\nreason = ''";
+        for (text, cause) in [
+            (PROGRAM.to_owned(), "missing field `format`"),
+            ("format = 2\nnews = 1".to_owned(), "has format 2"),
+            (valid.replace("weight", "wieght"), "unknown field `wieght`"),
+            (valid.replace("'branches'", "'lines'"), "unknown variant `lines`"),
+            (valid.replace("'a'", "'../a'"), "needs a name"),
+            (valid.replace("'A#f'", ""), "one driver"),
+            (valid.replace('3', "0"), "weight above 0"),
+            (format!("{valid}{PROGRAM}"), "`a` is listed twice"),
+            (format!("{valid}{stray}"), "`B.java`"),
+        ] {
+            let message = Manifest::parse(&text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}
