@@ -1,4 +1,5 @@
 //! A concolic tester for Java bytecode.
 
+mod coverage;
 mod expr;
 mod solve;
