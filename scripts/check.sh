@@ -1,0 +1,23 @@
+#!/bin/sh
+# The linters and the tests. `make test` runs this with the tools in place and POLYWALK_TEST_JDKS set.
+set -eu
+cd "$(dirname "$0")/.."
+
+classes=$(mktemp -d)
+trap 'rm -rf "$classes"' EXIT
+
+run() {
+    echo "+ $*" >&2
+    "$@"
+}
+
+run cargo fmt --all --check
+run shellcheck scripts/*.sh .ci/run
+IFS=:
+for jdk in $POLYWALK_TEST_JDKS; do
+    echo "+ $jdk/bin/javac -Xlint:all -Werror" >&2
+    find src/host/java java-corpus -name '*.java' -exec "$jdk/bin/javac" -Xlint:all -Werror -d "$classes" {} +
+done
+unset IFS
+run cargo clippy --workspace --all-targets -- -D warnings
+run cargo test --workspace
