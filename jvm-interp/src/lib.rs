@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of polywalk, and its interface may change with any release.
 
+mod class_path;
 pub mod classfile;
 mod math;
 pub mod ops;
@@ -9,6 +10,7 @@ mod shadow;
 mod types;
 mod watch;
 
+pub use class_path::{ClassPath, LoadError};
 pub use math::{MathClass, MathFn, MathOracle};
 pub use ops::{Bits, Comparison, Op, Relation, apply};
 pub use shadow::{BranchKind, Concretisation, MethodId, Shadow, Site, Slot, Source};

@@ -119,6 +119,11 @@ impl Type {
         Type::Array(Box::new(self))
     }
 
+    /// Reads a name as the constant pool has it: an internal class name, or an array's descriptor.
+    pub fn from_class_name(name: &str) -> Option<Type> {
+        if name.starts_with('[') { Type::parse(name) } else { Some(Type::class(name)) }
+    }
+
     /// Reads a field descriptor.
     pub fn parse(descriptor: &str) -> Option<Type> {
         Type::parse_prefix(descriptor).and_then(|(ty, rest)| rest.is_empty().then_some(ty))
@@ -160,6 +165,9 @@ impl fmt::Display for Type {
     }
 }
 
+/// The JVM's own limit.
+const MAX_PARAMETERS: usize = 255;
+
 /// A parsed method descriptor.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MethodType {
@@ -174,6 +182,9 @@ impl MethodType {
         let mut parameters = Vec::new();
         while !rest.starts_with(')') {
             let (parameter, after) = Type::parse_prefix(rest)?;
+            if parameters.len() == MAX_PARAMETERS {
+                return None;
+            }
             parameters.push(parameter);
             rest = after;
         }

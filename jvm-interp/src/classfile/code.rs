@@ -101,6 +101,20 @@ pub enum Kind {
     Reference,
 }
 
+impl Kind {
+    pub fn of(ty: &Type) -> Kind {
+        match ty {
+            Type::Prim(prim) => Kind::Number(prim.num()),
+            _ => Kind::Reference,
+        }
+    }
+
+    /// How many local variables it takes.
+    pub fn width(self) -> usize {
+        if matches!(self, Kind::Number(Num::Long | Num::Double)) { 2 } else { 1 }
+    }
+}
+
 /// The test of a conditional jump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Test {

@@ -1,8 +1,18 @@
 //! Class files, as plain data.
 
 mod code;
+mod decode;
+mod parse;
+mod pool;
+mod reader;
+mod shape;
+
+use std::sync::OnceLock;
 
 pub use code::{Code, Constant, Dynamic, Handler, Insn, InvokeKind, Kind, MemberRef, StackOp, Test};
+
+pub(crate) use parse::major_version;
+pub(crate) use shape::Shapes;
 
 use crate::types::{MethodType, Type};
 
@@ -74,6 +84,19 @@ pub struct ClassFile {
 }
 
 impl ClassFile {
+    /// Reads all but the method bodies, or says what is wrong with the bytes.
+    pub fn parse(bytes: &[u8], origin: Origin) -> Result<ClassFile, String> {
+        parse::class(bytes, origin)
+    }
+
+    /// Decodes and checks every method body.
+    pub fn check(&self) -> Result<(), String> {
+        self.methods.iter().try_for_each(|method| match method.code() {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(format!("method {}{}: {cause}", method.name, method.descriptor)),
+        })
+    }
+
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Method> {
         self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
@@ -101,17 +124,37 @@ pub struct Method {
     pub exceptions: Vec<String>,
     pub annotations: Vec<Annotation>,
     pub deprecated: bool,
-    body: Option<Code>,
+    raw: parse::RawMethod,
+    body: OnceLock<Result<Option<Code>, String>>,
 }
 
 impl Method {
     /// The decoded body, `None` if abstract or native, or what is wrong with it.
     pub fn code(&self) -> Result<Option<&Code>, &str> {
-        Ok(self.body.as_ref())
+        self.body.get_or_init(|| self.decode()).as_ref().map(Option::as_ref).map_err(String::as_str)
+    }
+
+    fn decode(&self) -> Result<Option<Code>, String> {
+        if self.access.is_abstract() || self.access.is_native() {
+            return Ok(None);
+        }
+        let code = decode::code(self.raw.attributes())?;
+        Shapes::of(&code, &self.ty, self.access.is_static())?;
+        Ok(Some(code))
     }
 
     /// The name of each parameter, where the class file has it.
     pub fn parameter_names(&self) -> Vec<Option<String>> {
-        vec![None; self.ty.parameters.len()]
+        if let Some(names) = self.raw.declared_parameter_names().filter(|all| all.len() == self.ty.parameters.len()) {
+            return names;
+        }
+        let locals = self.raw.initial_local_names().unwrap_or_default();
+        let mut next = usize::from(!self.access.is_static());
+        let name = |ty: &Type| {
+            let name = locals.iter().find(|(local, _)| usize::from(*local) == next).map(|(_, name)| name.clone());
+            next += Kind::of(ty).width();
+            name
+        };
+        self.ty.parameters.iter().map(name).collect()
     }
 }

@@ -1,0 +1,209 @@
+//! From bytes to a [`ClassFile`]. Method bodies stay raw until they are asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use classfile_parser::attribute_info::{AttributeInfo, code_attribute_parser};
+use classfile_parser::field_info::FieldInfo;
+use classfile_parser::method_info::MethodInfo;
+
+use super::pool::{Pool, relabel_new_constants};
+use super::reader::{Parsed, Reader};
+use super::{Access, Annotation, ClassFile, Field, Method, Nesting, Origin};
+use crate::types::{MethodType, Type};
+
+const MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
+/// How deep annotations and their arrays may nest.
+const MAX_ANNOTATION_NESTING: u32 = 64;
+
+/// The version of a class file, which can be read even if the rest is in a format that we don't know.
+pub(crate) fn major_version(bytes: &[u8]) -> Option<u16> {
+    Reader::new(bytes.strip_prefix(&MAGIC)?.get(2..)?).u16().ok()
+}
+
+pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
+    if !bytes.starts_with(&MAGIC) {
+        return Err("it doesn't start as a class file does".into());
+    }
+    let mut bytes = bytes.to_vec();
+    relabel_new_constants(&mut bytes)?;
+    let (rest, raw) = classfile_parser::class_parser(&bytes).map_err(|_| "it is cut short")?;
+    if !rest.is_empty() {
+        return Err(format!("{} bytes follow its end", rest.len()));
+    }
+    let mut pool = Pool::new(raw.const_pool);
+    if let Some(bootstraps) =
+        (Attributes { pool: &pool, all: &raw.attributes }).find("BootstrapMethods").map(<[u8]>::to_vec)
+    {
+        pool.read_bootstraps(&bootstraps)?;
+    }
+    let pool = Arc::new(pool);
+    let attributes = Attributes { pool: &pool, all: &raw.attributes };
+    let name = pool.class(raw.this_class)?.to_string();
+    let class_name = |index| pool.class(index).map(|name| name.to_string());
+    Ok(ClassFile {
+        origin,
+        major_version: raw.major_version,
+        access: Access(raw.access_flags.bits()),
+        super_name: pool.optional_class(raw.super_class)?.map(|name| name.to_string()),
+        interfaces: raw.interfaces.iter().map(|&index| class_name(index)).collect::<Parsed<_>>()?,
+        signature: attributes.text("Signature")?,
+        source_file: attributes.text("SourceFile")?,
+        nesting: attributes.nesting(&name)?,
+        enclosing_class: attributes.read("EnclosingMethod", |reader| class_name(reader.u16()?))?,
+        permitted_subclasses: attributes.classes("PermittedSubclasses")?,
+        record_components: attributes.read("Record", |reader| reader.list(|reader| component(&pool, reader)))?,
+        annotations: attributes.annotations(),
+        deprecated: attributes.find("Deprecated").is_some(),
+        fields: raw.fields.iter().map(|info| field(&pool, info)).collect::<Parsed<_>>()?,
+        methods: raw.methods.into_iter().map(|info| method(&pool, info)).collect::<Parsed<_>>()?,
+        name,
+    })
+}
+
+fn component(pool: &Pool, reader: &mut Reader) -> Parsed<String> {
+    let name = pool.string(reader.u16()?)?;
+    reader.u16()?;
+    reader.list(|reader| {
+        reader.u16()?;
+        let length = reader.u32()?;
+        reader.take(length as usize)
+    })?;
+    Ok(name)
+}
+
+fn field(pool: &Pool, info: &FieldInfo) -> Parsed<Field> {
+    let attributes = Attributes { pool, all: &info.attributes };
+    let (name, descriptor) = (pool.string(info.name_index)?, pool.string(info.descriptor_index)?);
+    Ok(Field {
+        ty: Type::parse(&descriptor).ok_or_else(|| format!("field {name} has the invalid type {descriptor}"))?,
+        name,
+        descriptor,
+        access: Access(info.access_flags.bits()),
+        signature: attributes.text("Signature")?,
+        constant: attributes.read("ConstantValue", |reader| pool.constant(reader.u16()?))?,
+        deprecated: attributes.find("Deprecated").is_some(),
+    })
+}
+
+fn method(pool: &Arc<Pool>, info: MethodInfo) -> Parsed<Method> {
+    let attributes = Attributes { pool, all: &info.attributes };
+    let (name, descriptor) = (pool.string(info.name_index)?, pool.string(info.descriptor_index)?);
+    Ok(Method {
+        ty: MethodType::parse(&descriptor).ok_or_else(|| format!("method {name} has the invalid type {descriptor}"))?,
+        name,
+        descriptor,
+        access: Access(info.access_flags.bits()),
+        signature: attributes.text("Signature")?,
+        exceptions: attributes.classes("Exceptions")?,
+        annotations: attributes.annotations(),
+        deprecated: attributes.find("Deprecated").is_some(),
+        raw: RawMethod { pool: pool.clone(), attributes: info.attributes },
+        body: OnceLock::new(),
+    })
+}
+
+/// What a method keeps, to decode later.
+#[derive(Debug)]
+pub(super) struct RawMethod {
+    pool: Arc<Pool>,
+    attributes: Vec<AttributeInfo>,
+}
+
+impl RawMethod {
+    pub fn attributes(&self) -> Attributes<'_> {
+        Attributes { pool: &self.pool, all: &self.attributes }
+    }
+
+    /// The names in `MethodParameters`.
+    pub fn declared_parameter_names(&self) -> Option<Vec<Option<String>>> {
+        let mut reader = Reader::new(self.attributes().find("MethodParameters")?);
+        let count = reader.u8().ok()?;
+        (0..count).map(|_| Some(self.pool.string((reader.u32().ok()? >> 16) as u16).ok())).collect()
+    }
+
+    /// The name of each local variable that is live from the start, by its number.
+    pub fn initial_local_names(&self) -> Option<Vec<(u16, String)>> {
+        let (_, code) = code_attribute_parser(self.attributes().find("Code")?).ok()?;
+        let table = Attributes { pool: &self.pool, all: &code.attributes }.find("LocalVariableTable")?;
+        let rows = Reader::new(table).list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?]));
+        let from_start = rows.ok()?.into_iter().filter(|[start, ..]| *start == 0);
+        from_start.map(|[_, _, name, _, local]| Some((local, self.pool.string(name).ok()?))).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Attributes<'a> {
+    pub pool: &'a Pool,
+    pub all: &'a [AttributeInfo],
+}
+
+impl<'a> Attributes<'a> {
+    pub fn named(self, name: &'static str) -> impl Iterator<Item = &'a [u8]> {
+        let is_named =
+            move |info: &&AttributeInfo| self.pool.text(info.attribute_name_index).is_ok_and(|n| **n == *name);
+        self.all.iter().filter(is_named).map(|info| &info.info[..])
+    }
+
+    pub fn find(self, name: &'static str) -> Option<&'a [u8]> {
+        self.named(name).next()
+    }
+
+    fn read<T>(self, name: &'static str, read: impl FnOnce(&mut Reader) -> Parsed<T>) -> Parsed<Option<T>> {
+        let value = self.find(name).map(|bytes| read(&mut Reader::new(bytes)));
+        value.transpose().map_err(|cause| format!("{cause}, in a {name} attribute"))
+    }
+
+    fn text(self, name: &'static str) -> Parsed<Option<String>> {
+        self.read(name, |reader| self.pool.string(reader.u16()?))
+    }
+
+    fn classes(self, name: &'static str) -> Parsed<Vec<String>> {
+        let class = |reader: &mut Reader| Ok(self.pool.class(reader.u16()?)?.to_string());
+        Ok(self.read(name, |reader| reader.list(class))?.unwrap_or_default())
+    }
+
+    fn nesting(self, class: &str) -> Parsed<Option<Nesting>> {
+        let row = |row: &mut Reader| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?]);
+        let rows = self.read("InnerClasses", |reader| reader.list(row))?.unwrap_or_default();
+        let own = rows.into_iter().find(|[inner, ..]| self.pool.class(*inner).is_ok_and(|name| **name == *class));
+        let Some([_, outer, simple_name, access]) = own else { return Ok(None) };
+        Ok(Some(Nesting {
+            outer: self.pool.optional_class(outer)?.map(|name| name.to_string()),
+            simple_name: (simple_name != 0).then(|| self.pool.string(simple_name)).transpose()?,
+            access: Access(access),
+        }))
+    }
+
+    /// Like the JVM, this lets a class with damaged annotations load.
+    fn annotations(self) -> Vec<Annotation> {
+        let tables = self.named("RuntimeVisibleAnnotations").chain(self.named("RuntimeInvisibleAnnotations"));
+        let read = |table| Reader::new(table).list(|reader| self.annotation(reader, 0)).unwrap_or_default();
+        tables.flat_map(read).collect()
+    }
+
+    fn annotation(self, reader: &mut Reader, depth: u32) -> Parsed<Annotation> {
+        let Some(Type::Class(class)) = Type::parse(self.pool.text(reader.u16()?)?) else {
+            return Err("an annotation is not a class".into());
+        };
+        let mut strings = Vec::new();
+        for _ in 0..reader.u16()? {
+            let name = self.pool.text(reader.u16()?)?;
+            self.element(reader, depth, &mut |text| strings.push((name.to_string(), text)))?;
+        }
+        Ok(Annotation { class, strings })
+    }
+
+    fn element(self, reader: &mut Reader, depth: u32, found: &mut dyn FnMut(String)) -> Parsed<()> {
+        if depth > MAX_ANNOTATION_NESTING {
+            return Err("annotations nest too deep".into());
+        }
+        match reader.u8()? {
+            b's' => found(self.pool.string(reader.u16()?)?),
+            b'e' => _ = reader.u32()?,
+            b'@' => drop(self.annotation(reader, depth + 1)?),
+            b'[' => drop(reader.list(|reader| self.element(reader, depth + 1, found))?),
+            _ => _ = reader.u16()?,
+        }
+        Ok(())
+    }
+}
