@@ -3,6 +3,10 @@
 //! A run fires two kinds of mark. An *edge* is a way out of an `if` or `switch`, and tells the search where the run
 //! went. A *probe* stands where JaCoCo would put one, and proves that the code leading up to it has run. Only probes
 //! count as coverage, so a branch that is taken but ends in an exception before the next probe scores nothing.
+//!
+//! Two slips of that version are not copied, since they make branches that no test can cover. It counts the hash
+//! lookup of a string switch inside a lambda that javac 24 or 25 compiled with `-g`. And it credits the wrong branches
+//! of an exhaustive switch where some cases share a body and some body has a second way in.
 
 mod filter;
 mod flow;

@@ -1,1 +1,100 @@
-//! Coverage against JaCoCo.
+//! Coverage of the fixtures, against the real JaCoCo.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use common::{Counts, files_in, java_version, javac, jdks, root, run_with_coverage};
+use jvm_interp::ClassPath;
+use tempfile::TempDir;
+
+use super::*;
+
+/// The fixtures, as one JDK compiles them.
+struct Fixtures {
+    jdk: PathBuf,
+    folder: TempDir,
+    map: CoverageMap,
+}
+
+impl Fixtures {
+    fn compile(jdk: &Path) -> Fixtures {
+        let mut sources = files_in(&root().join("tests/fixtures/coverage"), "java");
+        sources.retain(|source| java_version(jdk) >= 21 || !source.ends_with("Patterns.java"));
+        let folder = tempfile::tempdir().unwrap();
+        javac(jdk, &sources, &[], folder.path());
+        let class_path = ClassPath::open(jdk, &[folder.path().to_owned()]).unwrap();
+        let classes: Vec<_> =
+            class_path.class_names(0).unwrap().iter().map(|name| class_path.load(name).unwrap()).collect();
+        Fixtures { jdk: jdk.to_owned(), folder, map: CoverageMap::new(&classes) }
+    }
+
+    fn method(&self, class: &str, name: &str) -> &WatchedMethod {
+        let mut methods = self.map.methods_of(class).map(|key| &self.map.methods()[key as usize]);
+        methods.find(|method| method.class.methods[method.index].name == name).unwrap()
+    }
+
+    fn assert_equal(&self, measured: &Measured, jacoco: &common::Coverage, case: &str) {
+        let pair = |counter: Counter| (counter.covered, counter.total);
+        let mut ours = BTreeMap::new();
+        for (key, watched) in (0..).zip(self.map.methods()).filter(|(_, watched)| watched.counted) {
+            let method = &watched.class.methods[watched.index];
+            let counts =
+                Counts { branches: pair(measured.branches(key)), instructions: pair(measured.instructions(key)) };
+            ours.insert((&watched.class.name, format!("{}{}", method.name, method.descriptor)), counts);
+        }
+        for (class, coverage) in &jacoco.classes {
+            for (method, counts) in &coverage.methods {
+                let found = ours.remove(&(class, method.clone()));
+                assert_eq!(found, Some(*counts), "{class}.{method}, {case}, {:?}", self.jdk);
+            }
+        }
+        assert_eq!(ours, BTreeMap::new(), "JaCoCo leaves these out, {:?}", self.jdk);
+
+        for ((source, number), line) in &jacoco.lines {
+            let mut methods =
+                (0..).zip(self.map.methods()).filter(|(_, m)| m.class.source_file.as_ref() == Some(source));
+            let covered = methods.any(|(key, _)| measured.covers_line(key, *number));
+            assert_eq!(covered, line.covered, "{source}:{number}, {case}, {:?}", self.jdk);
+        }
+    }
+}
+
+fn fixtures() -> impl Iterator<Item = Fixtures> {
+    jdks().into_iter().map(|jdk| Fixtures::compile(&jdk))
+}
+
+#[test]
+fn totals_equal_those_of_jacoco() {
+    for fixtures in fixtures() {
+        let (_, jacoco) = run_with_coverage(&fixtures.jdk, fixtures.folder.path(), &[], &["-version"]);
+        fixtures.assert_equal(&fixtures.map.measure([]), &jacoco, "no run");
+    }
+}
+
+#[test]
+fn edges_branches_and_marks_agree() {
+    for Fixtures { map, .. } in fixtures() {
+        for (mark, edge) in (0..).zip(map.edges()) {
+            assert_eq!(map.edge_at(edge.method, edge.from, edge.to), Some(mark));
+            assert_eq!((map.method_of_mark(mark), map.branches_covered_by(mark)), (edge.method, &[][..]));
+            assert!(edge.branch.is_none_or(|branch| map.branches()[branch as usize].edges.contains(&mark)));
+        }
+        for (key, method) in (0..).zip(map.methods()) {
+            for mark in method.marks.clone() {
+                let measured = map.measure([mark]);
+                let covered: Vec<u32> = method.branches.clone().filter(|&branch| measured.is_covered(branch)).collect();
+                assert_eq!((map.method_of_mark(mark), map.branches_covered_by(mark)), (key, &covered[..]));
+            }
+        }
+        assert!(map.methods_of("Missing").is_empty());
+    }
+}
+
+#[test]
+fn a_branch_of_a_finally_block_has_an_edge_in_each_copy() {
+    for fixtures in fixtures() {
+        let method = fixtures.method("Finally", "manyExits");
+        let copies = method.branches.clone().map(|branch| fixtures.map.branches()[branch as usize].edges.len());
+        assert_eq!(copies.collect::<Vec<_>>(), [1, 1, 4, 4]);
+    }
+}
