@@ -3,7 +3,21 @@
 //! A solver makes its own Z3 context when it first needs one, so callers need not.
 
 mod cost;
+mod engine;
+mod gradient;
+mod interval;
+mod layers;
+mod machine;
 mod number;
+mod problem;
+mod published;
+mod settle;
+mod simplify;
+mod slice;
+mod smt;
+#[cfg(test)]
+mod tests;
+mod walk;
 
 use std::sync::Arc;
 
@@ -11,6 +25,7 @@ use jvm_interp::{MathOracle, Prim};
 
 use crate::expr::{Arena, Constraint};
 pub use cost::{Cost, estimate_cost};
+pub use simplify::simplify;
 
 /// The values that a variable may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,11 +37,7 @@ pub struct Domain {
 
 impl Domain {
     pub fn contains(&self, raw: u64) -> bool {
-        let num = self.prim.num();
-        let whole = || self.prim.integer_range().map(|(low, high)| (low as u64, high as u64));
-        self.range.or_else(whole).is_none_or(|(low, high)| {
-            (number::rank(num, low)..=number::rank(num, high)).contains(&number::rank(num, raw))
-        })
+        interval::Range::of_domain(self).contains(self.prim.num(), raw)
     }
 }
 
@@ -67,8 +78,41 @@ pub enum Answer {
     },
 }
 
+/// Something that a solver did. Variables are the query's indexes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// Work begins on an independent part of the condition.
+    Slice {
+        linear: Vec<Constraint>,
+        non_linear: Vec<Constraint>,
+    },
+    /// The walk went to `values`, where the constraints are violated by `error`, in the solver's own measure.
+    Step {
+        kind: StepKind,
+        values: Vec<(usize, u64)>,
+        error: f64,
+    },
+    Tabu {
+        variable: usize,
+        steps: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    Start,
+    Random,
+    Bisection,
+    Inversion,
+    Newton,
+    Restart,
+}
+
 pub trait Solver {
     fn solve(&mut self, query: &Query, functions: &mut dyn Functions) -> Answer;
+
+    /// Solves without the cache, and tells `observer` each step.
+    fn explain(&mut self, query: &Query, functions: &mut dyn Functions, observer: &mut dyn FnMut(Event)) -> Answer;
 
     /// The work so far, counted deterministically in units of roughly 10 ns.
     fn work(&self) -> u64;
@@ -104,20 +148,8 @@ impl Default for SolverOptions {
 }
 
 /// A solver for the queries of one arena.
-pub fn new_solver(_options: &SolverOptions, _seed: u64, _oracle: Option<Arc<dyn MathOracle>>) -> Box<dyn Solver> {
-    todo!("the engines come next")
-}
-
-/// The most readable values for `variables` that still satisfy `constraints`, as `values` does.
-pub fn simplify(
-    _arena: &Arena,
-    _domains: &[Domain],
-    _constraints: &[Constraint],
-    values: &[u64],
-    _variables: &[u32],
-    _functions: &mut dyn Functions,
-) -> Vec<u64> {
-    values.to_vec()
+pub fn new_solver(options: &SolverOptions, seed: u64, oracle: Option<Arc<dyn MathOracle>>) -> Box<dyn Solver> {
+    Box::new(layers::Layers::new(options.clone(), seed, oracle))
 }
 
 pub fn z3_version() -> String {

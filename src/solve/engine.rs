@@ -1,0 +1,54 @@
+//! What each way of solving a slice is given, and what it gives back.
+
+use super::machine::{Budget, Machine};
+use super::smt::Smt;
+use super::{Event, SolverKind, SolverOptions, StepKind, published, walk};
+
+pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Points are values for the problem's own variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Solved(Vec<u64>),
+    Infeasible,
+    GaveUp(Option<Vec<u64>>),
+}
+
+/// One try at one slice. The machine starts at the parent run's inputs.
+pub struct Attempt<'a> {
+    pub machine: Machine<'a>,
+    pub random: Random,
+    pub smt: &'a mut Smt,
+    pub effort: u32,
+    pub budget: Budget,
+    pub observer: Option<&'a mut dyn FnMut(Event)>,
+}
+
+/// `amount` at effort 0, and eight times more at each level.
+pub fn at_effort(amount: u64, effort: u32) -> u64 {
+    amount.saturating_mul(8u64.saturating_pow(effort))
+}
+
+impl Attempt<'_> {
+    pub fn run(&mut self, options: &SolverOptions) -> Outcome {
+        match options.kind {
+            SolverKind::Walk => walk::solve(self, walk::Features::ALL),
+            SolverKind::Walk2014 => published::solve(self, options),
+        }
+    }
+
+    #[inline]
+    pub fn tell(&mut self, event: impl FnOnce(&Machine) -> Event) {
+        if let Some(observer) = &mut self.observer {
+            observer(event(&self.machine));
+        }
+    }
+
+    #[inline]
+    pub fn tell_step(&mut self, kind: StepKind, error: f64) {
+        self.tell(|machine| {
+            let indexes = machine.problem.variables.iter().map(|variable| variable.index);
+            Event::Step { kind, values: indexes.zip(machine.coordinates()).collect(), error }
+        });
+    }
+}

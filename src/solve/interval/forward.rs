@@ -1,0 +1,66 @@
+//! From the ranges of an operator's operands to that of its result.
+
+use jvm_interp::{Num, Op, Prim, apply};
+
+use super::{Range, floating, integer};
+use crate::solve::number::{from_rank, nearest};
+
+/// A range with every result of `op`. `is_repeated` says that both operands are one term, as in `x * x`.
+pub fn image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
+    let used = &operands[..op.arity()];
+    if used.iter().any(|operand| operand.is_empty()) {
+        return Range::EMPTY;
+    }
+    let [a, b, _] = operands;
+    match op {
+        Op::Inexact(_, function) => floating::inexact_image(op, function, a, b),
+        _ if used.iter().all(|operand| operand.is_point()) => {
+            let raws = std::array::from_fn(|position| from_rank(op.operand(position), operands[position].low));
+            Range::point(op.result(), apply(op, raws))
+        }
+        Op::Mul(_) if is_repeated => {
+            a.by_sign().fold(Range::EMPTY.with_nan(a.nan), |squares, part| squares.join(image(op, [part; 3], false)))
+        }
+        Op::Convert(from, to @ (Prim::Boolean | Prim::Byte | Prim::Char | Prim::Short)) if from != Num::Int => {
+            let as_int = image(Op::Convert(from, Prim::Int), operands, false);
+            image(Op::Convert(Num::Int, to), [as_int; 3], false)
+        }
+        _ if op.operand(0).is_floating() => floating::image(op, a, b),
+        _ => integer::image(op, a, b),
+    }
+}
+
+/// The image of the numbers in `a` and `b`, under an operator that is monotone in each.
+#[inline]
+pub fn corners(op: Op, a: Range, b: Range) -> Range {
+    if !a.has_numbers() || (op.arity() > 1 && !b.has_numbers()) {
+        return Range::EMPTY;
+    }
+    let (firsts, seconds) = (a.ends(op.operand(0)), b.ends(op.operand(1)));
+    let firsts = &firsts[..if a.low == a.high { 1 } else { 2 }];
+    let seconds = &seconds[..if op.arity() == 1 || b.low == b.high { 1 } else { 2 }];
+    let mut result = Range::EMPTY;
+    for &first in firsts {
+        for &second in seconds {
+            result = result.join(Range::point(op.result(), apply(op, [first, second, 0])));
+        }
+    }
+    result
+}
+
+/// The same for an operator that is monotone while the signs of its operands stay the same.
+pub fn corners_by_sign(op: Op, a: Range, b: Range) -> Range {
+    if op.arity() == 1 {
+        return a.by_sign().fold(Range::EMPTY, |result, a| result.join(corners(op, a, a)));
+    }
+    a.by_sign().fold(Range::EMPTY, |result, a| b.by_sign().fold(result, |result, b| result.join(corners(op, a, b))))
+}
+
+/// What `op` gives for a NaN operand, if it can have one. This is for operators that ignore the other operand then.
+pub fn image_of_nan(op: Op, a: Range, b: Range) -> Range {
+    if a.nan || (op.arity() > 1 && b.nan) {
+        Range::point(op.result(), apply(op, [nearest(op.operand(0), f64::NAN); 3]))
+    } else {
+        Range::EMPTY
+    }
+}

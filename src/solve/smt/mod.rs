@@ -1,0 +1,187 @@
+//! Asks Z3. Conditions go to it as SMT-LIB text, since its Rust API lacks the floating-point conversions.
+
+mod bits;
+mod linear;
+
+use std::cell::Cell;
+
+use jvm_interp::Num;
+use z3::ast::{BV, Int, Real};
+use z3::{Config, Context, Model, Params, SatResult, Solver, StatisticsValue};
+
+use super::machine::Machine;
+use super::number::{nearest, width, wrap};
+use super::problem::{Problem, Slot, Variable};
+pub use bits::{Encoding, Opaque};
+
+const CONTEXT_TICKS: u64 = 2_000_000;
+/// Beyond this, Z3 spends seconds on huge coefficients without counting them as work.
+const MAX_LINEAR_TERMS: usize = 3_000;
+const CHECK_TICKS: u64 = 1_000_000;
+
+pub enum Verdict {
+    /// The machine's point with Z3's values for the goals' variables. It is yet to be checked.
+    Sat(Vec<u64>),
+    Unsat,
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Logic {
+    Linear,
+    Bits,
+    Floating,
+}
+
+impl Logic {
+    /// The time that a unit of Z3's resource limit stands for.
+    fn ticks_per_unit(self) -> u64 {
+        match self {
+            Logic::Linear => 500,
+            Logic::Bits => 250,
+            Logic::Floating => 400,
+        }
+    }
+
+    fn solver(self) -> Solver {
+        let tactic = |name| z3::Tactic::new(name);
+        match self {
+            Logic::Linear => tactic("simplify").and_then(&tactic("smt")).solver(),
+            Logic::Bits => tactic("qfbv").solver(),
+            Logic::Floating => tactic("qffp").solver(),
+        }
+    }
+}
+
+/// A question for Z3, as declarations and nested `let`s around a conjunction.
+struct Script {
+    logic: Logic,
+    declarations: String,
+    bindings: Vec<(Slot, String)>,
+    facts: Vec<String>,
+    /// The positions of the declared variables.
+    variables: Vec<usize>,
+}
+
+impl Script {
+    fn new(logic: Logic) -> Script {
+        Script { logic, declarations: String::new(), bindings: Vec::new(), facts: Vec::new(), variables: Vec::new() }
+    }
+
+    fn declare(&mut self, name: &str, sort: &str) {
+        self.declarations += &format!("(declare-const {name} {sort})");
+    }
+
+    fn text(&self) -> String {
+        let lets: String =
+            self.bindings.iter().map(|(slot, term)| format!("(let (({} {term}))\n", name(*slot))).collect();
+        let closing = ")".repeat(self.bindings.len());
+        format!("{}\n(assert {lets}(and true {}){closing})", self.declarations, self.facts.join("\n"))
+    }
+}
+
+fn name(slot: Slot) -> String {
+    format!("t{slot}")
+}
+
+/// The slots that `goals` need, in order. The operands of a slot that `is_leaf` are not needed for it.
+fn needed_slots(problem: &Problem, goals: &[usize], is_leaf: impl Fn(Slot) -> bool) -> Vec<Slot> {
+    let mut is_needed = vec![false; problem.terms.len()];
+    for &goal in goals {
+        (is_needed[problem.goals[goal].left], is_needed[problem.goals[goal].right]) = (true, true);
+    }
+    for slot in (0..is_needed.len()).rev() {
+        if is_needed[slot] && !is_leaf(slot) {
+            problem.operands(slot).iter().for_each(|&operand| is_needed[operand as Slot] = true);
+        }
+    }
+    (0..is_needed.len()).filter(|&slot| is_needed[slot]).collect()
+}
+
+/// One solver's Z3. A context's history changes its models, so none is shared, and most solvers never need one.
+#[derive(Default)]
+pub struct Smt {
+    context: Option<Context>,
+}
+
+impl Smt {
+    /// Solves linear goals over the integers and the reals, where nothing wraps or rounds, so that `Unsat` proves
+    /// nothing. Terms that aren't linear keep their values in `machine`; a product keeps its first factor's.
+    pub fn solve_linear(&mut self, machine: &mut Machine, goals: &[usize], ticks: u64) -> Verdict {
+        let script = linear::script(machine, goals);
+        if script.bindings.len() > MAX_LINEAR_TERMS { Verdict::Unknown } else { self.check(machine, &script, ticks) }
+    }
+
+    /// Solves goals bit-precisely.
+    pub fn solve_bits(&mut self, machine: &mut Machine, goals: &[usize], encoding: Encoding, ticks: u64) -> Verdict {
+        match bits::script(machine, goals, encoding, ticks) {
+            Some(script) => self.check(machine, &script, ticks),
+            None => Verdict::Unknown,
+        }
+    }
+
+    fn check(&mut self, machine: &mut Machine, script: &Script, ticks: u64) -> Verdict {
+        let context = self.context.get_or_insert_with(|| {
+            machine.charge(CONTEXT_TICKS);
+            new_context()
+        });
+        let (logic, variables, mut point) = (script.logic, &machine.problem.variables, machine.point());
+        let (verdict, units) = z3::with_z3_context(context, || {
+            let solver = logic.solver();
+            let mut params = Params::new();
+            params.set_u32("rlimit", u32::try_from(1 + ticks / logic.ticks_per_unit()).unwrap_or(u32::MAX));
+            // Z3 would otherwise take over the interrupt signal while it runs.
+            params.set_bool("ctrl_c", false);
+            solver.set_params(&params);
+            solver.from_string(script.text());
+            let before = units_spent(&solver);
+            let verdict = match solver.check() {
+                SatResult::Unsat => Verdict::Unsat,
+                SatResult::Unknown => Verdict::Unknown,
+                SatResult::Sat => {
+                    let model = solver.get_model();
+                    for &position in &script.variables {
+                        let value = model.as_ref().and_then(|model| read(model, logic, &variables[position]));
+                        point[position] = value.unwrap_or(point[position]);
+                    }
+                    Verdict::Sat(point)
+                }
+            };
+            (verdict, units_spent(&solver).saturating_sub(before))
+        });
+        machine.charge(CHECK_TICKS + units * logic.ticks_per_unit());
+        verdict
+    }
+}
+
+/// The crate lends a new context only to a closure that can't return it.
+fn new_context() -> Context {
+    thread_local!(static MADE: Cell<Option<Context>> = const { Cell::new(None) });
+    z3::with_z3_config(&Config::new(), || MADE.set(Some(Context::thread_local())));
+    MADE.take().expect("the closure has run")
+}
+
+fn units_spent(solver: &Solver) -> u64 {
+    match solver.get_statistics().value("rlimit count") {
+        Some(StatisticsValue::UInt(units)) => units.into(),
+        Some(StatisticsValue::Double(units)) => units as u64,
+        None => 0,
+    }
+}
+
+/// `None` for a variable that the model leaves free.
+fn read(model: &Model, logic: Logic, variable: &Variable) -> Option<u64> {
+    let (name, num) = (name(variable.slot), variable.num);
+    let raw = match logic {
+        Logic::Linear if num.is_floating() => {
+            let decimal = model.get_const_interp(&Real::new_const(name))?.approx(400);
+            nearest(num, decimal.trim_end_matches('?').parse().ok()?)
+        }
+        Logic::Linear => model.get_const_interp(&Int::new_const(name))?.as_i64()? as u64,
+        Logic::Bits | Logic::Floating => {
+            let bits = model.get_const_interp(&BV::new_const(name, width(num)))?.as_u64()?;
+            if num == Num::Int { wrap(num, bits as i64) } else { bits }
+        }
+    };
+    Some(variable.range.clamp(num, raw))
+}

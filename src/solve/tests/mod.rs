@@ -1,0 +1,5 @@
+mod benchmark;
+mod cases;
+mod planted;
+mod soundness;
+mod terms;

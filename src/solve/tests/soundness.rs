@@ -1,0 +1,215 @@
+//! Holds everything that reasons about operators to `apply`.
+
+use jvm_interp::{Comparison, Num, Op, Relation, apply};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::planted::{NUMS, operators};
+use crate::expr::{Arena, Constraint, ExprId};
+use crate::solve::Domain;
+use crate::solve::engine::Random;
+use crate::solve::interval::{Bounds, Care, Range, has_contradictory_order, image};
+use crate::solve::machine::Machine;
+use crate::solve::number::{from_rank, is_nan, limits, nearest, stepped, width, wrap};
+use crate::solve::problem::Compiler;
+use crate::solve::smt::{Encoding, Opaque, Smt, Verdict};
+
+const RELATIONS: [Relation; 6] = [Relation::Eq, Relation::Ne, Relation::Lt, Relation::Le, Relation::Gt, Relation::Ge];
+
+/// Mostly a value at which some operator changes its behaviour, or a neighbour of one.
+fn edgy(random: &mut Random, num: Num) -> u64 {
+    let size = match random.random_range(0..8) {
+        0 if num == Num::Float => return random.random::<u32>().into(),
+        0 => return wrap(num, random.random()),
+        1 => *[0.0, f64::INFINITY, f64::NAN].choose(random).unwrap(),
+        2 => f64::from(random.random_range(-2..=64)).exp2(),
+        3 => f64::from(random.random_range(0..5)) * std::f64::consts::FRAC_PI_2,
+        4 => random.random_range(0.0..300.0),
+        _ => f64::from(random.random_range(0..7)) / 2.0,
+    };
+    let raw = nearest(num, if random.random() { size } else { -size });
+    if is_nan(num, raw) { raw } else { stepped(num, raw, *[0, 0, 0, 1, -1].choose(random).unwrap()) }
+}
+
+fn range_around(random: &mut Random, num: Num, raw: u64) -> Range {
+    let point = Range::point(num, raw);
+    (0..random.random_range(0..3)).fold(point, |range, _| {
+        let near = stepped(num, raw, random.random::<i64>() >> random.random_range(64 - width(num)..64));
+        range.join(Range::point(num, if random.random() { edgy(random, num) } else { near }))
+    })
+}
+
+#[test]
+fn images_hold_every_result() {
+    let mut random = Random::seed_from_u64(1);
+    for op in operators() {
+        for _ in 0..4_000 {
+            let is_repeated = op.arity() > 1 && op.operand(0) == op.operand(1) && random.random_ratio(1, 8);
+            let mut raws: [u64; 3] = std::array::from_fn(|position| edgy(&mut random, op.operand(position)));
+            let mut ranges: [Range; 3] =
+                std::array::from_fn(|position| range_around(&mut random, op.operand(position), raws[position]));
+            if is_repeated {
+                (raws[1], ranges[1]) = (raws[0], ranges[0]);
+            }
+            let range = image(op, ranges, is_repeated);
+            assert!(
+                range.contains(op.result(), apply(op, raws)),
+                "{op:?} of {raws:x?} in {ranges:x?} is outside {range:x?}"
+            );
+        }
+    }
+}
+
+/// A few constraints that share subterms, with a solution at edge values.
+struct Needle {
+    arena: Arena,
+    domains: Vec<Domain>,
+    solution: Vec<u64>,
+    /// Each term with its value by `apply` alone.
+    terms: Vec<(ExprId, u64)>,
+}
+
+impl Needle {
+    fn new(random: &mut Random, operators: &[Op]) -> Needle {
+        let mut needle =
+            Needle { arena: Arena::default(), domains: Vec::new(), solution: Vec::new(), terms: Vec::new() };
+        let favourite = *NUMS.choose(random).unwrap();
+        for _ in 0..random.random_range(1..8) {
+            let common = [Op::Add, Op::Sub, Op::Mul, Op::Div].choose(random).unwrap()(favourite);
+            let op = if random.random() { common } else { *operators.choose(random).unwrap() };
+            let operands: [(ExprId, u64); 3] =
+                std::array::from_fn(|position| needle.term(random, op.operand(position)));
+            let id = needle.arena.apply(op, &operands.map(|operand| operand.0));
+            needle.terms.push((id, apply(op, operands.map(|operand| operand.1))));
+        }
+        needle
+    }
+
+    fn term(&mut self, random: &mut Random, num: Num) -> (ExprId, u64) {
+        let known: Vec<_> = self.terms.iter().filter(|term| self.arena.num(term.0) == num).collect();
+        if let Some(&&term) = known.choose(random).filter(|_| random.random_ratio(2, 3)) {
+            return term;
+        }
+        let raw = edgy(random, num);
+        if random.random() {
+            return (self.arena.constant(num, raw), raw);
+        }
+        let term = (self.arena.variable(self.domains.len() as u32, num.prim()), raw);
+        self.domains.push(Domain { prim: num.prim(), range: None });
+        self.solution.push(raw);
+        self.terms.push(term);
+        term
+    }
+
+    fn true_constraint(&mut self, random: &mut Random) -> Constraint {
+        let (left, left_value) = *self.terms.choose(random).unwrap();
+        let num = self.arena.num(left);
+        let (right, right_value) = if random.random_ratio(1, 4) {
+            (self.arena.constant(num, left_value), left_value)
+        } else {
+            self.term(random, num)
+        };
+        let constraint =
+            Constraint { comparison: Comparison::new(num, *RELATIONS.choose(random).unwrap()), left, right };
+        if constraint.comparison.holds(left_value, right_value) { constraint } else { constraint.negated() }
+    }
+}
+
+#[test]
+fn folding_and_narrowing_keep_every_solution() {
+    let mut random = Random::seed_from_u64(2);
+    // The payload of a computed NaN is left open, so nothing may look at it.
+    let operators: Vec<Op> =
+        operators().into_iter().filter(|op| !matches!(op, Op::ToRawBits(_) | Op::CopySign(_))).collect();
+    for _ in 0..30_000 {
+        let mut needle = Needle::new(&mut random, &operators);
+        let constraints: Vec<Constraint> =
+            (0..random.random_range(1..8)).map(|_| needle.true_constraint(&mut random)).collect();
+        let shown = || constraints.iter().map(|constraint| needle.arena.show(constraint, &[], 200)).collect::<Vec<_>>();
+        let (problem, mut functions) = (Compiler::default().compile(&needle.arena, &needle.domains, &constraints), ());
+        let machine = Machine::new(&problem, &problem.project(&needle.solution), &mut functions, None);
+        assert!(machine.is_solved(), "{:?}", shown());
+        let mut bounds = Bounds::new(&problem);
+        let is_kept = bounds.narrow(&problem, 4, Care::Thorough(100_000)).is_ok()
+            && !has_contradictory_order(&problem, &bounds.ranges)
+            && (0..problem.terms.len())
+                .all(|slot| bounds.ranges[slot].contains(problem.nums[slot], machine.values[slot]));
+        assert!(is_kept, "{:?} lost {:x?}", shown(), needle.solution);
+    }
+}
+
+/// Asks Z3 about constraints whose variables each have one value.
+fn z3_satisfies(smt: &mut Smt, arena: &Arena, values: &[(Num, u64)], constraints: &[Constraint]) -> bool {
+    let domains: Vec<Domain> = values.iter().map(|&(num, _)| Domain { prim: num.prim(), range: None }).collect();
+    let mut problem = Compiler::default().compile(arena, &domains, constraints);
+    for variable in &problem.variables {
+        problem.terms[variable.slot] = crate::solve::problem::Term::Const(values[variable.index].1);
+    }
+    let (point, mut functions): (Vec<u64>, _) =
+        (problem.variables.iter().map(|variable| values[variable.index].1).collect(), ());
+    let mut machine = Machine::new(&problem, &point, &mut functions, None);
+    let (bounds, goals) = (Bounds::new(&problem), Vec::from_iter(0..problem.goals.len()));
+    let encoding = Encoding { has_arithmetic: true, opaque: Opaque::Within(&bounds.ranges) };
+    match smt.solve_bits(&mut machine, &goals, encoding, 100_000_000_000) {
+        Verdict::Sat(_) => true,
+        Verdict::Unsat => false,
+        Verdict::Unknown => panic!("Z3 could not evaluate constants"),
+    }
+}
+
+#[test]
+fn z3_computes_what_apply_does() {
+    let (mut random, mut smt) = (Random::seed_from_u64(3), Smt::default());
+    let is_encoded =
+        |op: &Op| !matches!(op, Op::Inexact(..) | Op::IeeeRemainder | Op::Fma(_) | Op::Rem(Num::Float | Num::Double));
+    for op in operators().into_iter().filter(is_encoded) {
+        let (mut arena, mut values, mut differences) = (Arena::default(), Vec::new(), Vec::new());
+        for _ in 0..40 {
+            let raws: [u64; 3] = std::array::from_fn(|position| edgy(&mut random, op.operand(position)));
+            let operands = [0, 1].map(|position| {
+                values.push((op.operand(position), raws[position]));
+                arena.variable(values.len() as u32 - 1, op.operand(position).prim())
+            });
+            let pair = [arena.apply(op, &operands), arena.constant(op.result(), apply(op, raws))];
+            let [result, expected] = pair.map(|id| {
+                let bits = if op.result().is_floating() { arena.apply(Op::ToBits(op.result()), &[id]) } else { id };
+                arena.apply(Op::Convert(arena.num(bits), jvm_interp::Prim::Long), &[bits])
+            });
+            differences.push(arena.apply(Op::Xor(Num::Long), &[result, expected]));
+        }
+        let left = differences.into_iter().reduce(|a, b| arena.apply(Op::Or(Num::Long), &[a, b])).unwrap();
+        let differs = Constraint {
+            comparison: Comparison::new(Num::Long, Relation::Ne),
+            left,
+            right: arena.constant(Num::Long, 0),
+        };
+        assert!(!z3_satisfies(&mut smt, &arena, &values, &[differs]), "{op:?}");
+    }
+}
+
+#[test]
+fn z3_compares_as_java_does() {
+    let (mut random, mut smt) = (Random::seed_from_u64(4), Smt::default());
+    for num in NUMS {
+        let (least, greatest) = limits(num);
+        let ends = [least, -1, 0, greatest].map(|rank| from_rank(num, rank));
+        let values: Vec<(Num, u64)> =
+            ends.into_iter().chain([nearest(num, f64::NAN), edgy(&mut random, num)]).map(|raw| (num, raw)).collect();
+        let (mut arena, mut truths) = (Arena::default(), Vec::new());
+        for (a, b, relation) in
+            (0..6).flat_map(|a| (0..6).flat_map(move |b| RELATIONS.map(|relation| (a, b, relation))))
+        {
+            let [left, right] = [a, b].map(|index| arena.variable(index as u32, num.prim()));
+            let constraint = Constraint { comparison: Comparison::new(num, relation), left, right };
+            truths.push(if constraint.comparison.holds(values[a].1, values[b].1) {
+                constraint
+            } else {
+                constraint.negated()
+            });
+        }
+        assert!(z3_satisfies(&mut smt, &arena, &values, &truths), "{num:?}");
+        for truth in truths.iter().step_by(7) {
+            assert!(!z3_satisfies(&mut smt, &arena, &values, &[truth.negated()]), "{truth:?}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The default solver. It tries what is cheap first, since most conditions in real code are easy or infeasible.
+
+mod bracket;
+mod draw;
+mod invert;
+mod newton;
+mod position;
+mod repair;
+mod search;
+
+use super::engine::{Attempt, Outcome, at_effort};
+use super::interval::{Bounds, Care, Splitter, has_contradictory_order};
+use super::machine::Budget;
+use super::smt::{Encoding, Opaque, Verdict};
+use crate::expr::Traits;
+use search::Search;
+
+/// The parts of the solver, which the benchmark turns off one at a time to measure their worth.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub inversion: bool,
+    pub newton: bool,
+    pub bracketing: bool,
+    pub special_values: bool,
+    pub intervals: bool,
+    pub splitting: bool,
+    pub z3: bool,
+}
+
+impl Features {
+    pub const ALL: Features = Features {
+        inversion: true,
+        newton: true,
+        bracketing: true,
+        special_values: true,
+        intervals: true,
+        splitting: true,
+        z3: true,
+    };
+}
+
+const NARROWING_TICKS: u64 = 30_000;
+const Z3_TICKS: u64 = 1_000_000;
+/// The least effort at which Z3 gets floating-point arithmetic.
+const FLOATING_THEORY_EFFORT: u32 = 3;
+
+pub fn solve(attempt: &mut Attempt, features: Features) -> Outcome {
+    let mut search = Search::new(attempt, features);
+    match run_stages(&mut search) {
+        Err(outcome) => outcome,
+        Ok(()) => Outcome::GaveUp(Some(search.nearest().to_vec())),
+    }
+}
+
+/// Looks for a solution among the last bits of the machine's point.
+pub fn search_neighbours(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u64>> {
+    let mut search = Search::new(attempt, Features::ALL);
+    search.try_neighbours(budget);
+    search.solution()
+}
+
+/// Looks for another solution than the machine's point.
+pub fn search_elsewhere(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u64>> {
+    Search::leave(attempt);
+    let mut search = Search::new(attempt, Features::ALL);
+    search.run(budget);
+    search.solution()
+}
+
+/// A stage ends the work by giving its outcome as the error.
+type Stage = Result<(), Outcome>;
+
+fn run_stages(search: &mut Search) -> Stage {
+    let budget = search.attempt.budget;
+    search.try_quick_repairs();
+    stop_if_solved(search)?;
+    narrow(search)?;
+    let mut splitter = Splitter::new(&search.attempt.machine, &search.bounds);
+    for (round, (walking, splitting)) in [(4, 4), (20, 7), (55, 10)].into_iter().enumerate() {
+        search.run(budget.percent(walking));
+        stop_if_solved(search)?;
+        if search.features.splitting {
+            match search
+                .aside(|attempt| splitter.run(&mut attempt.machine, &mut attempt.random, budget.percent(splitting)))
+            {
+                Outcome::GaveUp(_) => {}
+                outcome => return Err(outcome),
+            }
+        }
+        if round == 1 && search.features.z3 {
+            ask_z3(search, false)?;
+        }
+    }
+    if search.features.z3 && search.attempt.effort >= FLOATING_THEORY_EFFORT { ask_z3(search, true) } else { Ok(()) }
+}
+
+fn stop_if_solved(search: &Search) -> Stage {
+    search.solution().map_or(Ok(()), |point| Err(Outcome::Solved(point)))
+}
+
+fn narrow(search: &mut Search) -> Stage {
+    if !search.features.intervals {
+        return Ok(());
+    }
+    let (problem, effort) = (search.attempt.machine.problem, search.attempt.effort);
+    let bounds: &mut Bounds = &mut search.bounds;
+    let is_refuted = bounds.narrow(problem, 2, Care::Quick).is_err()
+        || has_contradictory_order(problem, &bounds.ranges)
+        || bounds
+            .narrow(problem, 3 + 3 * effort.min(8), Care::Thorough(bounds.ticks + at_effort(NARROWING_TICKS, effort)))
+            .is_err()
+        || has_contradictory_order(problem, &bounds.ranges);
+    search.attempt.machine.charge(std::mem::take(&mut bounds.ticks));
+    if is_refuted { Err(Outcome::Infeasible) } else { Ok(()) }
+}
+
+/// Gives Z3 the integer and bit-level parts, or all that it can express. Its model is a new place to walk from.
+fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
+    let (problem, effort) = (search.attempt.machine.problem, search.attempt.effort);
+    let is_promising = match has_arithmetic {
+        true => problem.traits.has(Traits::FLOATING) && !problem.traits.has(Traits::INEXACT | Traits::CALL),
+        false => problem.goals.iter().any(|goal| !goal.comparison.num.is_floating()),
+    };
+    if effort == 0 || !is_promising {
+        return Ok(());
+    }
+    let (goals, ticks): (Vec<usize>, _) = ((0..problem.goals.len()).collect(), at_effort(Z3_TICKS, effort));
+    let is_linear = !problem.traits.has(Traits::FLOATING | Traits::NON_LINEAR);
+    let Attempt { machine, smt, .. } = &mut *search.attempt;
+    if is_linear && let Verdict::Sat(point) = smt.solve_linear(machine, &goals, ticks) {
+        search.descend_from(&point);
+        stop_if_solved(search)?;
+    }
+    let Attempt { machine, smt, .. } = &mut *search.attempt;
+    match smt.solve_bits(
+        machine,
+        &goals,
+        Encoding { has_arithmetic, opaque: Opaque::Within(&search.bounds.ranges) },
+        ticks,
+    ) {
+        Verdict::Sat(point) => search.descend_from(&point),
+        Verdict::Unsat => return Err(Outcome::Infeasible),
+        Verdict::Unknown => {}
+    }
+    stop_if_solved(search)
+}

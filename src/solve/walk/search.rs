@@ -1,0 +1,332 @@
+//! Iterated local search: descend, disturb the result, descend again, and now and then restart.
+
+use rand::RngExt;
+use rand::seq::{IndexedRandom, IteratorRandom};
+
+use super::newton::Newton;
+use super::position::{BIT, Distance, Distances, Position, Scales};
+use super::{Features, draw};
+use crate::solve::StepKind;
+use crate::solve::engine::Attempt;
+use crate::solve::interval::Bounds;
+use crate::solve::machine::Budget;
+use crate::solve::number::stepped;
+use crate::solve::problem::Problem;
+
+pub fn tune(index: usize, default: u32) -> u32 {
+    static T: std::sync::OnceLock<Vec<Option<u32>>> = std::sync::OnceLock::new();
+    T.get_or_init(|| (0..40).map(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())).collect())[index]
+        .unwrap_or(default)
+}
+
+pub struct Search<'s, 'a> {
+    pub attempt: &'s mut Attempt<'a>,
+    pub problem: &'a Problem,
+    pub features: Features,
+    pub bounds: Bounds,
+    pub distances: Distances,
+    pub newton: Newton,
+    /// For taking back one move.
+    pub undo: Position,
+    scales: Scales,
+    start: Vec<u64>,
+    /// The best point of the present descent.
+    lowest: Position,
+    /// The point that disturbances start from, with the number of them since it last improved.
+    anchor: Position,
+    stale: u32,
+    nearest: (Distance, Vec<u64>),
+    limit: Budget,
+    has_begun: bool,
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    pub fn new(attempt: &'s mut Attempt<'a>, features: Features) -> Self {
+        let (problem, start) = (attempt.machine.problem, attempt.machine.point());
+        let mut search = Search {
+            limit: attempt.machine.limit_after(attempt.budget),
+            attempt,
+            problem,
+            features,
+            bounds: Bounds::new(problem),
+            distances: Distances::default(),
+            newton: Newton::default(),
+            undo: Position::default(),
+            scales: Scales::new(problem),
+            nearest: (Distance::MAX, start.clone()),
+            start,
+            lowest: Position::default(),
+            anchor: Position::default(),
+            stale: 0,
+            has_begun: false,
+        };
+        search.measure_all();
+        search.attempt.tell_step(StepKind::Start, search.error());
+        search
+    }
+
+    /// Moves the machine a little way off its point.
+    pub fn leave(attempt: &mut Attempt) {
+        for (position, variable) in attempt.machine.problem.variables.iter().enumerate() {
+            if attempt.random.random() {
+                let raw = draw::nudged(&mut attempt.random, variable.num, attempt.machine.get(position));
+                attempt.machine.set(position, variable.range.clamp(variable.num, raw));
+            }
+        }
+    }
+
+    pub fn nearest(&self) -> &[u64] {
+        &self.nearest.1
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.nearest.0 == 0
+    }
+
+    pub fn solution(&self) -> Option<Vec<u64>> {
+        self.is_solved().then(|| self.nearest.1.clone())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_solved() || self.attempt.machine.has_reached(self.limit) || self.start.is_empty()
+    }
+
+    pub fn error(&self) -> f64 {
+        self.distances.total as f64 / BIT as f64
+    }
+
+    /// Lends the machine out.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Attempt) -> T) -> T {
+        self.undo.record(&self.attempt.machine, &self.distances);
+        let result = work(self.attempt);
+        self.undo.restore(&mut self.attempt.machine, &mut self.distances);
+        result
+    }
+
+    #[inline]
+    pub fn set(&mut self, variable: usize, raw: u64) {
+        self.attempt.machine.set(variable, raw);
+        let goals = self.problem.cone(variable).goals.iter().map(|&goal| goal as usize);
+        self.distances.update(&self.attempt.machine, &self.scales, goals);
+        self.note_if_nearest();
+    }
+
+    pub fn measure_all(&mut self) {
+        self.distances.update(&self.attempt.machine, &self.scales, 0..self.problem.goals.len());
+        self.note_if_nearest();
+    }
+
+    #[inline]
+    fn note_if_nearest(&mut self) {
+        if self.distances.total < self.nearest.0 {
+            self.nearest.0 = self.distances.total;
+            self.nearest.1.clear();
+            self.nearest.1.extend(self.attempt.machine.coordinates());
+        }
+    }
+
+    /// Whether the walk has come notably nearer than `before`.
+    pub fn took_step(&mut self, kind: StepKind, before: Distance) -> bool {
+        if self.distances.total < before {
+            self.attempt.tell_step(kind, self.error());
+        }
+        self.distances.total + BIT < before
+    }
+
+    /// A few moves of one variable each, which is all that most conditions need.
+    pub fn try_quick_repairs(&mut self) {
+        for _ in 0..2 {
+            if !self.is_over() {
+                self.repair(None);
+            }
+        }
+    }
+
+    /// Steps of a few units in the last place.
+    pub fn try_neighbours(&mut self, budget: Budget) {
+        self.limit = self.attempt.machine.limit_after(budget);
+        while !self.is_over() {
+            let (before, (_, variable)) = (self.distances.total, self.choose_culprit());
+            let reach = 1 << self.attempt.random.random_range(0..6);
+            let steps = self.attempt.random.random_range(-reach..=reach);
+            let raw = stepped(self.problem.variables[variable].num, self.attempt.machine.get(variable), steps);
+            self.undo.record(&self.attempt.machine, &self.distances);
+            self.set(variable, self.clamped(variable, raw));
+            if self.distances.total > before + BIT {
+                self.undo.restore(&mut self.attempt.machine, &mut self.distances);
+            }
+        }
+    }
+
+    pub fn descend_from(&mut self, point: &[u64]) {
+        self.limit = self.attempt.machine.limit_after(self.attempt.budget.percent(2));
+        self.attempt.machine.load(point);
+        self.measure_all();
+        self.attempt.tell_step(StepKind::Restart, self.error());
+        self.descend(None);
+        self.drop_anchor();
+    }
+
+    pub fn run(&mut self, budget: Budget) {
+        self.limit = self.attempt.machine.limit_after(budget);
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.descend(None);
+            self.drop_anchor();
+        }
+        while !self.is_over() {
+            if self.stale > tune(0, 20) {
+                self.restart();
+                self.descend(None);
+                self.drop_anchor();
+                continue;
+            }
+            self.anchor.restore(&mut self.attempt.machine, &mut self.distances);
+            let moved = self.disturb();
+            self.descend(moved);
+            let (reached, anchored) = (self.distances.total, self.anchor.distances.total);
+            self.stale = if reached + BIT < anchored { self.stale / 2 } else { self.stale + 1 };
+            if reached <= anchored + self.attempt.random.random_range(0..u64::from(tune(1, 4)) * BIT) {
+                self.anchor.record(&self.attempt.machine, &self.distances);
+            }
+        }
+    }
+
+    fn drop_anchor(&mut self) {
+        self.anchor.record(&self.attempt.machine, &self.distances);
+        self.stale = 0;
+    }
+
+    /// A violated goal and one of its variables. Where only a call is at fault, or nothing can move, any.
+    fn choose_culprit(&mut self) -> (usize, usize) {
+        let random = &mut self.attempt.random;
+        let goal = self.distances.violated().choose(random).unwrap_or(0);
+        let variable = self.problem.variables_of(goal).choose(random).filter(|_| self.distances.of(goal) > 0);
+        (goal, variable.copied().unwrap_or_else(|| random.random_range(0..self.start.len())))
+    }
+
+    fn clamped(&self, variable: usize, raw: u64) -> u64 {
+        let variable = &self.problem.variables[variable];
+        self.bounds.ranges[variable.slot].clamp(variable.num, raw)
+    }
+
+    fn drawn(&mut self, variable: usize, unusual_eighths: u32) -> u64 {
+        let (variable, Attempt { machine, random, .. }) = (&self.problem.variables[variable], &mut *self.attempt);
+        let range = self.bounds.ranges[variable.slot];
+        if self.features.special_values && random.random_ratio(unusual_eighths, 8) {
+            draw::unusual(random, variable.num, range, machine)
+        } else {
+            draw::ordinary(random, variable.num, range)
+        }
+    }
+
+    fn nudged(&mut self, variable: usize) -> u64 {
+        let raw = draw::nudged(
+            &mut self.attempt.random,
+            self.problem.variables[variable].num,
+            self.attempt.machine.get(variable),
+        );
+        self.clamped(variable, raw)
+    }
+
+    /// Goes back to the parent's inputs, which satisfy most goals, or to a random point.
+    fn restart(&mut self) {
+        let mut point = self.start.clone();
+        if self.attempt.random.random_ratio(7, 8) {
+            let unusual_eighths = [0, 0, 2, 8][self.attempt.random.random_range(0..4)];
+            point.iter_mut().enumerate().for_each(|(variable, raw)| *raw = self.drawn(variable, unusual_eighths));
+        }
+        self.attempt.machine.load(&point);
+        self.measure_all();
+        self.attempt.tell_step(StepKind::Restart, self.error());
+    }
+
+    /// Leaves a local minimum. Gives the variable that moved, if it is only one.
+    fn disturb(&mut self) -> Option<usize> {
+        let (goal, culprit) = self.choose_culprit();
+        let (variable, raw) = match self.attempt.random.random_range(0..8) {
+            0 => {
+                for &variable in self.problem.variables_of(goal) {
+                    let raw = self.drawn(variable, 1);
+                    self.set(variable, raw);
+                }
+                return None;
+            }
+            1 => {
+                let variable = self.attempt.random.random_range(0..self.start.len());
+                (variable, self.drawn(variable, 2))
+            }
+            2 | 3 => (culprit, self.drawn(culprit, 3)),
+            4 | 5 => (culprit, self.nudged(culprit)),
+            _ => (culprit, self.repaired(goal, culprit)),
+        };
+        self.set(variable, raw);
+        self.attempt.tell_step(StepKind::Random, self.error());
+        Some(variable)
+    }
+
+    /// Goes downhill without moving `held`, at first, since that would only undo a disturbance.
+    fn descend(&mut self, held: Option<usize>) {
+        self.repair_all(held);
+        if self.features.newton && self.attempt.random.random_ratio(tune(2, 4), 8) {
+            self.lowest.record(&self.attempt.machine, &self.distances);
+            let held = held.filter(|_| self.attempt.random.random());
+            self.newton(held);
+            self.repair_all(None);
+            if self.lowest.distances.total < self.distances.total {
+                self.lowest.restore(&mut self.attempt.machine, &mut self.distances);
+            }
+        }
+        if self.features.bracketing && !self.is_over() && self.attempt.random.random_ratio(tune(3, 2), 16) {
+            let (goal, variable) = self.choose_culprit();
+            if self.bracket(goal, variable) {
+                self.repair_all(None);
+            }
+        }
+    }
+
+    fn repair_all(&mut self, held: Option<usize>) {
+        let mut misses = 0;
+        while !self.is_over() && misses < self.distances.violated().count().clamp(1, tune(4, 3) as usize) {
+            misses = if self.repair(held) { 0 } else { misses + 1 };
+        }
+    }
+
+    /// A value for `variable` by inversion, or else a random one near it.
+    fn repaired(&mut self, goal: usize, variable: usize) -> u64 {
+        if !self.features.inversion {
+            return self.nudged(variable);
+        }
+        let extrapolated =
+            if self.attempt.random.random_ratio(1, 6) { self.extrapolated(goal, variable) } else { None };
+        extrapolated.or_else(|| self.inverted(goal, variable)).unwrap_or_else(|| self.nudged(variable))
+    }
+
+    /// Takes the best of a few repairs of one goal. Whether that was a notable improvement.
+    fn repair(&mut self, held: Option<usize>) -> bool {
+        let (before, (goal, _)) = (self.distances.total, self.choose_culprit());
+        let variables = self.problem.variables_of(goal);
+        let first = self.attempt.random.random_range(0..variables.len().max(1));
+        let mut best = None;
+        let mut least = before;
+        self.attempt.machine.spent.evaluations += 1;
+        self.undo.record(&self.attempt.machine, &self.distances);
+        for &variable in variables.iter().cycle().skip(first).take((variables.len() + 1).min(tune(5, 4) as usize)) {
+            if Some(variable) == held {
+                continue;
+            }
+            let raw = self.repaired(goal, variable);
+            self.set(variable, raw);
+            if self.distances.total + self.undo.distances.of(goal) <= before && self.distances.total < before {
+                return self.took_step(StepKind::Inversion, before);
+            }
+            if self.distances.total < least {
+                (least, best) = (self.distances.total, Some((variable, raw)));
+            }
+            self.undo.restore(&mut self.attempt.machine, &mut self.distances);
+        }
+        if let Some((variable, raw)) = best {
+            self.set(variable, raw);
+        }
+        self.took_step(StepKind::Inversion, before)
+    }
+}
