@@ -2,17 +2,30 @@
 //!
 //! This crate is a part of polywalk, and its interface may change with any release.
 
+mod changes;
 mod class_path;
 pub mod classfile;
+mod environment;
+mod exec;
+mod heap;
+mod interpreter;
+mod link;
 mod math;
+mod natives;
+mod objects;
+mod observer;
 pub mod ops;
+mod outcome;
 mod shadow;
+mod synthetic;
 mod types;
 mod watch;
 
 pub use class_path::{ClassPath, LoadError};
+pub use interpreter::Interpreter;
 pub use math::{MathClass, MathFn, MathOracle};
 pub use ops::{Bits, Comparison, Op, Relation, apply};
+pub use outcome::{ChangedStatic, Limit, Limits, Stop, Thrown};
 pub use shadow::{BranchKind, Concretisation, MethodId, Shadow, Site, Slot, Source};
 pub use types::{MethodType, Num, Prim, Type};
 pub use watch::{MethodWatch, Place, Watch};

@@ -83,6 +83,9 @@ pub trait Shadow {
     /// The default tag means "concrete".
     type Tag: Copy + Default + PartialEq + Send;
 
+    /// A shadow that ignores every branch may say so, which saves the test for watched ones.
+    const OBSERVES: bool = true;
+
     fn operation(&mut self, site: Site, op: Op, operands: &[Slot<Self::Tag>], result: u64) -> Self::Tag;
 
     /// A [`BranchKind::Jump`] in a watched method is reported even when both operands are concrete.
@@ -114,4 +117,21 @@ pub trait Shadow {
 
     /// The run starts again from the beginning, so all that was recorded is void. Always called.
     fn restart(&mut self);
+}
+
+/// The shadow of a concrete run.
+impl Shadow for () {
+    type Tag = ();
+
+    const OBSERVES: bool = false;
+
+    fn operation(&mut self, _: Site, _: Op, _: &[Slot<()>], _: u64) {}
+    fn branch(&mut self, _: Site, _: BranchKind, _: Comparison, _: [Slot<()>; 2], _: bool) {}
+    fn switch(&mut self, _: Site, _: Slot<()>, _: &[(i32, u32)], _: u32) {}
+    fn pin(&mut self, _: Site, _: Slot<()>, _: u32) {}
+    fn select(&mut self, _: Num, _: Slot<()>, _: &[Slot<()>]) {}
+    fn opaque_call(&mut self, _: u32, _: &[Slot<()>], _: u64) {}
+    fn unpredictable(&mut self, _: Source, _: Num) {}
+    fn concretised(&mut self, _: Slot<()>, _: Concretisation) {}
+    fn restart(&mut self) {}
 }

@@ -170,3 +170,13 @@ pub enum Insn {
     MonitorEnter,
     MonitorExit,
 }
+
+impl Insn {
+    /// Whether the next instruction can run straight after this one.
+    pub fn falls_through(&self) -> bool {
+        !matches!(
+            self,
+            Insn::Goto(_) | Insn::Switch { .. } | Insn::Jsr(_) | Insn::Ret(_) | Insn::Return(_) | Insn::Throw
+        )
+    }
+}

@@ -97,6 +97,14 @@ impl ClassFile {
         })
     }
 
+    /// As `Class.getSimpleName` gives it.
+    pub fn simple_name(&self) -> &str {
+        match &self.nesting {
+            Some(nesting) => nesting.simple_name.as_deref().unwrap_or_default(),
+            None => self.name.rsplit_once('/').map_or(&self.name, |(_, name)| name),
+        }
+    }
+
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Method> {
         self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
@@ -124,31 +132,55 @@ pub struct Method {
     pub exceptions: Vec<String>,
     pub annotations: Vec<Annotation>,
     pub deprecated: bool,
-    raw: parse::RawMethod,
+    /// `None` for a method that the interpreter made.
+    raw: Option<parse::RawMethod>,
     body: OnceLock<Result<Option<Code>, String>>,
 }
 
 impl Method {
+    pub(crate) fn synthetic(
+        name: &str,
+        descriptor: &str,
+        ty: MethodType,
+        access: Access,
+        code: Option<Code>,
+    ) -> Method {
+        Method {
+            name: name.to_owned(),
+            descriptor: descriptor.to_owned(),
+            ty,
+            access,
+            signature: None,
+            exceptions: Vec::new(),
+            annotations: Vec::new(),
+            deprecated: false,
+            raw: None,
+            body: OnceLock::from(Ok(code)),
+        }
+    }
+
     /// The decoded body, `None` if abstract or native, or what is wrong with it.
     pub fn code(&self) -> Result<Option<&Code>, &str> {
         self.body.get_or_init(|| self.decode()).as_ref().map(Option::as_ref).map_err(String::as_str)
     }
 
     fn decode(&self) -> Result<Option<Code>, String> {
-        if self.access.is_abstract() || self.access.is_native() {
-            return Ok(None);
-        }
-        let code = decode::code(self.raw.attributes())?;
+        let has_code = !self.access.is_abstract() && !self.access.is_native();
+        let Some(raw) = self.raw.as_ref().filter(|_| has_code) else { return Ok(None) };
+        let code = decode::code(raw.attributes())?;
         Shapes::of(&code, &self.ty, self.access.is_static())?;
         Ok(Some(code))
     }
 
     /// The name of each parameter, where the class file has it.
     pub fn parameter_names(&self) -> Vec<Option<String>> {
-        if let Some(names) = self.raw.declared_parameter_names().filter(|all| all.len() == self.ty.parameters.len()) {
+        let raw = self.raw.as_ref();
+        if let Some(names) =
+            raw.and_then(|raw| raw.declared_parameter_names()).filter(|all| all.len() == self.ty.parameters.len())
+        {
             return names;
         }
-        let locals = self.raw.initial_local_names().unwrap_or_default();
+        let locals = raw.and_then(|raw| raw.initial_local_names()).unwrap_or_default();
         let mut next = usize::from(!self.access.is_static());
         let name = |ty: &Type| {
             let name = locals.iter().find(|(local, _)| usize::from(*local) == next).map(|(_, name)| name.clone());

@@ -97,7 +97,7 @@ fn method(pool: &Arc<Pool>, info: MethodInfo) -> Parsed<Method> {
         exceptions: attributes.classes("Exceptions")?,
         annotations: attributes.annotations(),
         deprecated: attributes.find("Deprecated").is_some(),
-        raw: RawMethod { pool: pool.clone(), attributes: info.attributes },
+        raw: Some(RawMethod { pool: pool.clone(), attributes: info.attributes }),
         body: OnceLock::new(),
     })
 }

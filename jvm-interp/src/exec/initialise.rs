@@ -1,0 +1,118 @@
+//! Static initialisation. It happens between runs, so that every run starts from the same state.
+
+use crate::classfile::Constant;
+use crate::interpreter::Interpreter;
+use crate::link::inst::Opcode;
+use crate::link::{ClassId, Initialisation};
+use crate::objects::SharedObject;
+use crate::observer::Mode;
+use crate::outcome::{Limit, Limits, Stop};
+use crate::shadow::{Shadow, Slot};
+
+/// The limits of one class's initialiser, with all the others that it sets off.
+const LIMITS: Limits = Limits { steps: 500_000_000, depth: 4_000, memory: 512 << 20 };
+
+impl<S: Shadow> Interpreter<S> {
+    /// In a run, a class that has something to initialise makes the run start again.
+    pub(crate) fn ensure_initialised(&mut self, class: ClassId) -> Result<(), Stop> {
+        match &self.program.class(class).initialisation {
+            Initialisation::Done | Initialisation::Running(_) => return Ok(()),
+            Initialisation::Failed(stop) => return Err(stop.clone()),
+            Initialisation::Pending => self.program.allocate_statics(&mut self.heap.statics),
+        }
+        if self.is_initialising {
+            return self.nested(|vm| vm.initialise(class));
+        }
+        if self.prerequisites(class).into_iter().chain([class]).any(|class| self.has_work_to_do(class)) {
+            self.wanted = Some(class);
+            return Err(Stop::Restart);
+        }
+        self.program.class_mut(class).initialisation = Initialisation::Done;
+        Ok(())
+    }
+
+    /// What is initialised before a class: its superclasses, and the interfaces that have default methods.
+    fn prerequisites(&self, class: ClassId) -> Vec<ClassId> {
+        let class = self.program.class(class);
+        let is_needed = |&supertype: &ClassId| {
+            let supertype = self.program.class(supertype);
+            let mut methods = supertype.file.iter().flat_map(|file| &file.methods);
+            !supertype.is_interface()
+                || methods.any(|method| !method.access.is_abstract() && !method.access.is_static())
+        };
+        if class.is_interface() { Vec::new() } else { class.supertypes.iter().copied().filter(is_needed).collect() }
+    }
+
+    fn has_work_to_do(&self, class: ClassId) -> bool {
+        let class = self.program.class(class);
+        let has_code = class.file.as_ref().is_some_and(|file| file.method("<clinit>", "()V").is_some());
+        let has_strings = class.fields().any(|(field, _)| matches!(field.constant, Some(Constant::String(_))));
+        !matches!(class.initialisation, Initialisation::Done) && (has_code || has_strings)
+    }
+
+    /// Initialises a class outside any run, and keeps the effects. A failure is remembered in the class.
+    pub(crate) fn initialise_for_good(&mut self, class: ClassId) {
+        self.reset(LIMITS);
+        self.environment.ticks = self.initialiser_ticks;
+        self.observer.set_mode(Mode::Off);
+        self.is_initialising = true;
+        std::mem::swap(&mut self.marks, &mut self.initialiser_marks);
+        let _ = self.ensure_initialised(class);
+        std::mem::swap(&mut self.marks, &mut self.initialiser_marks);
+        self.is_initialising = false;
+        self.initialiser_ticks = self.environment.ticks;
+        self.commit();
+    }
+
+    fn initialise(&mut self, class: ClassId) -> Result<(), Stop> {
+        self.program.class_mut(class).initialisation = Initialisation::Running(Vec::new());
+        let outer_influences = std::mem::take(&mut self.environment.influences);
+        let outcome = self.run_initialisers(class).map_err(|stop| self.initialiser_failure(class, stop));
+        let influences = std::mem::replace(&mut self.environment.influences, outer_influences);
+        if self.program.class(class).is_users() {
+            self.environment.lasting_influences = self.environment.lasting_influences.with(influences);
+        }
+        let state = outcome.clone().map_or_else(Initialisation::Failed, |()| Initialisation::Done);
+        let before = std::mem::replace(&mut self.program.class_mut(class).initialisation, state);
+        if let (Initialisation::Running(relying), Err(_)) = (before, &outcome) {
+            relying.into_iter().for_each(|pc| self.program.code[pc as usize].opcode = Opcode::Resolve);
+        }
+        outcome
+    }
+
+    fn run_initialisers(&mut self, class: ClassId) -> Result<(), Stop> {
+        let strings: Vec<_> = (self.program.class(class).fields())
+            .filter_map(|(field, cell)| match &field.constant {
+                Some(Constant::String(text)) if field.access.is_static() => Some((cell, text.clone())),
+                _ => None,
+            })
+            .collect();
+        for (cell, text) in strings {
+            let string = self.shared_object(SharedObject::String(text))?;
+            self.heap.statics.set(cell as usize, Slot::concrete(string));
+        }
+        for prerequisite in self.prerequisites(class) {
+            self.ensure_initialised(prerequisite)?;
+        }
+        match self.program.declared_method(class, "<clinit>", "()V") {
+            Some(initialiser) => self.call(initialiser, &[]).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn initialiser_failure(&mut self, class: ClassId, stop: Stop) -> Stop {
+        let name = self.program.class(class).java_name();
+        let failure = match stop {
+            Stop::Threw(exception) if !self.program.extends(self.class_of(exception), "java/lang/Error") => {
+                let wrap = "java/lang/ExceptionInInitializerError.<init>(Ljava/lang/Throwable;)V";
+                return self.construct_named(wrap, &[exception]).map_or_else(|stop| stop, Stop::Threw);
+            }
+            Stop::Limit(Limit::Steps) => "takes too many steps",
+            Stop::Limit(Limit::Depth) => "nests too deep",
+            Stop::Limit(Limit::Memory) => "takes too much memory",
+            Stop::Hang(_) => "never ends",
+            other => return other,
+        };
+        Stop::Unsupported(format!("the static initialiser of {name} {failure}"))
+    }
+}

@@ -1,0 +1,461 @@
+//! Turns a method's stack code into register code.
+//!
+//! Each local variable and each position on the operand stack has a register. A load or a constant emits nothing:
+//! the instruction that uses it reads it where it is.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::inst::{Condition, FRAME_WINDOW, Inst, Opcode, SwitchTable};
+use super::{Body, Program};
+use crate::classfile::{Code, Constant, Insn, InvokeKind, Kind, Method, Shapes, StackOp, Test};
+use crate::ops::{Bits, Op, Relation};
+use crate::shadow::{MethodId, Site};
+use crate::types::{MethodType, Num, Prim};
+use crate::watch::{MethodWatch, Place};
+
+/// Registers above the operand stack, through which `dup_x` and `swap` move values.
+const SCRATCH_REGISTERS: usize = 6;
+
+/// Where a value on the operand stack is. It is in a stack register only if that is its own, or one further down.
+#[derive(Clone, Copy, PartialEq)]
+enum Operand {
+    Register(u16),
+    Constant(u64),
+}
+
+struct Translator<'a> {
+    program: &'a mut Program,
+    code: &'a Code,
+    shapes: Shapes,
+    site: Site,
+    marks_before: FxHashMap<u32, Vec<u32>>,
+    marks_on_edge: FxHashMap<(u32, u32), Vec<u32>>,
+    /// The register of each local variable.
+    locals: Vec<u16>,
+    stack: Vec<Operand>,
+    is_label: Vec<bool>,
+    /// Where the code of each instruction starts.
+    starts: Vec<u32>,
+    /// Jumps and switches whose targets are still instruction indices.
+    unpatched: Vec<usize>,
+    /// Instructions since the last one that charged for steps.
+    uncharged: u16,
+    /// Whether the last emitted instruction made the top of the stack, and may put it elsewhere instead.
+    may_redirect: bool,
+    /// A three-way comparison that the next instruction, an `if`, will do.
+    fused: Option<Op>,
+}
+
+pub(super) fn translate(
+    program: &mut Program,
+    id: MethodId,
+    method: &Method,
+    watch: Option<&MethodWatch>,
+) -> Result<Body, String> {
+    let code = method.code()?.ok_or("it has no code")?;
+    let frame_size = usize::from(code.max_locals) + usize::from(code.max_stack) + SCRATCH_REGISTERS;
+    if frame_size > FRAME_WINDOW {
+        return Err(format!("its frame is larger than the limit of {FRAME_WINDOW} values"));
+    }
+    let mut translator = Translator {
+        program,
+        code,
+        shapes: Shapes::of(code, &method.ty, method.access.is_static())?,
+        site: Site { method: id, instruction: 0, watched: watch.map(|watch| watch.key) },
+        marks_before: FxHashMap::default(),
+        marks_on_edge: FxHashMap::default(),
+        locals: local_registers(method, code.max_locals),
+        stack: Vec::new(),
+        is_label: labels(code),
+        starts: Vec::with_capacity(code.instructions.len()),
+        unpatched: Vec::new(),
+        uncharged: 0,
+        may_redirect: false,
+        fused: None,
+    };
+    for &(place, mark) in watch.iter().flat_map(|watch| &watch.marks) {
+        match place {
+            Place::Before(instruction) => translator.marks_before.entry(instruction).or_default().push(mark),
+            Place::Edge { from, to } => translator.marks_on_edge.entry((from, to)).or_default().push(mark),
+        }
+    }
+    translator.translate_all();
+    translator.patch_jumps();
+    Ok(Body {
+        entry: translator.starts[0],
+        frame_size: frame_size as u16,
+        stack_base: code.max_locals,
+        handlers: code
+            .handlers
+            .iter()
+            .map(|handler| (handler.clone(), translator.starts[handler.target as usize]))
+            .collect(),
+    })
+}
+
+/// Parameters come first, one register each, so that the caller's arguments are already in place.
+fn local_registers(method: &Method, count: u16) -> Vec<u16> {
+    let receiver = (!method.access.is_static()).then_some(1);
+    let mut is_parameter = vec![false; count.into()];
+    let mut local = 0;
+    for width in receiver.into_iter().chain(method.ty.parameters.iter().map(|ty| Kind::of(ty).width())) {
+        is_parameter[local] = true;
+        local += width;
+    }
+    let mut order: Vec<_> = (0..usize::from(count)).collect();
+    order.sort_by_key(|&local| !is_parameter[local]);
+    let mut registers = vec![0; order.len()];
+    order.into_iter().zip(0..).for_each(|(local, register)| registers[local] = register);
+    registers
+}
+
+fn labels(code: &Code) -> Vec<bool> {
+    let mut is_label = vec![false; code.instructions.len() + 1];
+    let mut label = |target: u32| {
+        if let Some(flag) = is_label.get_mut(target as usize) {
+            *flag = true;
+        }
+    };
+    code.handlers.iter().for_each(|handler| label(handler.target));
+    for (instruction, next) in code.instructions.iter().zip(1..) {
+        match instruction {
+            Insn::If(_, target) | Insn::Goto(target) => label(*target),
+            Insn::Jsr(target) => [*target, next].into_iter().for_each(&mut label),
+            Insn::Switch { cases, default, .. } => {
+                cases.iter().map(|case| case.1).chain([*default]).for_each(&mut label)
+            }
+            _ => {}
+        }
+    }
+    is_label
+}
+
+impl Translator<'_> {
+    fn translate_all(&mut self) {
+        for (index, instruction) in self.code.instructions.iter().enumerate() {
+            self.starts.push(self.program.code.len() as u32);
+            let Some(shape) = self.shapes.before(index) else { continue };
+            self.site.instruction = index as u32;
+            if self.is_label[index] {
+                let depth = self.shapes.kinds(shape).count();
+                self.stack = (0..depth).map(|position| Operand::Register(self.stack_register(position))).collect();
+                self.may_redirect = false;
+            }
+            if let Some(marks) = self.marks_before.remove(&self.site.instruction) {
+                self.emit_marks(&marks);
+            }
+            self.uncharged = self.uncharged.saturating_add(1);
+            self.translate(instruction);
+            if instruction.falls_through() {
+                if self.is_label[index + 1] {
+                    self.settle_from(0);
+                }
+                if let Some(marks) = self.marks_on_edge.get(&(index as u32, index as u32 + 1)).cloned() {
+                    self.emit_marks(&marks);
+                }
+            }
+        }
+    }
+
+    fn translate(&mut self, instruction: &Insn) {
+        match *instruction {
+            Insn::Nop => {}
+            Insn::Push(Constant::Null) => self.stack.push(Operand::Constant(0)),
+            Insn::Push(Constant::Number(_, bits)) => self.stack.push(Operand::Constant(bits)),
+            Insn::Push(_) | Insn::GetStatic(_) | Insn::New(_) => self.produce(Opcode::Resolve, 0),
+            Insn::Load(_, local) => self.stack.push(Operand::Register(self.locals[usize::from(local)])),
+            Insn::Store(_, local) => self.store(self.locals[usize::from(local)]),
+            Insn::Increment { local, by } => {
+                let register = self.locals[usize::from(local)];
+                self.settle_copies_of(register);
+                self.emit(Inst::new(Opcode::IAddK, register, register, 0).with_constant(i32::from(by).raw()));
+            }
+            Insn::ArrayLoad(_) => self.produce(Opcode::ArrayLoad, 2),
+            Insn::ArrayStore(element) => self.array_store(element),
+            Insn::ArrayLength => self.produce(Opcode::ArrayLength, 1),
+            Insn::Stack(op) => self.shuffle(op),
+            Insn::Compute(op) => self.compute(op),
+            Insn::If(test, target) => self.branch(test, target),
+            Insn::Goto(target) => self.jump(Inst::new(Opcode::Goto, 0, 0, 0), target),
+            Insn::Switch { ref cases, default, .. } => self.switch(cases.clone(), default),
+            Insn::Jsr(target) => {
+                self.stack.push(Operand::Constant(u64::from(self.site.instruction) + 1));
+                self.jump(Inst::new(Opcode::Goto, 0, 0, 0), target);
+            }
+            Insn::Ret(local) => self.return_from_subroutine(local),
+            Insn::Return(kind) => {
+                let value = kind.map_or(0, |_| self.pop());
+                self.emit_charged(Inst::new(Opcode::Return, value, 0, 0));
+            }
+            Insn::Throw => {
+                let exception = self.pop();
+                self.emit_charged(Inst::new(Opcode::Throw, exception, 0, 0));
+            }
+            Insn::PutStatic(_) => self.consume(Opcode::Resolve),
+            Insn::GetField(_) | Insn::InstanceOf(_) | Insn::NewArray(_, 1) => self.produce(Opcode::Resolve, 1),
+            Insn::PutField(_) => {
+                let (value, object) = (self.pop(), self.pop());
+                self.emit(Inst::new(Opcode::Resolve, value, object, 0));
+            }
+            Insn::Invoke(kind, ref method) => self.call(&method.descriptor, kind != InvokeKind::Static),
+            Insn::InvokeDynamic(ref site) => self.call(&site.descriptor, false),
+            Insn::NewArray(_, lengths) => {
+                self.in_place(Inst::new(Opcode::Resolve, 0, lengths.into(), 0), lengths.into(), true)
+            }
+            Insn::CheckCast(_) => {
+                let object = self.pop();
+                self.emit(Inst::new(Opcode::Resolve, 0, object, 0));
+                self.stack.push(Operand::Register(object));
+            }
+            // There is one thread.
+            Insn::MonitorEnter | Insn::MonitorExit => self.consume(Opcode::NullCheck),
+        }
+    }
+
+    fn stack_register(&self, position: usize) -> u16 {
+        (self.locals.len() + position) as u16
+    }
+
+    fn emit(&mut self, inst: Inst) {
+        self.program.code.push(inst);
+        self.program.sites.push(self.site);
+        self.may_redirect = false;
+    }
+
+    fn emit_charged(&mut self, inst: Inst) {
+        let c = std::mem::take(&mut self.uncharged);
+        self.emit(Inst { c, ..inst });
+    }
+
+    fn emit_marks(&mut self, marks: &[u32]) {
+        marks.iter().for_each(|&x| self.emit(Inst { x, ..Inst::new(Opcode::Mark, 0, 0, 0) }));
+    }
+
+    fn emit_move(&mut self, to: u16, from: Operand) {
+        match from {
+            Operand::Register(register) if register == to => {}
+            Operand::Register(register) => self.emit(Inst::new(Opcode::Move, to, register, 0)),
+            Operand::Constant(bits) => self.emit(Inst::new(Opcode::Constant, to, 0, 0).with_constant(bits)),
+        }
+    }
+
+    /// Puts a value in the register of its own position on the stack.
+    fn settle(&mut self, position: usize) {
+        let register = self.stack_register(position);
+        self.emit_move(register, self.stack[position]);
+        self.stack[position] = Operand::Register(register);
+    }
+
+    fn settle_from(&mut self, first: usize) {
+        (first..self.stack.len()).for_each(|position| self.settle(position));
+    }
+
+    /// Saves the old value of a local variable that is about to change.
+    fn settle_copies_of(&mut self, local: u16) {
+        for position in 0..self.stack.len() {
+            if self.stack[position] == Operand::Register(local) {
+                self.settle(position);
+            }
+        }
+    }
+
+    fn pop_operand(&mut self) -> Operand {
+        self.stack.pop().expect("the stack's shapes were checked")
+    }
+
+    fn pop(&mut self) -> u16 {
+        match self.pop_operand() {
+            Operand::Register(register) => register,
+            constant => {
+                let register = self.stack_register(self.stack.len());
+                self.emit_move(register, constant);
+                register
+            }
+        }
+    }
+
+    fn pop_constant(&mut self, fits: impl Fn(u64) -> bool) -> Option<u64> {
+        let Some(&Operand::Constant(bits)) = self.stack.last() else { return None };
+        fits(bits).then(|| self.pop_operand()).map(|_| bits)
+    }
+
+    fn consume(&mut self, opcode: Opcode) {
+        let value = self.pop();
+        self.emit(Inst::new(opcode, value, 0, 0));
+    }
+
+    fn produce(&mut self, opcode: Opcode, operands: usize) {
+        let c = if operands == 2 { self.pop() } else { 0 };
+        let b = if operands >= 1 { self.pop() } else { 0 };
+        self.push_result(Inst::new(opcode, 0, b, c));
+    }
+
+    fn push_result(&mut self, inst: Inst) {
+        let a = self.stack_register(self.stack.len());
+        self.emit(Inst { a, ..inst });
+        self.stack.push(Operand::Register(a));
+        self.may_redirect = true;
+    }
+
+    /// Emits an instruction that finds its operands side by side, and leaves its result in place of the first.
+    fn in_place(&mut self, inst: Inst, operands: usize, has_result: bool) {
+        let first = self.stack.len() - operands;
+        self.settle_from(first);
+        self.stack.truncate(first);
+        let a = self.stack_register(first);
+        self.emit_charged(Inst { a, ..inst });
+        self.stack.extend(has_result.then_some(Operand::Register(a)));
+    }
+
+    fn call(&mut self, descriptor: &str, has_receiver: bool) {
+        let ty = MethodType::parse(descriptor).expect("descriptors were checked");
+        let arguments = ty.parameters.len() + usize::from(has_receiver);
+        self.in_place(Inst::new(Opcode::Resolve, 0, 0, 0), arguments, ty.result.is_some());
+    }
+
+    fn store(&mut self, local: u16) {
+        let value = self.pop_operand();
+        self.settle_copies_of(local);
+        let top = self.stack_register(self.stack.len());
+        match self.program.code.last_mut() {
+            Some(last) if self.may_redirect && value == Operand::Register(top) && last.a == top => last.a = local,
+            _ => self.emit_move(local, value),
+        }
+        self.may_redirect = false;
+    }
+
+    fn array_store(&mut self, element: Option<Prim>) {
+        let (value, index, array) = (self.pop(), self.pop(), self.pop());
+        let (opcode, x) = match element {
+            None => (Opcode::ArrayStoreReference, 0),
+            Some(prim) if prim.num().prim() == prim => (Opcode::ArrayStore, 0),
+            Some(prim) => (Opcode::ArrayStoreNarrow, prim as u32),
+        };
+        self.emit(Inst { x, ..Inst::new(opcode, value, array, index) });
+    }
+
+    fn shuffle(&mut self, op: StackOp) {
+        let shape = self.shapes.before(self.site.instruction as usize).expect("only reachable code is translated");
+        let kinds: Vec<_> = self.shapes.kinds(shape).take(4).collect();
+        let values_in = |words| {
+            (0..kinds.len()).take_while(|&n| kinds[..n].iter().map(|k| k.width()).sum::<usize>() < words).count()
+        };
+        let (top_words, under_words) = op.words();
+        let (top, all) = (values_in(top_words), values_in(top_words + under_words));
+        let first = self.stack.len() - all;
+        let mut moved = self.stack.split_off(first);
+        if all > top {
+            for (value, position) in moved.iter_mut().zip(first + all + top..) {
+                let scratch = self.stack_register(position);
+                self.emit_move(scratch, *value);
+                *value = Operand::Register(scratch);
+            }
+        }
+        let (under_values, top_values) = moved.split_at(all - top);
+        self.stack.extend(op.arrange(top_values, under_values));
+        if all > top {
+            self.settle_from(first);
+        }
+        self.may_redirect = false;
+    }
+
+    fn compute(&mut self, op: Op) {
+        let next = self.site.instruction as usize + 1;
+        let feeds_jump =
+            matches!(self.code.instructions.get(next), Some(Insn::If(Test::Zero(_), _))) && !self.is_label[next];
+        if feeds_jump && matches!(op, Op::CompareNanLess(_) | Op::CompareNanGreater(_)) {
+            self.fused = Some(op);
+        } else if let Some((on_registers, on_constant)) = Opcode::binary(op) {
+            match self.pop_constant(|_| true) {
+                Some(bits) => {
+                    let first = self.pop();
+                    self.push_result(Inst::new(on_constant, 0, first, 0).with_constant(bits));
+                }
+                None => self.produce(on_registers, 2),
+            }
+        } else if let Some(opcode) = Opcode::unary(op) {
+            self.produce(opcode, 1);
+        } else {
+            let x = self.program.operator_number(op);
+            self.in_place(Inst { x, ..Inst::new(Opcode::Apply, 0, 0, 0) }, op.arity(), true);
+        }
+    }
+
+    fn branch(&mut self, test: Test, target: u32) {
+        let fused = self.fused.take();
+        let relation = match test {
+            Test::Zero(relation) | Test::Ints(relation) => relation,
+            Test::Same | Test::Null => Relation::Eq,
+            Test::NotSame | Test::NotNull => Relation::Ne,
+        };
+        if fused.is_none() && matches!(test, Test::Zero(_) | Test::Null | Test::NotNull) {
+            self.stack.push(Operand::Constant(0));
+        }
+        let num = fused.map_or(Num::Int, |op| op.operand(0));
+        let opcode = match (test, num) {
+            (Test::Same | Test::NotSame, _) => Opcode::IfReferences,
+            (_, Num::Float) => Opcode::IfFloats,
+            (_, Num::Double) => Opcode::IfDoubles,
+            _ => Opcode::IfIntegers,
+        };
+        let inst = match self.pop_constant(|bits| opcode == Opcode::IfIntegers && (bits as i32).raw() == bits) {
+            Some(bits) => Inst { y: bits as u32, ..Inst::new(Opcode::IfConstant, self.pop(), 0, 0) },
+            None => {
+                let second = self.pop();
+                Inst::new(opcode, self.pop(), second, 0)
+            }
+        };
+        let nan_is_greater = matches!(fused, Some(Op::CompareNanGreater(_)));
+        let condition = Condition::new(num, relation, nan_is_greater, self.site.watched.is_some());
+        self.jump(Inst { condition, ..inst }, target);
+    }
+
+    fn jump(&mut self, inst: Inst, x: u32) {
+        self.settle_from(0);
+        self.unpatched.push(self.program.code.len());
+        self.emit_charged(Inst { x, ..inst });
+    }
+
+    fn switch(&mut self, cases: Arc<[(i32, u32)]>, default: u32) {
+        let key = self.pop();
+        let targets = cases.iter().map(|case| case.1).chain([default]).collect();
+        self.program.switches.push(SwitchTable { cases, default, targets });
+        self.jump(Inst::new(Opcode::Switch, key, 0, 0), self.program.switches.len() as u32 - 1);
+    }
+
+    /// A return address is an instruction's index, so `ret` is a switch over those that follow a `jsr`.
+    fn return_from_subroutine(&mut self, local: u16) {
+        let follows_jsr = |&next: &usize| {
+            matches!(self.code.instructions[next - 1], Insn::Jsr(_)) && self.shapes.before(next).is_some()
+        };
+        let cases =
+            (1..self.code.instructions.len()).filter(follows_jsr).map(|next| (next as i32, next as u32)).collect();
+        self.stack.push(Operand::Register(self.locals[usize::from(local)]));
+        self.switch(cases, 0);
+    }
+
+    fn patch_jumps(&mut self) {
+        for pc in std::mem::take(&mut self.unpatched) {
+            self.site = self.program.sites[pc];
+            let Inst { opcode, x, .. } = self.program.code[pc];
+            if opcode == Opcode::Switch {
+                let targets = std::mem::take(&mut self.program.switches[x as usize].targets);
+                self.program.switches[x as usize].targets = targets.into_iter().map(|to| self.way_to(to)).collect();
+            } else {
+                self.program.code[pc].x = self.way_to(x);
+            }
+        }
+    }
+
+    /// Where to jump for an instruction: to its code, or to a stub that first fires the marks on the edge.
+    fn way_to(&mut self, target: u32) -> u32 {
+        let x = self.starts[target as usize];
+        let Some(marks) = self.marks_on_edge.get(&(self.site.instruction, target)).cloned() else { return x };
+        let stub = self.program.code.len() as u32;
+        self.emit_marks(&marks);
+        self.emit(Inst { x, ..Inst::new(Opcode::Goto, 0, 0, 0) });
+        stub
+    }
+}

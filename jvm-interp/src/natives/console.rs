@@ -1,0 +1,160 @@
+//! `System.out`, `System.err` and `System.in`.
+
+use super::Behaviour::{Forbidden, Native, Shadowed};
+use super::{Behaviour, Call, Signature};
+use crate::interpreter::Interpreter;
+use crate::objects::STRING;
+use crate::observer::Value;
+use crate::outcome::Stop;
+use crate::shadow::{Concretisation, Shadow, Slot};
+use crate::synthetic::ClassBuilder;
+use crate::types::{Prim, Type};
+
+const PRINT_STREAM: &str = "java/io/PrintStream";
+/// The classes of the standard streams. Those of the first two override every public method of `PrintStream`.
+const OUT: &str = "$StandardOutput";
+const ERR: &str = "$StandardError";
+const IN: &str = "$StandardInput";
+
+/// Output past this many bytes in a run is dropped.
+const MAX_OUTPUT: usize = 1 << 20;
+
+#[derive(Default)]
+pub(crate) struct Console {
+    pub discards: bool,
+    text: String,
+    /// The start of a character whose bytes are being written one at a time.
+    partial: Vec<u8>,
+}
+
+impl Console {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.partial.clear();
+    }
+
+    fn write(&mut self, text: &str) {
+        if self.text.len() < MAX_OUTPUT {
+            self.text.push_str(text);
+        }
+    }
+
+    fn write_bytes(&mut self, bytes: impl Iterator<Item = u8>) {
+        let mut pending = std::mem::take(&mut self.partial);
+        pending.extend(bytes);
+        match std::str::from_utf8(&pending) {
+            Err(error) if error.error_len().is_none() => self.partial = pending.split_off(error.valid_up_to()),
+            _ => {}
+        }
+        self.write(&String::from_utf8_lossy(&pending));
+    }
+}
+
+pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Option<Behaviour<S>> {
+    Some(match (class, name) {
+        (OUT | ERR, "print" | "println" | "append") => Shadowed(print),
+        (OUT | ERR, "printf" | "format") => Native(print_formatted),
+        (OUT | ERR, "write" | "writeBytes") => Native(write),
+        (OUT | ERR, "charset") => Native(|vm, _| vm.static_named("java/nio/charset/StandardCharsets", "UTF_8")),
+        (OUT | ERR, "close") => Forbidden("closing a standard stream"),
+        (OUT | ERR, _) => Behaviour::NOTHING,
+        (IN, _) => Forbidden("standard input"),
+        _ => return None,
+    })
+}
+
+impl<S: Shadow> Interpreter<S> {
+    pub(super) fn open_standard_streams(&mut self) -> Result<(), Stop> {
+        let print_stream = self.program.class_path.load(PRINT_STREAM)?;
+        for (field, name) in [("out", OUT), ("err", ERR), ("in", IN)] {
+            let mut class =
+                ClassBuilder::new(name.into(), if name == IN { "java/io/InputStream" } else { PRINT_STREAM });
+            if name == IN {
+                class.native("read", "()I", false);
+            } else {
+                let public =
+                    print_stream.methods.iter().filter(|method| method.access.is_public() && method.name != "<init>");
+                public.for_each(|method| _ = class.native(&method.name, &method.descriptor, false));
+            }
+            self.program.define(class.finish())?;
+            let stream = self.sole_instance(name)?;
+            self.set_static("java/lang/System", field, stream)?;
+        }
+        Ok(())
+    }
+
+    fn captures(&self, stream: u64) -> bool {
+        !self.console.discards && !self.is_initialising && *self.program.class(self.class_of(stream)).name == *OUT
+    }
+}
+
+fn print<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+    let (file, index) = vm.method_at(call.method);
+    let method = &file.methods[index];
+    let mut text = Vec::new();
+    // The steps are the same whether the output is captured or not.
+    vm.muted(Concretisation::Printed, |vm| {
+        let Some(ty) = method.ty.parameters.first() else { return Ok(()) };
+        let mut value = call.arguments[1];
+        match ty {
+            Type::Array(_) => {
+                value.bits = vm.call_concrete("java/lang/String.valueOf([C)Ljava/lang/String;", &[call[1]])?
+            }
+            Type::Class(class) if class != STRING => {
+                value.bits =
+                    vm.call_concrete("java/lang/String.valueOf(Ljava/lang/Object;)Ljava/lang/String;", &[call[1]])?;
+            }
+            _ => {}
+        }
+        if method.ty.parameters.len() == 3 {
+            value.bits =
+                vm.call_concrete("java/lang/String.substring(II)Ljava/lang/String;", &[value.bits, call[2], call[3]])?;
+        }
+        if matches!(ty, Type::Prim(Prim::Float | Prim::Double)) && !vm.captures(call[0]) {
+            vm.observer.concretise(value, Concretisation::Printed);
+            return Ok(());
+        }
+        vm.spell(&mut text, ty, value, Concretisation::Printed)
+    })?;
+    if vm.captures(call[0]) {
+        text.extend((method.name == "println").then_some(u16::from(b'\n')));
+        vm.console.write(&String::from_utf16_lossy(&text));
+    }
+    Ok(call.arguments[0])
+}
+
+fn print_formatted<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let format = match call.arguments.len() {
+        3 => "java/lang/String.format(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;",
+        _ => "java/lang/String.format(Ljava/util/Locale;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;",
+    };
+    let string = vm.muted(Concretisation::Printed, |vm| vm.call_named(format, &call.arguments[1..]))?;
+    if vm.captures(call[0]) {
+        vm.console.write(&vm.text(string.bits));
+    }
+    Ok(call[0])
+}
+
+fn write<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let mut bytes = vec![Slot::concrete(call[1])];
+    if vm.program.method(call.method).declaration().descriptor != "(I)V" {
+        let array = vm.non_null(call[1])?;
+        let all = vm.heap.contents(array);
+        let part = if call.arguments.len() == 2 {
+            Some(all)
+        } else {
+            all.get(call[2] as usize..).and_then(|rest| rest.get(..call[3] as usize))
+        };
+        bytes = part.map(<[_]>::to_vec).ok_or_else(|| vm.raise("java/lang/IndexOutOfBoundsException", ""))?;
+    }
+    vm.meter.charge(bytes.len() / crate::exec::CELLS_PER_STEP);
+    bytes.iter().for_each(|&byte| _ = vm.observer.concretise(byte, Concretisation::Printed));
+    if vm.captures(call[0]) {
+        vm.console.write_bytes(bytes.iter().map(|byte| byte.bits as u8));
+    }
+    Ok(0)
+}

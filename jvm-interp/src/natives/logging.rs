@@ -1,0 +1,60 @@
+//! Loggers that drop what they are given. Real ones read configuration files and look for services.
+
+use super::Behaviour::{Native, Unsupported};
+use super::{Behaviour, Call, Signature};
+use crate::interpreter::Interpreter;
+use crate::outcome::Stop;
+use crate::shadow::Shadow;
+
+const LOGGER: &str = "java/util/logging/Logger";
+const LEVEL: &str = "java/util/logging/Level";
+/// The field of a logger that is borrowed to hold its level. Only a `LogManager` would read it.
+const LEVEL_FIELD: &str = "manager";
+
+pub(super) fn find<S: Shadow>(Signature { class, name, method, .. }: Signature) -> Option<Behaviour<S>> {
+    Some(match (class, name) {
+        (LOGGER, "getLogger") => Native(|vm, call| vm.non_null(call[0]).and_then(|name| new_logger(vm, name))),
+        (LOGGER, "getGlobal") => Native(|vm, _| vm.literal("global").and_then(|name| new_logger(vm, name))),
+        (LOGGER, "getAnonymousLogger" | "getParent") => Native(|vm, _| new_logger(vm, 0)),
+        (LOGGER, "setLevel") => Native(|vm, call| vm.set_field(call[0], LEVEL_FIELD, call[1]).map(|()| 0)),
+        (LOGGER, "getLevel") => Native(|vm, call| vm.field(call[0], LEVEL_FIELD)),
+        (LOGGER, "isLoggable") => Native(is_loggable),
+        (LOGGER, "getHandlers") => Native(|vm, _| vm.array_named("java/util/logging/Handler", [])),
+        (LOGGER, "getFilter" | "getResourceBundle" | "getResourceBundleName") => Behaviour::NOTHING,
+        (LOGGER, "addHandler" | "setFilter" | "<init>") | ("java/util/logging/LogManager", "<clinit>") => {
+            Unsupported("configuring a logger")
+        }
+        (LOGGER, _) if method.ty.result.is_none() => Behaviour::NOTHING,
+        ("java/util/logging/Level$KnownLevel", "<clinit>" | "add") => Behaviour::NOTHING,
+        _ => return None,
+    })
+}
+
+/// SLF4J, as it is without a provider.
+pub(super) fn find_in_library<S: Shadow>(Signature { class, name, .. }: Signature) -> Option<Behaviour<S>> {
+    match (class, name) {
+        ("org/slf4j/LoggerFactory", "getILoggerFactory") => {
+            Some(Native(|vm, _| vm.construct_named("org/slf4j/helpers/NOPLoggerFactory.<init>()V", &[])))
+        }
+        ("org/slf4j/LoggerFactory", "getLogger") => {
+            Some(Native(|vm, _| vm.static_named("org/slf4j/helpers/NOPLogger", "NOP_LOGGER")))
+        }
+        ("org/slf4j/LoggerFactory", "<clinit>") => Some(Behaviour::NOTHING),
+        _ => None,
+    }
+}
+
+fn new_logger<S: Shadow>(vm: &mut Interpreter<S>, name: u64) -> Result<u64, Stop> {
+    let logger = vm.program.load(LOGGER).and_then(|class| vm.instantiate(class))?;
+    vm.set_field(logger, "name", name).map(|()| logger)
+}
+
+fn is_loggable<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let threshold = match vm.field(call[0], LEVEL_FIELD)? {
+        0 => vm.static_named(LEVEL, "INFO")?,
+        level => level,
+    };
+    let level = vm.non_null(call[1])?;
+    let (level, threshold) = (vm.field(level, "value")? as i32, vm.field(threshold, "value")? as i32);
+    Ok((level >= threshold && threshold != i32::MAX).into())
+}

@@ -1,0 +1,106 @@
+//! Resources and resource bundles on the class path.
+
+use super::Behaviour::{Native, Unsupported};
+use super::class::CLASS_LOADER;
+use super::{Behaviour, Call, Signature};
+use crate::interpreter::Interpreter;
+use crate::link::{ClassId, package};
+use crate::objects::CLASS;
+use crate::ops::Bits;
+use crate::outcome::Stop;
+use crate::shadow::Shadow;
+use crate::types::Prim;
+
+const BUNDLE: &str = "java/util/ResourceBundle";
+
+pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
+    Some(match (class, name) {
+        (CLASS, "getResourceAsStream") => Native(|vm, call| {
+            let (class, name) = (vm.mirrored(call[0])?, vm.non_null(call[1]).map(|name| vm.text(name))?);
+            let path = match (name.strip_prefix('/'), package(&vm.program.class(class).name)) {
+                (Some(absolute), _) => absolute.to_owned(),
+                (None, "") => name,
+                (None, package) => format!("{package}/{name}"),
+            };
+            open(vm, &path)
+        }),
+        (CLASS_LOADER, "getResourceAsStream" | "getSystemResourceAsStream") => Native(|vm, call| {
+            let name = vm.non_null(call[call.arguments.len() - 1])?;
+            open(vm, &vm.text(name))
+        }),
+        (CLASS | CLASS_LOADER, "getResource" | "getResources" | "getSystemResource" | "getSystemResources") => {
+            Unsupported("the URL of a resource")
+        }
+        (BUNDLE, "getBundle") if descriptor.contains("Control;") => Unsupported("a resource bundle's Control"),
+        (BUNDLE, "getBundle") => Native(get_bundle),
+        _ => return None,
+    })
+}
+
+/// A stream of a resource, or null.
+fn open<S: Shadow>(vm: &mut Interpreter<S>, path: &str) -> Result<u64, Stop> {
+    let Some(bytes) = vm.program.class_path.resource(path)? else { return Ok(0) };
+    vm.meter.charge(bytes.len() / crate::exec::CELLS_PER_STEP);
+    let array =
+        vm.array_from(ClassId::of_prim(Prim::Byte), bytes.into_iter().map(|byte| i32::from(byte as i8).raw()))?;
+    vm.construct_named("java/io/ByteArrayInputStream.<init>([B)V", &[array])
+}
+
+fn get_bundle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let name = vm.non_null(call[0]).map(|name| vm.text(name))?;
+    let takes_locale = vm.program.method(call.method).declaration().descriptor.contains("Locale;");
+    let locale = if takes_locale { call[1] } else { vm.default_locale()? };
+    let root = load_bundle(vm, &name, ("", ""), 0)?;
+    let mut bundle = specialise(vm, &name, locale, root)?;
+    if bundle == root && !vm.locale_parts(locale)?.0.is_empty() {
+        let default = vm.default_locale()?;
+        bundle = specialise(vm, &name, default, root)?;
+    }
+    if bundle != 0 {
+        return Ok(bundle);
+    }
+    let locale =
+        vm.call_concrete("java/util/Locale.toString()Ljava/lang/String;", &[locale]).map(|text| vm.text(text))?;
+    let texts =
+        [format!("Can't find bundle for base name {name}, locale {locale}"), format!("{name}_{locale}"), String::new()];
+    let arguments: Vec<_> = texts.iter().map(|text| vm.string(text)).collect::<Result<_, _>>()?;
+    Err(vm.throw_new(
+        "java/util/MissingResourceException.<init>(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V",
+        &arguments,
+    ))
+}
+
+/// The bundles for a locale's language and country, chained to `root`.
+fn specialise<S: Shadow>(vm: &mut Interpreter<S>, name: &str, locale: u64, root: u64) -> Result<u64, Stop> {
+    let (language, country) = vm.locale_parts(locale)?;
+    let general = if language.is_empty() { root } else { load_bundle(vm, name, (&language, ""), root)? };
+    if country.is_empty() { Ok(general) } else { load_bundle(vm, name, (&language, &country), general) }
+}
+
+/// The bundle for exactly this locale, from a class or from properties, or else `parent`.
+fn load_bundle<S: Shadow>(
+    vm: &mut Interpreter<S>,
+    name: &str,
+    (language, country): (&str, &str),
+    parent: u64,
+) -> Result<u64, Stop> {
+    let suffix = format!("_{language}_{country}");
+    let path = name.replace('.', "/") + suffix.trim_end_matches('_');
+    let bundle = if vm.program.class_path.is_subtype(&path, BUNDLE) {
+        let constructor = vm.program.load(&path).and_then(|class| vm.program.find_method(class, "<init>", "()V"))?;
+        vm.construct_with(constructor, &[])?
+    } else {
+        match open(vm, &format!("{path}.properties"))? {
+            0 => return Ok(parent),
+            stream => {
+                vm.construct_named("java/util/PropertyResourceBundle.<init>(Ljava/io/InputStream;)V", &[stream])?
+            }
+        }
+    };
+    let parts = [vm.literal(language)?, vm.literal(country)?];
+    let locale = vm.construct_named("java/util/Locale.<init>(Ljava/lang/String;Ljava/lang/String;)V", &parts)?;
+    for (field, value) in [("parent", parent), ("locale", locale), ("name", vm.literal(name)?)] {
+        vm.set_field(bundle, field, value)?;
+    }
+    Ok(bundle)
+}

@@ -1,0 +1,123 @@
+//! Turning values into text, which adds no conditions.
+
+use std::sync::Arc;
+
+use super::Behaviour::{Muted, Shadowed};
+use super::{Behaviour, Call, Signature};
+use crate::interpreter::Interpreter;
+use crate::observer::Value;
+use crate::ops::Bits;
+use crate::outcome::Stop;
+use crate::shadow::{Concretisation, Shadow, Slot};
+use crate::synthetic::{CONCAT, RECIPE_ARGUMENT, RECIPE_CONSTANT};
+use crate::types::{Prim, Type};
+
+/// How many spellings of floating-point numbers are remembered.
+const MAX_REMEMBERED: usize = 4096;
+
+pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
+    let Signature { class, name, method, .. } = signature;
+    let takes_one_primitive = matches!(method.ty.parameters[..], [Type::Prim(_)]);
+    let is_box = Prim::from_box_class(class).is_some();
+    Some(match (class, name) {
+        (_, CONCAT) => Shadowed(concat),
+        ("java/lang/String", "valueOf") if takes_one_primitive => Shadowed(to_string),
+        ("java/lang/Character", "toString") => Muted,
+        (_, "toString") if is_box && takes_one_primitive => Shadowed(to_string),
+        (_, "toString" | "toHexString" | "toOctalString" | "toBinaryString" | "toUnsignedString") if is_box => Muted,
+        ("java/lang/AbstractStringBuilder", "append") if takes_one_primitive => Muted,
+        ("java/lang/AbstractStringBuilder", "insert") if matches!(method.ty.parameters[..], [_, Type::Prim(_)]) => {
+            Muted
+        }
+        ("java/lang/String", "format" | "formatted")
+        | ("java/util/Formatter", "format")
+        | ("java/util/Arrays", "toString" | "deepToString")
+        | ("java/math/BigDecimal" | "java/math/BigInteger", "toString" | "toPlainString" | "toEngineeringString")
+        | (
+            "java/text/Format" | "java/text/NumberFormat" | "java/text/DecimalFormat" | "java/text/MessageFormat",
+            "format",
+        ) => Muted,
+        _ => return None,
+    })
+}
+
+fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+    let (file, index) = vm.method_at(call.method);
+    let ty = &file.methods[index].ty.parameters[0];
+    let mut text = Vec::new();
+    vm.spell(&mut text, ty, call.arguments[0], Concretisation::Text)?;
+    match ty {
+        Type::Prim(Prim::Boolean) => vm.new_string(&text),
+        _ => vm.string_from_utf16(&text).map(Slot::concrete),
+    }
+}
+
+fn concat<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+    let (file, index) = vm.method_at(call.method);
+    let recipe = vm.utf16(call[0]);
+    let mut constants = file.methods[index].ty.parameters.iter().zip(call.arguments).skip(1);
+    let mut arguments = constants.clone().skip(recipe.iter().filter(|&&unit| unit == RECIPE_CONSTANT).count());
+    let mut text = Vec::new();
+    for unit in recipe {
+        let part = match unit {
+            RECIPE_ARGUMENT => arguments.next(),
+            RECIPE_CONSTANT => constants.next(),
+            _ => None,
+        };
+        match part {
+            Some((ty, &value)) => vm.spell(&mut text, ty, value, Concretisation::Text)?,
+            None => text.push(unit),
+        }
+    }
+    vm.string_from_utf16(&text).map(Slot::concrete)
+}
+
+impl<S: Shadow> Interpreter<S> {
+    /// Appends a primitive or a string, as `String.valueOf` spells it.
+    pub(super) fn spell(
+        &mut self,
+        text: &mut Vec<u16>,
+        ty: &Type,
+        value: Value<S>,
+        reason: Concretisation,
+    ) -> Result<(), Stop> {
+        let bits = self.observer.concretise(value, reason).bits;
+        match ty {
+            Type::Prim(Prim::Boolean) => text.extend((bits != 0).to_string().encode_utf16()),
+            Type::Prim(Prim::Char) => text.push(bits as u16),
+            &Type::Prim(prim @ (Prim::Float | Prim::Double)) => {
+                text.extend(self.muted(reason, |vm| vm.spell_floating(prim, bits))?.iter());
+            }
+            Type::Prim(_) => text.extend((bits as i64).to_string().encode_utf16()),
+            _ if bits == 0 => text.extend("null".encode_utf16()),
+            _ => text.extend(self.utf16(bits)),
+        }
+        Ok(())
+    }
+
+    /// JDKs differ in how they spell some numbers, so all but small whole ones go through the JDK's code.
+    fn spell_floating(&mut self, prim: Prim, bits: u64) -> Result<Arc<[u16]>, Stop> {
+        let (value, to_string) = match prim {
+            Prim::Float => (f32::from_raw(bits).into(), "java/lang/Float.toString(F)Ljava/lang/String;"),
+            _ => (f64::from_raw(bits), "java/lang/Double.toString(D)Ljava/lang/String;"),
+        };
+        if value.fract() == 0.0 && value.abs() < 1e7 {
+            return Ok(format!("{value:.1}").encode_utf16().collect());
+        }
+        if let Some(known) = self.spellings.get(&(prim, bits)) {
+            return Ok(known.clone());
+        }
+        let to_string = self.named_method(to_string)?;
+        self.ensure_initialised(self.program.method(to_string).class)?;
+        // What the JDK does here is no part of the run, which must be the same whether the spelling was known or not.
+        let influences = self.environment.influences;
+        let string = self.interpret(to_string, &[Slot::concrete(bits)])?;
+        self.environment.influences = influences;
+        let text: Arc<[u16]> = self.utf16(string.bits).into();
+        if self.spellings.len() == MAX_REMEMBERED {
+            self.spellings.clear();
+        }
+        self.spellings.insert((prim, bits), text.clone());
+        Ok(text)
+    }
+}

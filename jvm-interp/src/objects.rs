@@ -1,0 +1,277 @@
+//! Strings, boxes and `Class` objects, and access to fields by name.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::interpreter::Interpreter;
+use crate::link::ClassId;
+use crate::observer::{Value, is_symbolic};
+use crate::ops::Bits;
+use crate::outcome::Stop;
+use crate::shadow::{Shadow, Slot};
+use crate::types::Prim;
+
+pub(crate) const STRING: &str = "java/lang/String";
+pub(crate) const CLASS: &str = "java/lang/Class";
+
+/// An object of which the JVM has just one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum SharedObject {
+    String(Arc<[u16]>),
+    Mirror(ClassId),
+    /// One that `valueOf` caches.
+    Box(Prim, u64),
+    /// The sole instance of a class, on which no constructor has run.
+    Instance(ClassId),
+}
+
+/// The shared objects, each with its reference, or 0 while it doesn't exist.
+#[derive(Default)]
+pub(crate) struct SharedObjects {
+    references: IndexMap<SharedObject, u64, FxBuildHasher>,
+    /// The numbers of those that the present run made, and whether the code names them.
+    recent: Vec<(u32, bool)>,
+}
+
+impl SharedObjects {
+    pub fn number(&mut self, object: SharedObject) -> u32 {
+        let entry = self.references.entry(object);
+        let number = entry.index();
+        entry.or_default();
+        number as u32
+    }
+
+    #[inline(always)]
+    pub fn get(&self, number: u32) -> Option<u64> {
+        Some(self.references[number as usize]).filter(|&reference| reference != 0)
+    }
+
+    /// Forgets the objects that the run made, and returns the numbers of those that are worth making for good.
+    pub fn roll_back(&mut self) -> Vec<u32> {
+        self.recent.iter().for_each(|&(number, _)| self.references[number as usize] = 0);
+        self.recent.drain(..).filter(|&(_, is_wanted)| is_wanted).map(|(number, _)| number).collect()
+    }
+
+    pub fn commit(&mut self) {
+        self.recent.clear();
+    }
+
+    /// `String.intern`: the string that has this text, which is `string` if there was none.
+    pub fn intern(&mut self, text: Arc<[u16]>, string: u64) -> u64 {
+        let number = self.number(SharedObject::String(text));
+        self.get(number).unwrap_or_else(|| self.set(number, string, false))
+    }
+
+    fn set(&mut self, number: u32, reference: u64, is_wanted: bool) -> u64 {
+        self.references[number as usize] = reference;
+        self.recent.push((number, is_wanted));
+        reference
+    }
+}
+
+/// Where this JDK's `String` keeps its text: in bytes with a coder since Java 9, in chars before.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StringLayout {
+    class: ClassId,
+    array: ClassId,
+    value: u32,
+    coder: Option<u32>,
+}
+
+impl<S: Shadow> Interpreter<S> {
+    pub(crate) fn find_string_layout(&mut self) -> Result<StringLayout, Stop> {
+        let class = self.program.load(STRING)?;
+        let coder = self.program.find_field(class, "coder", None).map(|field| field.cell);
+        let array = self.program.array_of(ClassId::of_prim(if coder.is_some() { Prim::Byte } else { Prim::Char }))?;
+        Ok(StringLayout { class, array, value: self.program.field(class, "value", None)?.cell, coder })
+    }
+
+    pub(crate) fn class_of(&self, reference: u64) -> ClassId {
+        self.heap.object(reference).class
+    }
+
+    pub(crate) fn shared_object(&mut self, object: SharedObject) -> Result<u64, Stop> {
+        let number = self.shared.number(object);
+        self.shared_by_number(number)
+    }
+
+    /// Its memory isn't counted, or a run would get less than those after it, which find the object made.
+    pub(crate) fn shared_by_number(&mut self, number: u32) -> Result<u64, Stop> {
+        if let Some(reference) = self.shared.get(number) {
+            return Ok(reference);
+        }
+        let (object, _) = self.shared.references.get_index(number as usize).expect("numbers come from the table");
+        let (object, room) = (object.clone(), std::mem::replace(&mut self.heap.room, u64::MAX));
+        let made = match object {
+            SharedObject::String(text) => self.string_from_utf16(&text),
+            SharedObject::Mirror(class) => self.make_mirror(class),
+            SharedObject::Box(prim, bits) => self.make_box(prim, Slot::concrete(bits)),
+            SharedObject::Instance(class) => self.heap.allocate(class, self.program.class(class).size as usize),
+        };
+        self.heap.room = room;
+        Ok(self.shared.set(number, made?, true))
+    }
+
+    pub(crate) fn sole_instance(&mut self, class: &str) -> Result<u64, Stop> {
+        let class = self.program.load(class)?;
+        self.shared_object(SharedObject::Instance(class))
+    }
+
+    pub(crate) fn string(&mut self, text: &str) -> Result<u64, Stop> {
+        self.string_from_utf16(&text.encode_utf16().collect::<Vec<_>>())
+    }
+
+    pub(crate) fn literal(&mut self, text: &str) -> Result<u64, Stop> {
+        self.shared_object(SharedObject::String(text.encode_utf16().collect()))
+    }
+
+    pub(crate) fn string_from_utf16(&mut self, text: &[u16]) -> Result<u64, Stop> {
+        let layout = self.strings;
+        let byte = |byte: u8| Slot::concrete(i32::from(byte as i8).raw());
+        let is_wide = text.iter().any(|&unit| unit > 0xFF);
+        let cells: Vec<_> = match layout.coder {
+            None => text.iter().map(|&unit| Slot::concrete(unit.into())).collect(),
+            Some(_) if is_wide => text.iter().flat_map(|unit| unit.to_le_bytes().map(byte)).collect(),
+            Some(_) => text.iter().map(|&unit| byte(unit as u8)).collect(),
+        };
+        let array = self.heap.allocate_from(layout.array, &cells)?;
+        let string = self.heap.allocate(layout.class, self.program.class(layout.class).size as usize)?;
+        self.heap.set(string, layout.value, Slot::concrete(array));
+        if let Some(coder) = layout.coder {
+            self.heap.set(string, coder, Slot::concrete(is_wide.into()));
+        }
+        Ok(string)
+    }
+
+    /// The text of a string. That of null is empty.
+    pub(crate) fn utf16(&self, string: u64) -> Vec<u16> {
+        let cells = self.heap.contents(self.heap.get(string, self.strings.value).bits);
+        match self.strings.coder.map(|coder| self.heap.get(string, coder).bits) {
+            None => cells.iter().map(|cell| cell.bits as u16).collect(),
+            Some(0) => cells.iter().map(|cell| u16::from(cell.bits as u8)).collect(),
+            Some(_) => {
+                cells.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0].bits as u8, pair[1].bits as u8])).collect()
+            }
+        }
+    }
+
+    pub(crate) fn text(&self, string: u64) -> String {
+        String::from_utf16_lossy(&self.utf16(string))
+    }
+
+    pub(crate) fn mirror(&mut self, class: ClassId) -> Result<u64, Stop> {
+        self.shared_object(SharedObject::Mirror(class))
+    }
+
+    /// A `Class` object has one more cell than its fields take, which holds the class that it stands for.
+    fn make_mirror(&mut self, class: ClassId) -> Result<u64, Stop> {
+        let mirror_class = self.program.load(CLASS)?;
+        let size = self.program.class(mirror_class).size;
+        let mirror = self.heap.allocate(mirror_class, size as usize + 1)?;
+        self.heap.set(mirror, size, Slot::concrete(class.0.into()));
+        if let Some(element) = self.program.class(class).element {
+            let element = self.mirror(element)?;
+            self.set_field_if_present(mirror, "componentType", element);
+        }
+        self.set_field_if_present(mirror, "primitive", class.is_primitive().into());
+        Ok(mirror)
+    }
+
+    /// The class that a `Class` object stands for.
+    pub(crate) fn mirrored(&mut self, mirror: u64) -> Result<ClassId, Stop> {
+        self.non_null(mirror)?;
+        let is_mirror = *self.program.class(self.class_of(mirror)).name == *CLASS;
+        let id = self.heap.contents(mirror).last().filter(|_| is_mirror).ok_or_else(Stop::unverifiable)?.bits;
+        (id < self.program.class_ids().len() as u64).then_some(ClassId(id as u32)).ok_or_else(Stop::unverifiable)
+    }
+
+    /// Boxes as `valueOf` does. A symbolic value gets a twin of the cached box, so that no other user sees its shadow.
+    pub(crate) fn box_value(&mut self, prim: Prim, value: Value<S>) -> Result<u64, Stop> {
+        let class = self.box_class(prim)?;
+        self.ensure_initialised(class)?;
+        let cached = match prim {
+            Prim::Boolean => self.static_named(prim.box_class(), if value.bits == 0 { "FALSE" } else { "TRUE" })?,
+            Prim::Float | Prim::Double => return self.make_box(prim, value),
+            _ if (-128..=127).contains(&(value.bits as i64)) => {
+                self.shared_object(SharedObject::Box(prim, value.bits))?
+            }
+            _ => return self.make_box(prim, value),
+        };
+        if !is_symbolic(&value) {
+            return Ok(cached);
+        }
+        let twin = self.make_box(prim, value)?;
+        self.heap.add_twin(twin, cached);
+        Ok(twin)
+    }
+
+    fn box_class(&mut self, prim: Prim) -> Result<ClassId, Stop> {
+        if self.box_classes[prim as usize] == ClassId::VOID {
+            self.box_classes[prim as usize] = self.program.load(prim.box_class())?;
+        }
+        Ok(self.box_classes[prim as usize])
+    }
+
+    /// The value is a box's only field.
+    fn make_box(&mut self, prim: Prim, value: Value<S>) -> Result<u64, Stop> {
+        let class = self.box_class(prim)?;
+        self.heap.allocate_from(class, &[value])
+    }
+
+    /// The type and value in a box, or `None` if it is something else.
+    pub(crate) fn unbox(&self, reference: u64) -> Option<(Prim, Value<S>)> {
+        let prim = Prim::from_box_class(&self.program.class(self.class_of(reference)).name)?;
+        Some((prim, self.heap.get(reference, 0)))
+    }
+
+    pub(crate) fn array_from(&mut self, element: ClassId, values: impl IntoIterator<Item = u64>) -> Result<u64, Stop> {
+        let class = self.program.array_of(element)?;
+        self.heap.allocate_from(class, &values.into_iter().map(Slot::concrete).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn array_named(&mut self, element: &str, values: impl IntoIterator<Item = u64>) -> Result<u64, Stop> {
+        let element = self.program.load(element)?;
+        self.array_from(element, values)
+    }
+
+    /// The cell of an instance field that a class of the JDK declares, whatever fields its subclasses have.
+    fn jdk_cell(&self, object: u64, name: &str) -> Result<u32, Stop> {
+        let class = self.class_of(object);
+        let jdk_class = self.program.lineage(class).find(|&class| !self.program.class(class).is_users());
+        Ok(self.program.field(jdk_class.unwrap_or(class), name, None)?.cell)
+    }
+
+    pub(crate) fn field(&self, object: u64, name: &str) -> Result<u64, Stop> {
+        Ok(self.heap.get(object, self.jdk_cell(object, name)?).bits)
+    }
+
+    pub(crate) fn set_field(&mut self, object: u64, name: &str, bits: u64) -> Result<(), Stop> {
+        self.heap.set(object, self.jdk_cell(object, name)?, Slot::concrete(bits));
+        Ok(())
+    }
+
+    /// For a field that only some versions of the JDK have.
+    pub(crate) fn set_field_if_present(&mut self, object: u64, name: &str, bits: u64) {
+        let _ = self.set_field(object, name, bits);
+    }
+
+    fn static_cell(&mut self, class: &str, name: &str) -> Result<usize, Stop> {
+        let class = self.program.load(class)?;
+        let field = self.program.field(class, name, None)?;
+        self.ensure_initialised(field.class)?;
+        if field.is_static { Ok(field.cell as usize) } else { Err(Stop::unverifiable()) }
+    }
+
+    pub(crate) fn static_named(&mut self, class: &str, name: &str) -> Result<u64, Stop> {
+        let cell = self.static_cell(class, name)?;
+        Ok(self.heap.statics.get(cell).bits)
+    }
+
+    pub(crate) fn set_static(&mut self, class: &str, name: &str, bits: u64) -> Result<(), Stop> {
+        let cell = self.static_cell(class, name)?;
+        self.heap.statics.set(cell, Slot::concrete(bits));
+        Ok(())
+    }
+}

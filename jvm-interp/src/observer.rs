@@ -1,0 +1,144 @@
+//! What stands between the interpreter and its [`Shadow`]: the marks that have fired, and muting.
+
+use smallvec::SmallVec;
+
+use crate::ops::{Comparison, Op, Relation};
+use crate::shadow::{BranchKind, Concretisation, Shadow, Site, Slot, Source};
+use crate::types::Num;
+
+/// The slot that a shadow's interpreter works in.
+pub(crate) type Value<S> = Slot<<S as Shadow>::Tag>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Live,
+    /// Symbolic values go on as plain numbers, for this reason.
+    Muted(Concretisation),
+    /// The shadow hears nothing.
+    Off,
+}
+
+#[inline(always)]
+pub(crate) fn is_symbolic<T: Default + PartialEq>(value: &Slot<T>) -> bool {
+    value.tag != T::default()
+}
+
+pub(crate) struct Observer<S: Shadow> {
+    pub shadow: S,
+    pub mode: Mode,
+    /// The last few tags that muted code has used, so that a loop over one value reports it once.
+    reported: SmallVec<[S::Tag; 8]>,
+}
+
+impl<S: Shadow> Observer<S> {
+    pub fn new(shadow: S) -> Self {
+        Observer { shadow, mode: Mode::Live, reported: SmallVec::new() }
+    }
+
+    pub fn set_mode(&mut self, mode: Mode) -> Mode {
+        self.reported.clear();
+        std::mem::replace(&mut self.mode, mode)
+    }
+
+    /// Whether the shadow should hear of these values. In muted code, they are concretised instead.
+    #[inline]
+    pub fn follows(&mut self, values: &[Value<S>]) -> bool {
+        if let Mode::Muted(reason) = self.mode {
+            self.concretise_once(values, reason);
+        }
+        self.mode == Mode::Live && values.iter().any(is_symbolic)
+    }
+
+    fn concretise_once(&mut self, values: &[Value<S>], reason: Concretisation) {
+        for value in values {
+            if is_symbolic(value) && !self.reported.contains(&value.tag) {
+                self.reported.truncate(self.reported.inline_size() - 1);
+                self.reported.insert(0, value.tag);
+                self.shadow.concretised(*value, reason);
+            }
+        }
+    }
+
+    /// Drops a value's shadow.
+    pub fn concretise(&mut self, value: Value<S>, reason: Concretisation) -> Value<S> {
+        if self.follows(&[value]) {
+            self.shadow.concretised(value, reason);
+        }
+        Slot::concrete(value.bits)
+    }
+
+    #[inline(never)]
+    pub fn operation(&mut self, site: &Site, op: Op, operands: &[Value<S>], result: u64) -> S::Tag {
+        if self.follows(operands) { self.shadow.operation(*site, op, operands, result) } else { S::Tag::default() }
+    }
+
+    #[inline(never)]
+    pub fn jump(&mut self, site: &Site, comparison: Comparison, operands: [Value<S>; 2], holds: bool) {
+        if self.follows(&operands) {
+            self.shadow.branch(*site, BranchKind::Jump, comparison, operands, holds);
+        } else if site.watched.is_some() && self.mode != Mode::Off {
+            let operands = operands.map(|operand| Slot::concrete(operand.bits));
+            self.shadow.branch(*site, BranchKind::Jump, comparison, operands, holds);
+        }
+    }
+
+    /// Makes one of the JVM's own checks, and says whether it passes.
+    #[inline(never)]
+    pub fn check(
+        &mut self,
+        site: &Site,
+        kind: BranchKind,
+        (num, relation): (Num, Relation),
+        operands: [Value<S>; 2],
+    ) -> bool {
+        let comparison = Comparison::new(num, relation);
+        let holds = comparison.holds(operands[0].bits, operands[1].bits);
+        if self.follows(&operands) {
+            self.shadow.branch(*site, kind, comparison, operands, holds);
+        }
+        holds
+    }
+
+    pub fn pin(&mut self, site: &Site, value: Value<S>, count: u32) {
+        if self.follows(&[value]) {
+            self.shadow.pin(*site, value, count);
+        }
+    }
+
+    pub fn unpredictable(&mut self, source: Source, num: Num) -> S::Tag {
+        if self.mode == Mode::Off { S::Tag::default() } else { self.shadow.unpredictable(source, num) }
+    }
+}
+
+/// A set of marks that keeps their order, and is cleared in the time that it took to fill.
+#[derive(Default)]
+pub(crate) struct Marks {
+    has_fired: Vec<bool>,
+    fired: Vec<u32>,
+}
+
+impl Marks {
+    #[inline(always)]
+    pub fn fire(&mut self, mark: u32) {
+        if self.has_fired.get(mark as usize) != Some(&true) {
+            self.add(mark);
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, mark: u32) {
+        if self.has_fired.len() <= mark as usize {
+            self.has_fired.resize(mark as usize + 1, false);
+        }
+        self.has_fired[mark as usize] = true;
+        self.fired.push(mark);
+    }
+
+    pub fn fired(&self) -> &[u32] {
+        &self.fired
+    }
+
+    pub fn clear(&mut self) {
+        self.fired.drain(..).for_each(|mark| self.has_fired[mark as usize] = false);
+    }
+}
