@@ -5,7 +5,7 @@
 //! count as coverage, so a branch that is taken but ends in an exception before the next probe scores nothing.
 //!
 //! Two slips of that version are not copied, since they make branches that no test can cover. It counts the hash
-//! lookup of a string switch inside a lambda that javac 24 or 25 compiled with `-g`. And it credits the wrong branches
+//! lookup of a string switch inside a lambda that javac 25 compiled with `-g`. And it credits the wrong branches
 //! of an exhaustive switch where some cases share a body and some body has a second way in.
 
 mod filter;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use common::{Counts, files_in, java_version, javac, jdks, root, run_with_coverage};
-use jvm_interp::ClassPath;
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{ClassPath, Interpreter, Slot};
 use tempfile::TempDir;
 
 use super::*;
@@ -13,7 +14,8 @@ use super::*;
 struct Fixtures {
     jdk: PathBuf,
     folder: TempDir,
-    map: CoverageMap,
+    class_path: Arc<ClassPath>,
+    map: Arc<CoverageMap>,
 }
 
 impl Fixtures {
@@ -22,15 +24,27 @@ impl Fixtures {
         sources.retain(|source| java_version(jdk) >= 21 || !source.ends_with("Patterns.java"));
         let folder = tempfile::tempdir().unwrap();
         javac(jdk, &sources, &[], folder.path());
-        let class_path = ClassPath::open(jdk, &[folder.path().to_owned()]).unwrap();
+        let class_path = Arc::new(ClassPath::open(jdk, &[folder.path().to_owned()]).unwrap());
         let classes: Vec<_> =
             class_path.class_names(0).unwrap().iter().map(|name| class_path.load(name).unwrap()).collect();
-        Fixtures { jdk: jdk.to_owned(), folder, map: CoverageMap::new(&classes) }
+        Fixtures { jdk: jdk.to_owned(), folder, class_path, map: Arc::new(CoverageMap::new(&classes)) }
     }
 
     fn method(&self, class: &str, name: &str) -> &WatchedMethod {
         let mut methods = self.map.methods_of(class).map(|key| &self.map.methods()[key as usize]);
         methods.find(|method| method.class.methods[method.index].name == name).unwrap()
+    }
+
+    fn interpret(&self, classes: &[&str], input: u64) -> Measured {
+        let mut interpreter = Interpreter::new(self.class_path.clone(), Some(self.map.clone()), ());
+        let mut marks = Vec::new();
+        for class in classes {
+            let run = MemberRef::new(class, "run", "(I)V");
+            interpreter.run(|interpreter| interpreter.invoke(&run, &[Slot::concrete(input)])).expect(class);
+            marks.extend(interpreter.marks());
+        }
+        marks.extend(interpreter.initialiser_marks());
+        self.map.measure(marks)
     }
 
     fn assert_equal(&self, measured: &Measured, jacoco: &common::Coverage, case: &str) {
@@ -64,10 +78,17 @@ fn fixtures() -> impl Iterator<Item = Fixtures> {
 }
 
 #[test]
-fn totals_equal_those_of_jacoco() {
+fn counts_equal_those_of_jacoco() {
     for fixtures in fixtures() {
-        let (_, jacoco) = run_with_coverage(&fixtures.jdk, fixtures.folder.path(), &[], &["-version"]);
-        fixtures.assert_equal(&fixtures.map.measure([]), &jacoco, "no run");
+        let runnable =
+            fixtures.map.methods().iter().filter(|watched| watched.class.methods[watched.index].name == "run");
+        let classes: Vec<&str> = runnable.map(|watched| watched.class.name.as_str()).collect();
+        for input in 0..4 {
+            let text = input.to_string();
+            let arguments = [&["Main", &text], &classes[..]].concat();
+            let (_, jacoco) = run_with_coverage(&fixtures.jdk, fixtures.folder.path(), &[], &arguments);
+            fixtures.assert_equal(&fixtures.interpret(&classes, input), &jacoco, &format!("input {input}"));
+        }
     }
 }
 
