@@ -2,7 +2,7 @@
 
 use super::machine::{Budget, Machine};
 use super::smt::Smt;
-use super::{Event, SolverKind, SolverOptions, StepKind, published, walk};
+use super::{Event, SolverKind, SolverOptions, StepKind, baseline, published, walk};
 
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -34,6 +34,23 @@ impl Attempt<'_> {
         match options.kind {
             SolverKind::Walk => walk::solve(self, walk::Features::ALL),
             SolverKind::Walk2014 => published::solve(self, options),
+            SolverKind::Mixed => baseline::mixed(self),
+            SolverKind::Coral => baseline::coral(self),
+            SolverKind::Jcute => baseline::jcute(self),
+            SolverKind::Z3 => baseline::z3(self),
+            SolverKind::CoralThenWalk2014 => self.run_before_walk(baseline::coral, options),
+            SolverKind::Z3ThenWalk2014 => self.run_before_walk(baseline::z3, options),
+        }
+    }
+
+    fn run_before_walk(&mut self, first: fn(&mut Attempt) -> Outcome, options: &SolverOptions) -> Outcome {
+        let start = self.machine.point();
+        match first(self) {
+            Outcome::GaveUp(_) => {
+                self.machine.load(&start);
+                published::solve(self, options)
+            }
+            outcome => outcome,
         }
     }
 

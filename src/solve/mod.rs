@@ -2,11 +2,13 @@
 //!
 //! A solver makes its own Z3 context when it first needs one, so callers need not.
 
+mod baseline;
 mod cost;
 mod engine;
 mod gradient;
 mod interval;
 mod layers;
+mod linear_algebra;
 mod machine;
 mod number;
 mod problem;
@@ -126,6 +128,20 @@ pub enum SolverKind {
     /// The Concolic Walk as Dinges and Agha published it
     #[value(name = "walk-2014")]
     Walk2014,
+    /// Mixed concrete-symbolic solving, as in SPF-Mixed
+    Mixed,
+    /// A particle swarm and the alternating variable method, seeded by intervals
+    Coral,
+    /// A linear solver, with non-linear terms replaced by their run-time values
+    Jcute,
+    /// Z3 on all that it can express, with library calls replaced by their values
+    Z3,
+    /// `coral`, and then `walk-2014` on what that fails
+    #[value(name = "coral+walk-2014")]
+    CoralThenWalk2014,
+    /// `z3`, and then `walk-2014` on what that fails
+    #[value(name = "z3+walk-2014")]
+    Z3ThenWalk2014,
 }
 
 /// The solver, and the parameters of the published walk.

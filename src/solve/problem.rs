@@ -98,6 +98,10 @@ impl Problem {
         }
     }
 
+    pub fn linear_goals(&self) -> Vec<usize> {
+        (0..self.goals.len()).filter(|&goal| self.goals[goal].is_linear()).collect()
+    }
+
     /// The size of one pass over the tape.
     pub fn size(&self) -> u64 {
         (self.terms.len() + self.lists.len() + self.goals.len()) as u64

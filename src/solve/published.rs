@@ -9,11 +9,11 @@ use rand::seq::IteratorRandom;
 
 use super::engine::{Attempt, Outcome, at_effort};
 use super::gradient::Gradient;
+use super::interval::Bounds;
 use super::machine::Machine;
 use super::number::{difference, shifted};
-use super::smt::{Encoding, Opaque, Verdict};
+use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use super::{Event, SolverOptions, StepKind};
-use crate::solve::interval::Bounds;
 
 /// M: the draws for a random step that stays in the polytope.
 const SAMPLES: u32 = 25;
@@ -23,9 +23,7 @@ const Z3_TICKS: u64 = 100_000_000;
 
 pub fn solve(attempt: &mut Attempt, options: &SolverOptions) -> Outcome {
     let problem = attempt.machine.problem;
-    let (linear, _): (Vec<usize>, Vec<usize>) =
-        (0..problem.goals.len()).partition(|&goal| problem.goals[goal].is_linear());
-    if enter_polytope(attempt, &linear).is_err() {
+    if enter_polytope(attempt, &problem.linear_goals(), Linearisation::Blind).is_err() {
         return Outcome::Infeasible;
     }
     // Linear goals that rounding has broken are left to the walk.
@@ -42,16 +40,21 @@ pub fn solve(attempt: &mut Attempt, options: &SolverOptions) -> Outcome {
     Outcome::Solved(walk.current)
 }
 
+/// The work that the solvers from the papers may give Z3 for one question.
+pub fn z3_ticks(effort: u32) -> u64 {
+    at_effort(Z3_TICKS, effort.saturating_sub(1))
+}
+
 /// The linear goals have no solution, bit-precisely.
 pub struct EmptyPolytope;
 
 /// Moves the machine to a point where the `linear` goals hold, if Z3 finds one.
-pub fn enter_polytope(attempt: &mut Attempt, linear: &[usize]) -> Result<(), EmptyPolytope> {
+pub fn enter_polytope(attempt: &mut Attempt, linear: &[usize], how: Linearisation) -> Result<(), EmptyPolytope> {
     let Attempt { machine, smt, effort, .. } = attempt;
     let is_inside = |machine: &Machine| linear.iter().all(|&goal| machine.holds(goal));
-    let ticks = at_effort(Z3_TICKS, effort.saturating_sub(2));
+    let ticks = z3_ticks(*effort);
     if !is_inside(machine)
-        && let Verdict::Sat(point) = smt.solve_linear(machine, linear, ticks)
+        && let Verdict::Sat(point) = smt.solve_linear(machine, linear, how, ticks)
     {
         machine.load(&point);
     }

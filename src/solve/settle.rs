@@ -8,8 +8,8 @@ use super::walk;
 use crate::expr::Traits;
 
 /// The other solutions to try for one that holds under both `Math` and `StrictMath`.
-const ALTERNATIVES: u32 = 8;
-const ALTERNATIVE_EVALUATIONS: u64 = 400;
+const ALTERNATIVES: u32 = 12;
+const ALTERNATIVE_EVALUATIONS: u64 = 300;
 /// About thirty calls of the oracle.
 const NEIGHBOUR_TICKS: u64 = 1_000_000;
 /// A miss by more units in the last place than this is not down to the library.

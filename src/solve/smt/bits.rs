@@ -5,7 +5,7 @@
 
 use jvm_interp::{Comparison, Num, Op, Prim, Relation};
 
-use super::{Logic, Script, name, needed_slots};
+use super::{Logic, Script, feeds_any, name, needed_slots};
 use crate::solve::interval::Range;
 use crate::solve::machine::Machine;
 use crate::solve::number::{limits, nearest, width};
@@ -16,7 +16,7 @@ use crate::solve::problem::{Problem, Slot, Term};
 pub enum Opaque<'a> {
     /// Any value in the slot's range, so that `Unsat` is a proof.
     Within(&'a [Range]),
-    /// Its value in the machine.
+    /// Its value in the machine. Its variables keep theirs.
     Concrete,
 }
 
@@ -72,11 +72,13 @@ pub fn script(machine: &Machine, goals: &[usize], encoding: Encoding, ticks: u64
     if encoded.map(|&slot| circuit_ticks(problem, slot)).sum::<u64>() > ticks {
         return None;
     }
+    let is_frozen = |slot: &Slot| matches!(encoding.opaque, Opaque::Concrete) && encoding.omits(problem, *slot);
+    let frozen: Vec<Slot> = slots.iter().copied().filter(is_frozen).collect();
     let mut script = Script::new(Logic::Bits);
     for slot in slots {
         let num = problem.nums[slot];
         let term = match (problem.terms[slot], encoding.opaque) {
-            (Term::Var(position), _) => {
+            (Term::Var(position), _) if !feeds_any(problem, position as usize, &frozen) => {
                 script.variables.push(position as usize);
                 declare(&mut script, &name(slot), num, problem.variables[position as usize].range);
                 continue;

@@ -13,11 +13,12 @@ use super::machine::Machine;
 use super::number::{nearest, width, wrap};
 use super::problem::{Problem, Slot, Variable};
 pub use bits::{Encoding, Opaque};
+pub use linear::Linearisation;
 
 const CONTEXT_TICKS: u64 = 2_000_000;
 /// Beyond this, Z3 spends seconds on huge coefficients without counting them as work.
 const MAX_LINEAR_TERMS: usize = 3_000;
-const CHECK_TICKS: u64 = 1_000_000;
+const CHECK_TICKS: u64 = 400_000;
 
 pub enum Verdict {
     /// The machine's point with Z3's values for the goals' variables. It is yet to be checked.
@@ -38,8 +39,8 @@ impl Logic {
     fn ticks_per_unit(self) -> u64 {
         match self {
             Logic::Linear => 500,
-            Logic::Bits => 250,
-            Logic::Floating => 400,
+            Logic::Bits => 400,
+            Logic::Floating => 1_000,
         }
     }
 
@@ -98,6 +99,11 @@ fn needed_slots(problem: &Problem, goals: &[usize], is_leaf: impl Fn(Slot) -> bo
     (0..is_needed.len()).filter(|&slot| is_needed[slot]).collect()
 }
 
+/// Whether the variable at `position` feeds any of `slots`.
+fn feeds_any(problem: &Problem, position: usize, slots: &[Slot]) -> bool {
+    slots.iter().any(|&slot| problem.depends_on(slot, position))
+}
+
 /// One solver's Z3. A context's history changes its models, so none is shared, and most solvers never need one.
 #[derive(Default)]
 pub struct Smt {
@@ -106,9 +112,9 @@ pub struct Smt {
 
 impl Smt {
     /// Solves linear goals over the integers and the reals, where nothing wraps or rounds, so that `Unsat` proves
-    /// nothing. Terms that aren't linear keep their values in `machine`; a product keeps its first factor's.
-    pub fn solve_linear(&mut self, machine: &mut Machine, goals: &[usize], ticks: u64) -> Verdict {
-        let script = linear::script(machine, goals);
+    /// nothing. Terms that aren't linear keep their values in `machine`.
+    pub fn solve_linear(&mut self, machine: &mut Machine, goals: &[usize], how: Linearisation, ticks: u64) -> Verdict {
+        let script = linear::script(machine, goals, how);
         if script.bindings.len() > MAX_LINEAR_TERMS { Verdict::Unknown } else { self.check(machine, &script, ticks) }
     }
 

@@ -1,102 +1,159 @@
-//! The share of planted conditions that each solver solves within a million evaluations.
+//! How many planted conditions each solver solves, and how fast a tape is evaluated.
 
+use std::hint::black_box;
+use std::time::Instant;
+
+use jvm_interp::{Bits, MathFn, Prim};
 use rand::SeedableRng;
 
 use super::planted::{Planted, Tier};
+use super::terms::Inputs;
+use crate::expr::Constraint;
 use crate::solve::engine::{Attempt, Outcome, Random};
 use crate::solve::machine::{Budget, Machine};
+use crate::solve::problem::Compiler;
 use crate::solve::smt::Smt;
 use crate::solve::walk::{self, Features};
+use crate::solve::{SolverOptions, published};
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+const TIERS: [Tier; 2] = [Tier::Ordinary, Tier::Hard];
+
+type Engine<'a> = &'a dyn Fn(&mut Attempt) -> Outcome;
+
+/// The percentage of conditions that `engine` solves within so many evaluations, its other work included.
+fn solved_share(engine: Engine, tier: Tier, seeds: std::ops::Range<u64>, evaluations: u64) -> f64 {
+    let is_solved = |&seed: &u64| {
+        let planted = Planted::new(tier, seed);
+        let (problem, mut functions, mut smt) = (planted.problem(), (), Smt::default());
+        let mut attempt = Attempt {
+            machine: Machine::new(&problem, &problem.project(&planted.start), &mut functions, None),
+            random: Random::seed_from_u64(!seed),
+            smt: &mut smt,
+            effort: 1,
+            budget: Budget { evaluations, ticks: u64::MAX },
+            observer: None,
+        };
+        match engine(&mut attempt) {
+            Outcome::Solved(point) => {
+                attempt.machine.load(&point);
+                assert!(attempt.machine.is_solved() && attempt.machine.is_within_domains(), "{tier:?} {seed}");
+                attempt.machine.spent.evaluations <= evaluations
+            }
+            Outcome::GaveUp(_) => false,
+            Outcome::Infeasible => panic!("{tier:?} {seed} has a solution, yet was called infeasible"),
+        }
+    };
+    100.0 * seeds.clone().filter(is_solved).count() as f64 / seeds.count() as f64
+}
+
+fn default_walk(attempt: &mut Attempt) -> Outcome {
+    walk::solve(attempt, Features::ALL)
+}
+
+/// A thousand conditions for each tier. Each value of `POLYWALK_BENCH_SEED` gives others.
+fn thousand_seeds() -> std::ops::Range<u64> {
+    let seed: u64 = std::env::var("POLYWALK_BENCH_SEED").map_or(100, |text| text.parse().expect("a whole number"));
+    seed * 1_000..(seed + 1) * 1_000
 }
 
 #[test]
-#[ignore]
-fn dev() {
-    let (count, evaluations, first, verbose) =
-        (setting("N", 200), setting("E", 50_000), setting("S", 0), setting("V", 0));
-    for tier in [Tier::Ordinary, Tier::Hard] {
-        let (mut solved, mut total, mut ticks, mut within) = (0, 0, 0, [0; 4]);
-        let time = std::time::Instant::now();
-        for seed in first..first + count {
-            let planted = Planted::new(tier, seed);
-            let problem = planted.problem();
-            let (mut functions, mut smt) = ((), Smt::default());
-            let mut attempt = Attempt {
-                machine: Machine::new(&problem, &problem.project(&planted.start), &mut functions, None),
-                random: Random::seed_from_u64(seed ^ setting("R", 77)),
-                smt: &mut smt,
-                effort: 2,
-                budget: Budget { evaluations, ticks: u64::MAX },
-                observer: None,
-            };
-            let off = |c| std::env::var("OFF").unwrap_or_default().contains(c);
-            let outcome = walk::solve(
-                &mut attempt,
-                Features {
-                    z3: setting("Z", 0) == 1,
-                    inversion: !off('i'),
-                    newton: !off('n'),
-                    bracketing: !off('b'),
-                    special_values: !off('v'),
-                    intervals: !off('r'),
-                    splitting: !off('s'),
-                },
-            );
-            assert_ne!(outcome, Outcome::Infeasible, "{tier:?} {seed}");
-            let used = attempt.machine.spent.evaluations;
-            total += used;
-            ticks += attempt.machine.spent.ticks;
-            if let Outcome::GaveUp(Some(nearest)) = outcome {
-                if verbose > 0 {
-                    attempt.machine.load(&nearest);
-                    println!("--- {tier:?} {seed}");
-                    let names: Vec<String> = planted
-                        .domains
-                        .iter()
-                        .enumerate()
-                        .map(|(i, d)| format!("{}{i}", d.prim.descriptor().to_ascii_lowercase()))
-                        .collect();
-                    for (g, goal) in problem.goals.iter().enumerate() {
-                        if attempt.machine.holds(g) && goal.comparison.relation != jvm_interp::Relation::Eq {
-                            continue;
-                        }
-                        let n = goal.comparison.num;
-                        println!(
-                            "  [{:.1e}] {}",
-                            attempt.machine.residual(g)
-                                / crate::solve::number::spacing(n, attempt.machine.values[goal.right]),
-                            planted.arena.show(&goal.source, &names, 260).replace("Math.", "")
-                        );
-                    }
-                    println!(
-                        "  {}",
-                        problem
-                            .variables
-                            .iter()
-                            .zip(&nearest)
-                            .map(|(v, &r)| format!(
-                                "{}={:.5e}/{:.5e} ",
-                                names[v.index],
-                                crate::solve::number::real(v.num, r),
-                                crate::solve::number::real(v.num, planted.solution[v.index])
-                            ))
-                            .collect::<String>()
-                    );
-                }
-            } else {
-                solved += 1;
-                for (i, limit) in [100, 2000, 16000, 128000].into_iter().enumerate() {
-                    within[i] += u32::from(used <= limit);
-                }
-            }
-        }
-        println!(
-            "{tier:?}: {solved}/{count} {within:?} evals {total} ticks {:.2}s time {:.2?}",
-            ticks as f64 / 1e9,
-            time.elapsed()
-        );
+fn most_planted_conditions_are_solved_quickly() {
+    for (tier, least) in TIERS.into_iter().zip([96.0, 88.0]) {
+        let share = solved_share(&default_walk, tier, 0..100, 20_000);
+        assert!(share >= least, "{tier:?}: {share}%");
     }
+}
+
+#[test]
+#[ignore = "a measurement: see docs/solver.md"]
+fn planted_conditions() {
+    let published = |attempt: &mut Attempt| published::solve(attempt, &SolverOptions::default());
+    for (tier, least) in TIERS.into_iter().zip([98.0, 95.0]) {
+        let [new, old] =
+            [&default_walk as Engine, &published].map(|engine| solved_share(engine, tier, thousand_seeds(), 1_000_000));
+        println!("{tier:?}: walk {new:.1}%, walk-2014 {old:.1}%");
+        assert!(new >= least);
+    }
+}
+
+#[test]
+#[ignore = "a measurement: see docs/solver.md"]
+fn ablations() {
+    let all = Features::ALL;
+    let variants = [
+        ("nothing", all),
+        ("inversion", Features { inversion: false, ..all }),
+        ("Levenberg-Marquardt", Features { newton: false, ..all }),
+        ("bracketing", Features { bracketing: false, ..all }),
+        ("special values", Features { special_values: false, ..all }),
+        ("intervals", Features { intervals: false, ..all }),
+        ("splitting", Features { splitting: false, ..all }),
+        ("Z3", Features { z3: false, ..all }),
+    ];
+    for (name, features) in variants {
+        let engine = |attempt: &mut Attempt| walk::solve(attempt, features);
+        let [ordinary, hard] = TIERS.map(|tier| solved_share(&engine, tier, thousand_seeds(), 100_000));
+        let [solved, refuted] = decided_shares(&engine);
+        println!(
+            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, flips solved {solved:.1}%, refuted {refuted:.1}%"
+        );
+        assert!(ordinary > hard);
+    }
+}
+
+/// The percentages of random paths, with the last constraint negated, that are solved and that are refuted.
+fn decided_shares(engine: Engine) -> [f64; 2] {
+    let mut counts = [0.0; 2];
+    for seed in thousand_seeds() {
+        let planted = Planted::flipped_path(seed);
+        let (problem, mut functions, mut smt) = (planted.problem(), (), Smt::default());
+        let machine = Machine::new(&problem, &problem.project(&planted.solution), &mut functions, None);
+        let (random, budget) = (Random::seed_from_u64(!seed), Budget::of(16_000, &problem));
+        match engine(&mut Attempt { machine, random, smt: &mut smt, effort: 1, budget, observer: None }) {
+            Outcome::Solved(_) => counts[0] += 0.1,
+            Outcome::Infeasible => counts[1] += 0.1,
+            Outcome::GaveUp(_) => {}
+        }
+    }
+    counts
+}
+
+/// Prints the rate at which a tape is evaluated as one variable moves, beside that of compiled code.
+fn compare_speed(name: &str, inputs: &Inputs, constraints: &[Constraint], compiled: impl Fn([f64; 3]) -> bool) {
+    const EVALUATIONS: u32 = 10_000_000;
+    let problem = Compiler::default().compile(&inputs.arena.borrow(), &inputs.domains.borrow(), constraints);
+    let rate = |holds: &mut dyn FnMut(usize, f64) -> bool| {
+        let start = Instant::now();
+        let count =
+            (0..EVALUATIONS).filter(|step| holds(*step as usize % 3, f64::from(step % 1_001) / 100.0 - 5.0)).count();
+        (f64::from(EVALUATIONS) / start.elapsed().as_secs_f64() / 1e6, count)
+    };
+    let (mut functions, mut point) = ((), [0.0; 3]);
+    let mut machine = Machine::new(&problem, &[0; 3], &mut functions, None);
+    let tape = rate(&mut |variable, value| {
+        machine.set(variable, value.raw());
+        machine.is_solved()
+    });
+    let native = rate(&mut |variable, value| {
+        point[problem.variables[variable].index] = value;
+        compiled(black_box(point))
+    });
+    println!("{name}: tape {:.1} million a second, Rust {:.1}, ratio {:.1}", tape.0, native.0, native.0 / tape.0);
+    assert_eq!(tape.1, native.1);
+}
+
+#[test]
+#[ignore = "a measurement: see docs/solver.md"]
+fn evaluation_speed() {
+    let inputs = Inputs::default();
+    let [x, y, z] = inputs.of(Prim::Double);
+    let polynomial = [(x * x * y - z * 3.0 + y * y * z).gt(1.5), ((x - y) * (x + z) * z).lt(x * 7.0)];
+    compare_speed("polynomial", &inputs, &polynomial, |[x, y, z]| {
+        (x * x * y - z * 3.0 + y * y * z > 1.5) & ((x - y) * (x + z) * z < x * 7.0)
+    });
+    let trigonometric =
+        [(x.math(MathFn::Sin) * y.math(MathFn::Cos)).gt((z * x).math(MathFn::Tan)), (y + z).math(MathFn::Sin).lt(0.5)];
+    compare_speed("trigonometric", &inputs, &trigonometric, |[x, y, z]| {
+        (libm::sin(x) * libm::cos(y) > libm::tan(z * x)) & (libm::sin(y + z) < 0.5)
+    });
 }

@@ -1,5 +1,8 @@
+mod baselines;
 mod benchmark;
 mod cases;
+mod fitting;
+mod oracle;
 mod planted;
 mod soundness;
 mod terms;

@@ -54,7 +54,7 @@ pub struct Planted {
 }
 
 impl Planted {
-    pub fn new(tier: Tier, seed: u64) -> Planted {
+    fn empty(seed: u64) -> Planted {
         let mut random = Random::seed_from_u64(seed);
         // Half of the variables are doubles, and the other seven types share the rest.
         let domains: Vec<Domain> = (0..random.random_range(1..=12))
@@ -62,18 +62,37 @@ impl Planted {
             .collect();
         let [solution, start] =
             [(); 2].map(|()| domains.iter().map(|domain| value(&mut random, domain.prim)).collect());
+        let (arena, constraints) = Default::default();
+        Planted { arena, domains, constraints, solution, start, operators: operators(), random }
+    }
+
+    pub fn new(tier: Tier, seed: u64) -> Planted {
+        let mut planted = Planted::empty(seed);
         let (depth, equalities) = match tier {
-            Tier::Ordinary => (random.random_range(2..=4), seed % 4),
+            Tier::Ordinary => (planted.random.random_range(2..=4), seed % 4),
             Tier::Hard => (4, 3),
         };
-        let conjuncts = if tier == Tier::Hard { 6 } else { random.random_range(equalities.max(1)..=6) };
-        let (arena, constraints) = Default::default();
-        let mut planted = Planted { arena, domains, constraints, solution, start, operators: operators(), random };
-        while (planted.constraints.len() as u64) < conjuncts {
-            let constraint = planted.conjunct(depth, (planted.constraints.len() as u64) < equalities);
-            planted.constraints.extend(constraint);
-        }
+        let conjuncts = if tier == Tier::Hard { 6 } else { planted.random.random_range(equalities.max(1)..=6) };
+        (0..conjuncts).for_each(|count| planted.add_conjunct(depth, count < equalities));
         planted
+    }
+
+    /// More like a program's path: up to 64 shallower conjuncts, few of them equalities.
+    /// The last is negated, so `solution` is a parent run's inputs, and there may be no true solution.
+    pub fn flipped_path(seed: u64) -> Planted {
+        let mut planted = Planted::empty(seed);
+        for _ in 0..libm::exp2(planted.random.random_range(0.0..6.0)) as u32 {
+            let (depth, is_equality) = (planted.random.random_range(0..=3), planted.random.random_ratio(1, 16));
+            planted.add_conjunct(depth, is_equality);
+        }
+        let flipped = planted.constraints.pop().map(Constraint::negated);
+        planted.constraints.extend(flipped);
+        planted
+    }
+
+    fn add_conjunct(&mut self, depth: u32, is_equality: bool) {
+        let conjunct = std::iter::repeat_with(|| self.conjunct(depth, is_equality)).flatten().next();
+        self.constraints.extend(conjunct);
     }
 
     pub fn problem(&self) -> Problem {

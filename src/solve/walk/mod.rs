@@ -8,10 +8,15 @@ mod position;
 mod repair;
 mod search;
 
+use jvm_interp::Op;
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+
 use super::engine::{Attempt, Outcome, at_effort};
-use super::interval::{Bounds, Care, Splitter, has_contradictory_order};
+use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
 use super::machine::Budget;
-use super::smt::{Encoding, Opaque, Verdict};
+use super::problem::{Slot, Term, Variable};
+use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
 use search::Search;
 
@@ -59,10 +64,36 @@ pub fn search_neighbours(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u6
     search.solution()
 }
 
-/// Looks for another solution than the machine's point.
+/// Looks for another solution than the machine's point, where the inexact functions have other arguments.
 pub fn search_elsewhere(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u64>> {
-    Search::leave(attempt);
+    let Attempt { machine, random, .. } = &mut *attempt;
+    let (problem, mut pinned) = (machine.problem, None);
+    let inexact = problem
+        .computed
+        .iter()
+        .map(|&slot| slot as Slot)
+        .filter(|&slot| matches!(problem.terms[slot], Term::Apply(Op::Inexact(..), _)));
+    for slot in inexact {
+        let Some(position) =
+            (0..problem.variables.len()).filter(|&position| problem.depends_on(slot, position)).choose(random)
+        else {
+            continue;
+        };
+        let Variable { num, range, slot, .. } = problem.variables[position];
+        let raw = if random.random_ratio(3, 4) {
+            draw::nudged(random, num, machine.get(position))
+        } else {
+            draw::ordinary(random, num, range)
+        };
+        machine.set(position, range.clamp(num, raw));
+        pinned = Some((slot, Range::point(num, machine.get(position))));
+    }
+    // Left free, the search mostly just takes the move back. Held, it fails where the variable has no freedom.
+    let pinned = pinned.filter(|_| problem.variables.len() > 1 && random.random());
     let mut search = Search::new(attempt, Features::ALL);
+    if let Some((slot, range)) = pinned {
+        search.bounds.ranges[slot] = range;
+    }
     search.run(budget);
     search.solution()
 }
@@ -127,7 +158,7 @@ fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
     let (goals, ticks): (Vec<usize>, _) = ((0..problem.goals.len()).collect(), at_effort(Z3_TICKS, effort));
     let is_linear = !problem.traits.has(Traits::FLOATING | Traits::NON_LINEAR);
     let Attempt { machine, smt, .. } = &mut *search.attempt;
-    if is_linear && let Verdict::Sat(point) = smt.solve_linear(machine, &goals, ticks) {
+    if is_linear && let Verdict::Sat(point) = smt.solve_linear(machine, &goals, Linearisation::Blind, ticks) {
         search.descend_from(&point);
         stop_if_solved(search)?;
     }

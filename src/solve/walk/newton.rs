@@ -7,6 +7,8 @@ use super::draw;
 use super::search::Search;
 use crate::solve::StepKind;
 use crate::solve::gradient::Gradient;
+use crate::solve::interval::Range;
+use crate::solve::linear_algebra::{dot, solve_by_cholesky};
 use crate::solve::machine::Machine;
 use crate::solve::number::{difference, is_nan, real, shifted, spacing};
 use crate::solve::problem::Slot;
@@ -229,7 +231,7 @@ impl Newton {
     }
 
     /// Sets `point` to the damped least-squares step from `origin`.
-    fn propose(&mut self, machine: &Machine, ranges: &[crate::solve::interval::Range], damping: f64) {
+    fn propose(&mut self, machine: &Machine, ranges: &[Range], damping: f64) {
         let variables = &machine.problem.variables;
         for row in &mut self.rows {
             row.error = row.residual(machine) * row.weight;
@@ -313,25 +315,5 @@ impl Newton {
             if self.is_free[variable] && step.is_finite() { step } else { 0.0 }
         }));
         self.operations += (50 + 10 * width + size * size * (width + size) / 2) as u64;
-    }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Replaces `vector` by `matrix⁻¹ vector`. Only the lower triangle of the positive definite matrix is read.
-fn solve_by_cholesky(matrix: &mut [f64], vector: &mut [f64]) {
-    let size = vector.len();
-    for i in 0..size {
-        for j in 0..=i {
-            let rest = matrix[i * size + j] - dot(&matrix[i * size..][..j], &matrix[j * size..][..j]);
-            matrix[i * size + j] = if i == j { rest.max(LEAST_DAMPING).sqrt() } else { rest / matrix[j * size + j] };
-        }
-        vector[i] = (vector[i] - dot(&matrix[i * size..][..i], vector)) / matrix[i * size + i];
-    }
-    for i in (0..size).rev() {
-        let known: f64 = (i + 1..size).map(|j| matrix[j * size + i] * vector[j]).sum();
-        vector[i] = (vector[i] - known) / matrix[i * size + i];
     }
 }

@@ -13,11 +13,14 @@ use crate::solve::machine::Budget;
 use crate::solve::number::stepped;
 use crate::solve::problem::Problem;
 
-pub fn tune(index: usize, default: u32) -> u32 {
-    static T: std::sync::OnceLock<Vec<Option<u32>>> = std::sync::OnceLock::new();
-    T.get_or_init(|| (0..40).map(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())).collect())[index]
-        .unwrap_or(default)
-}
+/// The disturbances in vain after which the search restarts.
+const PATIENCE: u32 = 30;
+/// How much worse than the anchor a point may be, at most, and still replace it.
+const TOLERANCE: Distance = 8 * BIT;
+/// The repairs in vain that end a descent.
+const MISSES: usize = 2;
+/// The moves that one repair chooses from.
+const CANDIDATES: usize = 4;
 
 pub struct Search<'s, 'a> {
     pub attempt: &'s mut Attempt<'a>,
@@ -63,16 +66,6 @@ impl<'s, 'a> Search<'s, 'a> {
         search.measure_all();
         search.attempt.tell_step(StepKind::Start, search.error());
         search
-    }
-
-    /// Moves the machine a little way off its point.
-    pub fn leave(attempt: &mut Attempt) {
-        for (position, variable) in attempt.machine.problem.variables.iter().enumerate() {
-            if attempt.random.random() {
-                let raw = draw::nudged(&mut attempt.random, variable.num, attempt.machine.get(position));
-                attempt.machine.set(position, variable.range.clamp(variable.num, raw));
-            }
-        }
     }
 
     pub fn nearest(&self) -> &[u64] {
@@ -174,7 +167,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.drop_anchor();
         }
         while !self.is_over() {
-            if self.stale > tune(0, 20) {
+            if self.stale > PATIENCE {
                 self.restart();
                 self.descend(None);
                 self.drop_anchor();
@@ -185,7 +178,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.descend(moved);
             let (reached, anchored) = (self.distances.total, self.anchor.distances.total);
             self.stale = if reached + BIT < anchored { self.stale / 2 } else { self.stale + 1 };
-            if reached <= anchored + self.attempt.random.random_range(0..u64::from(tune(1, 4)) * BIT) {
+            if reached <= anchored + self.attempt.random.random_range(0..TOLERANCE) {
                 self.anchor.record(&self.attempt.machine, &self.distances);
             }
         }
@@ -267,7 +260,7 @@ impl<'s, 'a> Search<'s, 'a> {
     /// Goes downhill without moving `held`, at first, since that would only undo a disturbance.
     fn descend(&mut self, held: Option<usize>) {
         self.repair_all(held);
-        if self.features.newton && self.attempt.random.random_ratio(tune(2, 4), 8) {
+        if self.features.newton && self.attempt.random.random_ratio(3, 4) {
             self.lowest.record(&self.attempt.machine, &self.distances);
             let held = held.filter(|_| self.attempt.random.random());
             self.newton(held);
@@ -276,7 +269,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 self.lowest.restore(&mut self.attempt.machine, &mut self.distances);
             }
         }
-        if self.features.bracketing && !self.is_over() && self.attempt.random.random_ratio(tune(3, 2), 16) {
+        if self.features.bracketing && !self.is_over() && self.attempt.random.random_ratio(1, 8) {
             let (goal, variable) = self.choose_culprit();
             if self.bracket(goal, variable) {
                 self.repair_all(None);
@@ -286,7 +279,7 @@ impl<'s, 'a> Search<'s, 'a> {
 
     fn repair_all(&mut self, held: Option<usize>) {
         let mut misses = 0;
-        while !self.is_over() && misses < self.distances.violated().count().clamp(1, tune(4, 3) as usize) {
+        while !self.is_over() && misses < self.distances.violated().count().clamp(1, MISSES) {
             misses = if self.repair(held) { 0 } else { misses + 1 };
         }
     }
@@ -310,7 +303,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut least = before;
         self.attempt.machine.spent.evaluations += 1;
         self.undo.record(&self.attempt.machine, &self.distances);
-        for &variable in variables.iter().cycle().skip(first).take((variables.len() + 1).min(tune(5, 4) as usize)) {
+        for &variable in variables.iter().cycle().skip(first).take((variables.len() + 1).min(CANDIDATES)) {
             if Some(variable) == held {
                 continue;
             }
