@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use jvm_interp::MathOracle;
 use rand::SeedableRng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::engine::{Attempt, Outcome, Random, at_effort};
 use super::machine::{Budget, Machine, Oracle, TICKS_PER_WORK};
 use super::problem::{Compiler, Problem};
 use super::settle::settle;
-use super::slice::violated_slices;
+use super::slice::{cores, violated_slices};
 use super::smt::Smt;
-use super::{Answer, Event, Functions, Query, Solver, SolverOptions};
+use super::{Answer, Event, Functions, Query, Solver, SolverKind, SolverOptions};
+use crate::expr::Constraint;
 
 const EVALUATIONS_AT_LEAST_EFFORT: u64 = 2_000;
 const QUERY_TICKS: u64 = 1_000;
@@ -28,13 +29,15 @@ pub struct Layers {
     smt: Smt,
     /// Each slice's outcome, and the effort that it took.
     cache: FxHashMap<u128, (Outcome, u32)>,
+    /// The last constraints of the slices that were given up.
+    resistant: FxHashSet<Constraint>,
     ticks: u64,
 }
 
 impl Layers {
     pub fn new(options: SolverOptions, seed: u64, oracle: Option<Arc<dyn MathOracle>>) -> Layers {
-        let (compiler, smt, cache) = Default::default();
-        Layers { options, seed, oracle: oracle.map(Oracle::new), compiler, smt, cache, ticks: 0 }
+        let (compiler, smt, cache, resistant) = Default::default();
+        Layers { options, seed, oracle: oracle.map(Oracle::new), compiler, smt, cache, resistant, ticks: 0 }
     }
 
     fn answer(
@@ -74,12 +77,51 @@ impl Layers {
         slices.iter().map(|slice| self.compiler.compile(query.arena, query.domains, slice)).collect()
     }
 
-    fn solve_slice<'a>(
-        &'a mut self,
-        problem: &'a Problem,
+    /// What resists the search is mostly infeasible, for a reason that a few of its constraints show
+    /// more clearly. That reason returns in many paths, so from then on it is looked at first.
+    fn solve_slice(
+        &mut self,
+        slice: &Problem,
         query: &Query,
-        functions: &'a mut dyn Functions,
-        observer: Option<&'a mut dyn FnMut(Event)>,
+        functions: &mut dyn Functions,
+        observer: Option<&mut dyn FnMut(Event)>,
+    ) -> Outcome {
+        let last = slice.goals.last().map(|goal| goal.source).filter(|_| self.options.kind == SolverKind::Walk);
+        let has_resisted = last.is_some_and(|last| self.resistant.contains(&last));
+        if has_resisted && let Some(outcome) = self.failure_of_core(slice, query, functions) {
+            return outcome;
+        }
+        let outcome = self.attempt(slice, query, functions, observer);
+        let resists_anew =
+            matches!(outcome, Outcome::GaveUp(_)) && last.is_some_and(|last| self.resistant.insert(last));
+        if resists_anew && self.failure_of_core(slice, query, functions) == Some(Outcome::Infeasible) {
+            return Outcome::Infeasible;
+        }
+        outcome
+    }
+
+    /// The outcome for a slice, if some part of it can't be solved even alone.
+    fn failure_of_core(&mut self, slice: &Problem, query: &Query, functions: &mut dyn Functions) -> Option<Outcome> {
+        let machine = Machine::new(slice, &slice.project(query.start), functions, None);
+        let (cores, mut failure) = (cores(&machine), None);
+        self.ticks += machine.spent.ticks + slice.size() * COMPILE_TICKS;
+        for core in cores {
+            let core = self.compiler.compile(query.arena, query.domains, &core);
+            match self.attempt(&core, query, functions, None) {
+                Outcome::Infeasible => return Some(Outcome::Infeasible),
+                Outcome::GaveUp(_) => failure = Some(Outcome::GaveUp(None)),
+                Outcome::Solved(_) => {}
+            }
+        }
+        failure
+    }
+
+    fn attempt(
+        &mut self,
+        problem: &Problem,
+        query: &Query,
+        functions: &mut dyn Functions,
+        observer: Option<&mut dyn FnMut(Event)>,
     ) -> Outcome {
         let key = fingerprint(problem);
         self.ticks += problem.size() * COMPILE_TICKS;
@@ -99,7 +141,7 @@ impl Layers {
             smt: &mut self.smt,
             effort: query.effort,
             budget: Budget::of(at_effort(EVALUATIONS_AT_LEAST_EFFORT, query.effort), problem),
-            observer,
+            observer: observer.map(|observer| observer as &mut dyn FnMut(Event)),
         };
         attempt.tell(|_| {
             let part = |is_linear| {
@@ -129,6 +171,7 @@ fn checked(machine: &mut Machine, outcome: Outcome) -> Outcome {
 /// It is wide enough that two never collide.
 fn fingerprint(problem: &Problem) -> u128 {
     let mut hasher = DefaultHasher::new();
+
     problem.goals.iter().for_each(|goal| goal.source.hash(&mut hasher));
     problem.variables.iter().for_each(|variable| variable.range.hash(&mut hasher));
     let first = hasher.finish();

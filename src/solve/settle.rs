@@ -1,15 +1,22 @@
 //! Settles the last bits of a solution on a real JVM, whose inexact functions differ from `libm`'s.
 
+use jvm_interp::Op;
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::Bounds;
 use super::machine::{Budget, Library, Machine};
 use super::number::spacing;
-use super::walk;
+use super::problem::{Term, Variable};
+use super::walk::{self, draw};
 use crate::expr::Traits;
 
 /// The other solutions to try for one that holds under both `Math` and `StrictMath`.
 const ALTERNATIVES: u32 = 12;
 const ALTERNATIVE_EVALUATIONS: u64 = 300;
+/// The calls whose arguments are changed on the way to another solution.
+const MOVED_CALLS: usize = 16;
 /// About thirty calls of the oracle.
 const NEIGHBOUR_TICKS: u64 = 1_000_000;
 /// A miss by more units in the last place than this is not down to the library.
@@ -54,9 +61,36 @@ fn portable_solution(attempt: &mut Attempt, first: &[u64]) -> Option<Vec<u64>> {
         }
         attempt.machine.library = Library::Libm;
         attempt.machine.load(&point);
-        point = walk::search_elsewhere(attempt, Budget::of(ALTERNATIVE_EVALUATIONS, problem)).unwrap_or(point);
+        point = another_solution(attempt).unwrap_or(point);
     }
     unportable
+}
+
+/// A solution where the inexact functions have other arguments than at the machine's point.
+fn another_solution(attempt: &mut Attempt) -> Option<Vec<u64>> {
+    let Attempt { machine, random, .. } = &mut *attempt;
+    let (problem, mut moved) = (machine.problem, None);
+    for slot in (0..problem.terms.len())
+        .filter(|&slot| matches!(problem.terms[slot], Term::Apply(Op::Inexact(..), _)))
+        .take(MOVED_CALLS)
+    {
+        let Some(position) =
+            (0..problem.variables.len()).filter(|&position| problem.depends_on(slot, position)).choose(random)
+        else {
+            continue;
+        };
+        let Variable { num, range, .. } = problem.variables[position];
+        let raw = if random.random_ratio(3, 4) {
+            draw::nudged(random, num, machine.get(position))
+        } else {
+            draw::ordinary(random, num, range)
+        };
+        machine.set(position, range.clamp(num, raw));
+        moved = Some(position);
+    }
+    // Left free, the search mostly just takes the move back. Held, it fails where the variable has no freedom.
+    let pinned = moved.filter(|_| problem.variables.len() > 1 && random.random());
+    walk::search_around(attempt, pinned, Budget::of(ALTERNATIVE_EVALUATIONS, problem))
 }
 
 fn holds(machine: &mut Machine, library: Library, point: &[u64]) -> bool {

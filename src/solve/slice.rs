@@ -43,6 +43,24 @@ pub fn violated_slices(machine: &Machine, last: Option<&Constraint>) -> Vec<Vec<
     slices.into_values().collect()
 }
 
+/// Parts of a slice that are likely to be what makes it infeasible, if it is: the goals that the machine's
+/// point violates, and then those with all the goals that have no other variable.
+pub fn cores(machine: &Machine) -> Vec<Vec<Constraint>> {
+    let problem = machine.problem;
+    let goals = || 0..problem.goals.len();
+    let mut is_suspect = vec![false; problem.variables.len()];
+    for goal in goals().filter(|&goal| !machine.holds(goal)) {
+        problem.variables_of(goal).iter().for_each(|&variable| is_suspect[variable] = true);
+    }
+    let violated = goals().filter(|&goal| !machine.holds(goal));
+    let related = goals().filter(|&goal| problem.variables_of(goal).iter().all(|&variable| is_suspect[variable]));
+    let source = |goal: usize| problem.goals[goal].source;
+    let mut cores: Vec<Vec<Constraint>> = vec![violated.map(source).collect(), related.map(source).collect()];
+    cores.dedup();
+    cores.retain(|core| (1..problem.goals.len()).contains(&core.len()));
+    cores
+}
+
 /// Disjoint sets, as a parent for each member.
 struct Groups(Vec<Slot>);
 

@@ -21,6 +21,12 @@ pub fn image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
         Op::Mul(_) if is_repeated => {
             a.by_sign().fold(Range::EMPTY.with_nan(a.nan), |squares, part| squares.join(image(op, [part; 3], false)))
         }
+        Op::Sub(num) | Op::Div(num) | Op::Rem(num) if is_repeated => {
+            // These have one result for all ordinary numbers of a sign, and another for zeros and infinities.
+            let parts = a.by_sign().flat_map(|part| [part.low, part.low + i64::from(part.low < part.high), part.high]);
+            let results = parts.map(|rank| Range::point(num, apply(op, [from_rank(num, rank); 3])));
+            results.fold(Range::EMPTY.with_nan(a.nan), Range::join)
+        }
         Op::Convert(from, to @ (Prim::Boolean | Prim::Byte | Prim::Char | Prim::Short)) if from != Num::Int => {
             let as_int = image(Op::Convert(from, Prim::Int), operands, false);
             image(Op::Convert(Num::Int, to), [as_int; 3], false)

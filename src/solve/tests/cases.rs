@@ -216,5 +216,16 @@ fn simplified_values_are_short_distinct_and_still_satisfy() {
     let (arena, domains) = (&*inputs.arena.borrow(), &*inputs.domains.borrow());
     let simple = simplify(arena, domains, &constraints, &values, &[0, 1, 2, 3, 4, 5, 6], &mut ());
     let simple: Vec<f64> = simple.into_iter().map(f64::from_raw).collect();
-    assert_eq!(format!("{simple:?}"), "[5.0, 4.0, 1235.0, NaN, 2.0, 2.0, 3.0]");
+    assert_eq!(format!("{simple:?}"), "[2.0, 1.5, 1235.0, NaN, 5.0, 5.0, 3.0]");
+}
+
+#[test]
+fn variables_that_an_equality_ties_are_simplified_together() {
+    let inputs = Inputs::default();
+    let [a, b, c, fixed] = inputs.of(Prim::Int);
+    let constraints = [(a * b).eq(c + fixed), a.gt(b)];
+    let values = [48_271, -16_807, 48_271 * -16_807 - 1_000, 1_000].map(i32::raw);
+    let simple = simplify(&inputs.arena.borrow(), &inputs.domains.borrow(), &constraints, &values, &[0, 1, 2], &mut ());
+    let [a, b, c, fixed]: [i32; 4] = values_of(Answer::Model(simple));
+    assert!(a * b == c + fixed && a > b && fixed == 1_000 && a.abs() < 1_000 && b.abs() < 100, "{a} {b} {c}");
 }

@@ -1,21 +1,17 @@
 //! The default solver. It tries what is cheap first, since most conditions in real code are easy or infeasible.
 
 mod bracket;
-mod draw;
+pub mod draw;
 mod invert;
 mod newton;
 mod position;
 mod repair;
 mod search;
 
-use jvm_interp::Op;
-use rand::RngExt;
-use rand::seq::IteratorRandom;
-
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
 use super::machine::Budget;
-use super::problem::{Slot, Term, Variable};
+use super::problem::Variable;
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
 use search::Search;
@@ -64,35 +60,16 @@ pub fn search_neighbours(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u6
     search.solution()
 }
 
-/// Looks for another solution than the machine's point, where the inexact functions have other arguments.
-pub fn search_elsewhere(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u64>> {
-    let Attempt { machine, random, .. } = &mut *attempt;
-    let (problem, mut pinned) = (machine.problem, None);
-    let inexact = problem
-        .computed
-        .iter()
-        .map(|&slot| slot as Slot)
-        .filter(|&slot| matches!(problem.terms[slot], Term::Apply(Op::Inexact(..), _)));
-    for slot in inexact {
-        let Some(position) =
-            (0..problem.variables.len()).filter(|&position| problem.depends_on(slot, position)).choose(random)
-        else {
-            continue;
-        };
-        let Variable { num, range, slot, .. } = problem.variables[position];
-        let raw = if random.random_ratio(3, 4) {
-            draw::nudged(random, num, machine.get(position))
-        } else {
-            draw::ordinary(random, num, range)
-        };
-        machine.set(position, range.clamp(num, raw));
-        pinned = Some((slot, Range::point(num, machine.get(position))));
-    }
-    // Left free, the search mostly just takes the move back. Held, it fails where the variable has no freedom.
-    let pinned = pinned.filter(|_| problem.variables.len() > 1 && random.random());
+/// Looks for a solution from the machine's point, in which the `pinned` variables keep their values.
+pub fn search_around(
+    attempt: &mut Attempt,
+    pinned: impl IntoIterator<Item = usize>,
+    budget: Budget,
+) -> Option<Vec<u64>> {
     let mut search = Search::new(attempt, Features::ALL);
-    if let Some((slot, range)) = pinned {
-        search.bounds.ranges[slot] = range;
+    for position in pinned {
+        let Variable { slot, num, .. } = search.problem.variables[position];
+        search.bounds.ranges[slot] = Range::point(num, search.attempt.machine.get(position));
     }
     search.run(budget);
     search.solution()

@@ -13,7 +13,9 @@ use crate::solve::machine::Machine;
 use crate::solve::number::{difference, is_nan, real, shifted, spacing};
 use crate::solve::problem::Slot;
 
-const MAX_ROWS: usize = 40;
+/// Each row costs a pass over the tape, so a long tape gets fewer.
+const ROWS: std::ops::RangeInclusive<usize> = 6..=40;
+const TERMS_IN_ALL_ROWS: usize = 8_000;
 const MAX_ITERATIONS: u32 = 40;
 /// Keeps the equations solvable when there are more of them than variables.
 const LEAST_DAMPING: f64 = 1e-13;
@@ -125,9 +127,10 @@ impl Search<'_, '_> {
     /// The violated goals, and then as many of the others as there is room for, the latest first.
     fn choose_rows(&mut self) {
         self.newton.rows.clear();
+        let room = (TERMS_IN_ALL_ROWS / self.problem.terms.len()).clamp(*ROWS.start(), *ROWS.end());
         for is_violated in [true, false] {
             for goal in (0..self.problem.goals.len()).rev() {
-                if (self.distances.of(goal) > 0) == is_violated && self.newton.rows.len() < MAX_ROWS {
+                if (self.distances.of(goal) > 0) == is_violated && self.newton.rows.len() < room {
                     let row = self.row(goal);
                     self.newton.rows.extend(row);
                 }
