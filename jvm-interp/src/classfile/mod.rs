@@ -2,6 +2,7 @@
 
 mod code;
 mod decode;
+mod locals;
 mod parse;
 mod pool;
 mod reader;
@@ -169,6 +170,7 @@ impl Method {
         let Some(raw) = self.raw.as_ref().filter(|_| has_code) else { return Ok(None) };
         let code = decode::code(raw.attributes())?;
         Shapes::of(&code, &self.ty, self.access.is_static())?;
+        locals::check(&code, &self.ty, self.access.is_static())?;
         Ok(Some(code))
     }
 

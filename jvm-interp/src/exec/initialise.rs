@@ -6,7 +6,7 @@ use crate::link::inst::Opcode;
 use crate::link::{ClassId, Initialisation};
 use crate::objects::SharedObject;
 use crate::observer::Mode;
-use crate::outcome::{Limit, Limits, Stop};
+use crate::outcome::{Limit, Limits, Stop, Thrown};
 use crate::shadow::{Shadow, Slot};
 
 /// The limits of one class's initialiser, with all the others that it sets off.
@@ -103,6 +103,11 @@ impl<S: Shadow> Interpreter<S> {
     fn initialiser_failure(&mut self, class: ClassId, stop: Stop) -> Stop {
         let name = self.program.class(class).java_name();
         let failure = match stop {
+            // That is a gap in the interpreter, and nothing that the program should see.
+            Stop::Threw(exception) if !self.program.class(class).is_users() => {
+                let Thrown { class, message, .. } = self.thrown(Slot::concrete(exception));
+                &format!("throws {}: {}", class.replace('/', "."), message.unwrap_or_default())
+            }
             Stop::Threw(exception) if !self.program.extends(self.class_of(exception), "java/lang/Error") => {
                 let wrap = "java/lang/ExceptionInInitializerError.<init>(Ljava/lang/Throwable;)V";
                 return self.construct_named(wrap, &[exception]).map_or_else(|stop| stop, Stop::Threw);

@@ -58,6 +58,13 @@ fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>>
         "isRecord0" => Native(|vm, call| test_file(vm, call, |file| file.record_components.is_some())),
         "isSealed" => Native(|vm, call| test_file(vm, call, |file| !file.permitted_subclasses.is_empty())),
         "isAnonymousClass" => Native(|vm, call| test_file(vm, call, |file| file.simple_name().is_empty())),
+        "isLocalClass" => Native(|vm, call| {
+            test_file(vm, call, |file| file.enclosing_class.is_some() && !file.simple_name().is_empty())
+        }),
+        "getSimpleBinaryName0" => Native(|vm, call| {
+            from_file(vm, call, |file| file.nesting.as_ref()?.simple_name.clone())?
+                .map_or(Ok(0), |name| vm.literal(&name))
+        }),
         "isLocalOrAnonymousClass" | "hasEnclosingMethodInfo" => {
             Native(|vm, call| test_file(vm, call, |file| file.enclosing_class.is_some()))
         }
@@ -91,9 +98,13 @@ fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>>
         "getInterfaces" if descriptor.starts_with("()") => Native(interfaces),
         "getInterfaces0" => Native(interfaces),
         "getEnumConstantsShared" => Native(enum_constants),
-        "getClassLoader" | "getClassLoader0" => Native(|vm, call| match test(vm, call, Class::is_users)? {
-            0 => Ok(0),
-            _ => vm.sole_instance(CLASS_LOADER),
+        "getClassLoader" | "getClassLoader0" => Native(|vm, call| {
+            let class = vm.mirrored(call[0])?;
+            if vm.program.class(innermost_element(vm, class)).is_users() {
+                vm.sole_instance(CLASS_LOADER)
+            } else {
+                Ok(0)
+            }
         }),
         "getModule" => Native(|vm, _| vm.sole_instance(MODULE)),
         _ => return None,
@@ -139,10 +150,13 @@ fn interfaces<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64,
     vm.mirrors(vm.program.class(class).interfaces.clone())
 }
 
+fn innermost_element<S: Shadow>(vm: &Interpreter<S>, class: ClassId) -> ClassId {
+    std::iter::successors(Some(class), |&class| vm.program.class(class).element).last().unwrap_or(class)
+}
+
 fn modifiers<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
     let class = vm.mirrored(call[0])?;
-    let innermost =
-        std::iter::successors(Some(class), |&class| vm.program.class(class).element).last().unwrap_or(class);
+    let innermost = innermost_element(vm, class);
     let file = vm.program.class(innermost).file.as_ref();
     let flags = file.map(|file| file.nesting.as_ref().map_or(file.access, |nesting| nesting.access).0 & !SUPER);
     Ok(u64::from(match flags {

@@ -89,9 +89,7 @@ fn number_style<S: Shadow>(vm: &mut Interpreter<S>, locale: u64) -> Result<Numbe
         }
         ("it", "" | "IT") | ("pt", "BR") => (',', '.', "#,##0%"),
         ("de", "" | "DE") => (',', '.', if version == 8 { "#,##0%" } else { "#,##0\u{a0}%" }),
-        ("fr", "" | "FR") if version >= 13 => {
-            (',', '\u{202f}', if version >= 23 { "#,##0\u{202f}%" } else { "#,##0\u{a0}%" })
-        }
+        ("fr", "" | "FR") if version >= 13 => (',', '\u{202f}', "#,##0\u{a0}%"),
         ("fr", "" | "FR") => (',', '\u{a0}', if version == 8 { "#,##0 %" } else { "#,##0\u{a0}%" }),
         _ => return Err(Stop::Unsupported(format!("the number formats of the locale {language}_{country}"))),
     };

@@ -18,7 +18,8 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         (SYSTEM, "<clinit>") => Native(|vm, _| {
             let separator = vm.literal("\n")?;
             vm.set_static(SYSTEM, "lineSeparator", separator)?;
-            vm.open_standard_streams().map(|()| 0)
+            vm.open_standard_streams()?;
+            vm.call_concrete("java/lang/System.setJavaLangAccess()V", &[])
         }),
         (SYSTEM | RUNTIME, "exit" | "halt") => Native(|_, call| Err(Stop::Exit(call[call.arguments.len() - 1] as i32))),
         (SYSTEM | RUNTIME, "gc" | "runFinalization") | (SYSTEM, "getSecurityManager" | "console") => Behaviour::NOTHING,
@@ -44,12 +45,9 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         }
         ("jdk/internal/misc/CDS", _) if method.access.is_native() => Behaviour::NOTHING,
         ("jdk/internal/loader/BootLoader", "loadLibrary") => Behaviour::NOTHING,
-        (
-            "jdk/internal/access/SharedSecrets" | "jdk/internal/misc/SharedSecrets" | "sun/misc/SharedSecrets",
-            "<clinit>",
-        ) => Native(|vm, call| {
-            vm.interpret(call.method, &[])?;
-            vm.call_concrete("java/lang/System.setJavaLangAccess()V", &[])
+        (_, "getJavaLangAccess") if class.ends_with("/SharedSecrets") => Native(|vm, call| {
+            vm.program.load(SYSTEM).and_then(|system| vm.ensure_initialised(system))?;
+            vm.interpret(call.method, &[]).map(|access| access.bits)
         }),
         ("java/security/AccessController", "doPrivileged" | "doPrivilegedWithCombiner") => Native(do_privileged),
         ("java/security/AccessController", "getContext" | "checkPermission") => Behaviour::NOTHING,

@@ -17,6 +17,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Optio
             vm.environment.touch(Source::Machine);
             Ok(1 + u64::from(vm.environment.variant))
         }),
+        ("java/util/concurrent/ForkJoinPool", "getCommonPoolParallelism") => Constant(1),
         (THREAD, "getPriority") => Constant(5),
         (THREAD, "holdsLock" | "isAlive") => Behaviour::TRUE,
         (THREAD, "yield" | "isDaemon" | "isInterrupted" | "interrupted")

@@ -1,0 +1,10 @@
+//! Tests of the interpreter, with a real JVM as the oracle.
+
+mod class_path;
+mod fuzz;
+mod operators;
+mod programs;
+mod recorder;
+mod runs;
+mod shadows;
+mod support;
