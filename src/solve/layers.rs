@@ -87,13 +87,14 @@ impl Layers {
         observer: Option<&mut dyn FnMut(Event)>,
     ) -> Outcome {
         let last = slice.goals.last().map(|goal| goal.source).filter(|_| self.options.kind == SolverKind::Walk);
-        let has_resisted = last.is_some_and(|last| self.resistant.contains(&last));
+        let has_resisted = last.is_some_and(|last| query.effort > 0 || self.resistant.contains(&last));
         if has_resisted && let Some(outcome) = self.failure_of_core(slice, query, functions) {
             return outcome;
         }
         let outcome = self.attempt(slice, query, functions, observer);
-        let resists_anew =
-            matches!(outcome, Outcome::GaveUp(_)) && last.is_some_and(|last| self.resistant.insert(last));
+        let resists_anew = !has_resisted
+            && matches!(outcome, Outcome::GaveUp(_))
+            && last.is_some_and(|last| self.resistant.insert(last));
         if resists_anew && self.failure_of_core(slice, query, functions) == Some(Outcome::Infeasible) {
             return Outcome::Infeasible;
         }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Functions;
 use super::number::difference;
-use super::problem::{Problem, Slot, Term};
+use super::problem::{Problem, Slot, Step, Term};
 use crate::expr::select_position;
 
 /// Work is counted here in ticks of about a nanosecond.
@@ -16,6 +16,46 @@ const TERM_TICKS: u64 = 4;
 const INEXACT_TICKS: u64 = 20;
 const CALL_TICKS: u64 = 2_000;
 const ORACLE_TICKS: u64 = 30_000;
+
+macro_rules! arithmetic {
+    ($($code:ident = $op:ident($num:ident),)*) => {
+        /// The commonest operators have a code of their own, so that each compiles to its one instruction.
+        #[derive(Clone, Copy)]
+        pub enum Code {
+            $($code,)*
+            Other,
+        }
+
+        impl Code {
+            pub fn of(op: Op) -> Code {
+                match op {
+                    $(Op::$op(Num::$num) => Code::$code,)*
+                    _ => Code::Other,
+                }
+            }
+        }
+
+        /// Evaluates steps up to the first that has no code, and gives those that are left.
+        #[inline]
+        fn evaluate_arithmetic<'s>(steps: &'s [Step], values: &mut [u64]) -> &'s [Step] {
+            for (done, step) in steps.iter().enumerate() {
+                let operands = [values[step.operands[0] as Slot], values[step.operands[1] as Slot], 0];
+                values[step.slot as Slot] = match step.code {
+                    $(Code::$code => apply(Op::$op(Num::$num), operands),)*
+                    Code::Other => return &steps[done..],
+                };
+            }
+            &[]
+        }
+    };
+}
+
+arithmetic! {
+    Dadd = Add(Double), Dsub = Sub(Double), Dmul = Mul(Double), Ddiv = Div(Double),
+    Fadd = Add(Float), Fsub = Sub(Float), Fmul = Mul(Float), Fdiv = Div(Float),
+    Iadd = Add(Int), Isub = Sub(Int), Imul = Mul(Int), Iand = And(Int),
+    Ladd = Add(Long), Lsub = Sub(Long), Lmul = Mul(Long), Land = And(Long),
+}
 
 /// A [`MathOracle`] that is never asked the same thing twice.
 pub struct Oracle {
@@ -114,7 +154,7 @@ impl<'a> Machine<'a> {
         for (variable, &raw) in self.problem.variables.iter().zip(point) {
             self.values[variable.slot] = raw;
         }
-        self.evaluate(&self.problem.computed, self.problem.goals.len());
+        self.evaluate(&self.problem.steps, self.problem.goals.len());
     }
 
     /// Moves one variable, and evaluates only what it feeds.
@@ -122,7 +162,7 @@ impl<'a> Machine<'a> {
     pub fn set(&mut self, variable: usize, raw: u64) {
         self.values[self.problem.variables[variable].slot] = raw;
         let cone = self.problem.cone(variable);
-        self.evaluate(&cone.slots, cone.goals.len());
+        self.evaluate(&cone.steps, cone.goals.len());
     }
 
     /// Goes to `point` by the cheaper of `set` and `load`.
@@ -197,30 +237,17 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn evaluate(&mut self, slots: &[u32], goals: usize) {
+    fn evaluate(&mut self, steps: &[Step], goals: usize) {
         self.spent.evaluations += 1;
-        self.spent.ticks += EVALUATION_TICKS + (slots.len() + goals) as u64 * TERM_TICKS;
-        let terms = &self.problem.terms[..];
-        for &slot in slots {
-            let slot = slot as Slot;
-            let Term::Apply(op, [a, b, c]) = terms[slot] else {
-                self.values[slot] = self.compute_list(slot);
-                continue;
+        self.spent.ticks += EVALUATION_TICKS + (steps.len() + goals) as u64 * TERM_TICKS;
+        let mut rest = steps;
+        while let Some((step, after)) = evaluate_arithmetic(rest, &mut self.values).split_first() {
+            let slot = step.slot as Slot;
+            self.values[slot] = match self.problem.terms[slot] {
+                Term::Apply(op, operands) => self.compute(op, operands.map(|operand| self.values[operand as Slot])),
+                _ => self.compute_list(slot),
             };
-            let (a, b) = (self.values[a as Slot], self.values[b as Slot]);
-            // Naming the commonest operators here compiles each to its one instruction.
-            macro_rules! inline {
-                ($($op:ident($num:ident))*) => {
-                    match op {
-                        $(Op::$op(Num::$num) => apply(Op::$op(Num::$num), [a, b, 0]),)*
-                        _ => self.compute(op, [a, b, self.values[c as Slot]]),
-                    }
-                };
-            }
-            self.values[slot] = inline!(
-                Add(Double) Sub(Double) Mul(Double) Div(Double) Add(Float) Sub(Float) Mul(Float) Div(Float)
-                Add(Int) Sub(Int) Mul(Int) Add(Long) Sub(Long) Mul(Long)
-            );
+            rest = after;
         }
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Domain;
 use super::interval::Range;
+use super::machine::Code;
 use crate::expr::{Arena, Constraint, ExprId, Node, Traits};
 
 /// A position on the tape. A term's operands come before it.
@@ -56,9 +57,17 @@ impl Goal {
     }
 }
 
+/// A computed term in the form that is quickest to evaluate.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub code: Code,
+    pub slot: u32,
+    pub operands: [u32; 2],
+}
+
 /// What has to be evaluated again when one variable moves.
 pub struct Cone {
-    pub slots: Vec<u32>,
+    pub steps: Vec<Step>,
     pub goals: Vec<u32>,
 }
 
@@ -70,6 +79,8 @@ pub struct Problem {
     pub goals: Vec<Goal>,
     /// The slots that are neither constants nor variables.
     pub computed: Vec<u32>,
+    /// The same slots, for evaluation.
+    pub steps: Vec<Step>,
     pub traits: Traits,
     lists: Vec<u32>,
     /// For each slot, one bit for each variable that feeds it. Most queries end before they need all of these.
@@ -130,7 +141,7 @@ impl Problem {
 
     pub fn cone(&self, variable: usize) -> &Cone {
         self.cones[variable].get_or_init(|| Cone {
-            slots: self.computed.iter().copied().filter(|&slot| self.depends_on(slot as Slot, variable)).collect(),
+            steps: self.steps.iter().copied().filter(|step| self.depends_on(step.slot as Slot, variable)).collect(),
             goals: (0..self.goals.len() as u32).filter(|&goal| self.involves(goal as usize, variable)).collect(),
         })
     }
@@ -235,6 +246,11 @@ impl Compiler {
             Node::Unknown(_) => unreachable!("constraints hold no unknown values"),
         };
         if !matches!(term, Term::Const(_) | Term::Var(_)) {
+            let (code, operands) = match term {
+                Term::Apply(op, [a, b, _]) => (Code::of(op), [a, b]),
+                _ => (Code::Other, [0; 2]),
+            };
+            problem.steps.push(Step { code, slot: slot as u32, operands });
             problem.computed.push(slot as u32);
         }
         problem.terms.push(term);

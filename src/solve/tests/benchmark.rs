@@ -119,13 +119,18 @@ fn decided_shares(engine: Engine) -> [f64; 2] {
 }
 
 /// Prints the rate at which a tape is evaluated as one variable moves, beside that of compiled code.
-fn compare_speed(name: &str, inputs: &Inputs, constraints: &[Constraint], compiled: impl Fn(&[f64; 3]) -> bool) {
+fn compare_speed(name: &str, inputs: &Inputs, constraints: &[Constraint], compiled: impl Fn([f64; 3]) -> bool) {
     const EVALUATIONS: u32 = 10_000_000;
     let problem = Compiler::default().compile(&inputs.arena.borrow(), &inputs.domains.borrow(), constraints);
+    let moves: Vec<(usize, f64)> = (0..1_000).map(|step| (step % 3, step as f64 / 100.0 - 5.0)).collect();
     let rate = |holds: &mut dyn FnMut(usize, f64) -> bool| {
         let start = Instant::now();
-        let count =
-            (0..EVALUATIONS).filter(|step| holds(*step as usize % 3, f64::from(step % 1_001) / 100.0 - 5.0)).count();
+        let count = moves
+            .iter()
+            .cycle()
+            .take(EVALUATIONS as usize)
+            .filter(|(variable, value)| holds(*variable, *value))
+            .count();
         (f64::from(EVALUATIONS) / start.elapsed().as_secs_f64() / 1e6, count)
     };
     let (mut functions, mut point) = ((), [0.0; 3]);
@@ -136,7 +141,7 @@ fn compare_speed(name: &str, inputs: &Inputs, constraints: &[Constraint], compil
     });
     let native = rate(&mut |variable, value| {
         point[problem.variables[variable].index] = value;
-        compiled(black_box(&point))
+        compiled(point.map(black_box))
     });
     println!("{name}: tape {:.1} million a second, Rust {:.1}, ratio {:.1}", tape.0, native.0, native.0 / tape.0);
     assert_eq!(tape.1, native.1);
@@ -148,12 +153,12 @@ fn evaluation_speed() {
     let inputs = Inputs::default();
     let [x, y, z] = inputs.of(Prim::Double);
     let polynomial = [(x * x * y - z * 3.0 + y * y * z).gt(1.5), ((x - y) * (x + z) * z).lt(x * 7.0)];
-    compare_speed("polynomial", &inputs, &polynomial, |&[x, y, z]| {
+    compare_speed("polynomial", &inputs, &polynomial, |[x, y, z]| {
         (x * x * y - z * 3.0 + y * y * z > 1.5) & ((x - y) * (x + z) * z < x * 7.0)
     });
     let trigonometric =
         [(x.math(MathFn::Sin) * y.math(MathFn::Cos)).gt((z * x).math(MathFn::Tan)), (y + z).math(MathFn::Sin).lt(0.5)];
-    compare_speed("trigonometric", &inputs, &trigonometric, |&[x, y, z]| {
+    compare_speed("trigonometric", &inputs, &trigonometric, |[x, y, z]| {
         (libm::sin(x) * libm::cos(y) > libm::tan(z * x)) & (libm::sin(y + z) < 0.5)
     });
 }
