@@ -1,1 +1,29 @@
 //! Plans the inputs of a Java method, and writes them as JUnit tests.
+//!
+//! A [`Plan`] turns a list of numbers into a [`Script`]: the few Java statements that build a receiver and
+//! arguments and make the call. A script with its expected [`Value`]s is a [`TestCase`].
+//!
+//! This crate is a part of polywalk, and its interface may change with any release.
+
+mod catalog;
+mod generic;
+mod getters;
+mod java;
+mod lambda;
+mod plan;
+mod planner;
+mod scope;
+mod script;
+mod spelling;
+mod test_case;
+mod value;
+
+pub use catalog::Catalog;
+pub use getters::{getters, static_getters};
+pub use java::{Junit, describe_call, describe_inputs, literal, name_test, test_class_name, write_test_class};
+pub use lambda::{Formula, Lambda, Operand};
+pub use plan::{Plan, Role, Variable};
+pub use scope::{Scope, Target, simple_name, top_level_class};
+pub use script::{Expr, Scalar, Script, Step};
+pub use test_case::{Check, MathCall, Restore, Statics, TestCase};
+pub use value::{MAX_ARRAY_ITEMS, Value};

@@ -1,0 +1,282 @@
+//! Finds the ways to get an instance of a class: constructors, factories and constants.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use jvm_interp::classfile::{ClassFile, MemberRef, Origin};
+use jvm_interp::{ClassPath, Type};
+
+use crate::scope::{OBJECT, STRING, Scope, Target, package_of};
+
+/// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
+const VALUE_PACKAGES: [&str; 8] = [
+    "java/lang",
+    "java/math",
+    "java/text",
+    "java/time",
+    "java/util",
+    "java/util/stream",
+    "java/util/concurrent/atomic",
+    "java/awt/geom",
+];
+
+/// For the JDK's abstract types, a class that stands in.
+const STAND_INS: [(&str, &str); 12] = [
+    ("java/util/Map", "java/util/HashMap"),
+    ("java/util/SortedMap", "java/util/TreeMap"),
+    ("java/util/SortedSet", "java/util/TreeSet"),
+    ("java/util/Queue", "java/util/ArrayDeque"),
+    ("java/util/Deque", "java/util/ArrayDeque"),
+    ("java/util/random/RandomGenerator", "java/util/Random"),
+    ("java/lang/Appendable", "java/lang/StringBuilder"),
+    ("java/text/NumberFormat", "java/text/DecimalFormat"),
+    ("java/io/Writer", "java/io/StringWriter"),
+    ("java/io/Reader", "java/io/StringReader"),
+    ("java/io/OutputStream", "java/io/ByteArrayOutputStream"),
+    ("java/io/InputStream", "java/io/ByteArrayInputStream"),
+];
+
+/// For these classes of the JDK only the named members make instances: those that keep a number's shadow,
+/// and none that is unseeded or reads the machine.
+const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 9] = [
+    ("java/math/BigInteger", &[("valueOf", "(J)Ljava/math/BigInteger;"), ("<init>", "([B)V")]),
+    ("java/math/BigDecimal", &[("valueOf", "(JI)Ljava/math/BigDecimal;"), ("valueOf", "(J)Ljava/math/BigDecimal;")]),
+    ("java/util/Random", &[("<init>", "(J)V")]),
+    ("java/util/SplittableRandom", &[("<init>", "(J)V")]),
+    ("java/util/Date", &[("<init>", "(J)V")]),
+    ("java/util/HashMap", &[("<init>", "()V")]),
+    ("java/lang/StringBuilder", &[("<init>", "()V")]),
+    ("java/lang/StringBuffer", &[("<init>", "()V")]),
+    ("java/lang/Throwable", &[("<init>", "()V")]),
+];
+
+/// Classes in those packages that reach outside the program.
+const NOT_VALUES: [&str; 10] = [
+    "Class",
+    "ClassLoader",
+    "Formatter",
+    "Module",
+    "Process",
+    "ProcessBuilder",
+    "Runtime",
+    "Thread",
+    "ThreadGroup",
+    "Timer",
+];
+
+/// A way to get an object.
+#[derive(Clone, Debug)]
+pub(crate) enum Maker {
+    Constant(MemberRef),
+    /// A constructor, a static factory, or a method of another object.
+    Call(Target),
+}
+
+impl Maker {
+    /// The most that is known of the object's class.
+    pub fn product(&self) -> String {
+        let ty = match self {
+            Maker::Constant(field) => Type::parse(&field.descriptor),
+            Maker::Call(target) if target.is_constructor() => return target.class.name.clone(),
+            Maker::Call(target) => target.method().ty.result.clone(),
+        };
+        match ty {
+            Some(Type::Class(name)) => name,
+            _ => OBJECT.to_owned(),
+        }
+    }
+
+    /// Lower is plainer: few objects to build, and some numbers for the solver to choose.
+    fn rank(&self) -> usize {
+        let Maker::Call(target) = self else { return 6 };
+        let weight = |ty: &Type| match ty {
+            Type::Prim(_) => 0,
+            Type::Array(element) if matches!(**element, Type::Prim(_)) => 1,
+            Type::Class(name) if name == STRING => 5,
+            _ => 4,
+        };
+        let parameters = &target.method().ty.parameters;
+        let weights: usize = parameters.iter().map(weight).sum();
+        let penalties = [
+            (parameters.is_empty(), 2),
+            (parameters.len() > 4, 1),
+            (!target.is_constructor(), 1),
+            (target.needs_receiver(), 12),
+            (target.method().deprecated || target.class.deprecated, 8),
+        ];
+        weights + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
+    }
+}
+
+/// What one entry of the class path has, by class name.
+#[derive(Default)]
+struct Index {
+    direct_subtypes: HashMap<String, Vec<String>>,
+    /// The methods of other classes that return the class.
+    producers: HashMap<String, Vec<Target>>,
+}
+
+type MakerCache = HashMap<(String, String), Arc<[Maker]>>;
+
+pub struct Catalog {
+    class_path: Arc<ClassPath>,
+    /// Implementations are looked for in these entries, and beside the type itself: reading every jar takes too long.
+    own_entries: Vec<usize>,
+    indexes: Vec<OnceLock<Index>>,
+    /// By the test's package and the class.
+    makers: Mutex<MakerCache>,
+}
+
+impl Catalog {
+    pub fn new(class_path: Arc<ClassPath>, own_entries: Vec<usize>) -> Catalog {
+        let indexes = class_path.entries().iter().map(|_| OnceLock::new()).collect();
+        Catalog { class_path, own_entries, indexes, makers: Mutex::default() }
+    }
+
+    /// The makers of `class` and of its subtypes, plainest first.
+    pub(crate) fn makers(&self, scope: &Scope, class: &str) -> Arc<[Maker]> {
+        let key = (scope.package.clone(), class.to_owned());
+        if let Some(known) = self.makers.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return known.clone();
+        }
+        let found: Arc<[Maker]> =
+            scope.load(class).map(|class| self.find_makers(scope, &class)).unwrap_or_default().into();
+        self.makers.lock().unwrap_or_else(PoisonError::into_inner).insert(key, found.clone());
+        found
+    }
+
+    fn find_makers(&self, scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
+        if class.origin == Origin::Jdk {
+            let makers = jdk_makers(scope, class);
+            if !makers.is_empty() || !class.access.is_abstract() {
+                return makers;
+            }
+        }
+        let mut makers = own_makers(scope, class);
+        let constructs = |maker: &Maker| matches!(maker, Maker::Call(target) if target.is_constructor());
+        if class.access.is_enum() || makers.iter().any(constructs) {
+            return makers;
+        }
+        let indexes = self.indexes_near(class);
+        let mut groups = vec![std::mem::take(&mut makers)];
+        for name in subtypes(&indexes, &class.name) {
+            let mut group =
+                scope.load(&name).filter(|_| name != class.name).map_or(Vec::new(), |sub| own_makers(scope, &sub));
+            if group.is_empty() && (name != class.name || class.origin != Origin::Jdk) {
+                let producers = indexes.iter().filter_map(|index| index.producers.get(&name)).flatten();
+                group.extend(producers.filter(|target| can_supply(scope, target)).cloned().map(Maker::Call));
+                group.sort_by_key(Maker::rank);
+            }
+            groups.push(group);
+        }
+        interleave(groups)
+    }
+
+    fn indexes_near(&self, class: &ClassFile) -> Vec<&Index> {
+        let mut entries = self.own_entries.clone();
+        if let Origin::Folder(entry) | Origin::Jar(entry) = class.origin
+            && !entries.contains(&entry)
+        {
+            entries.push(entry);
+        }
+        entries.into_iter().map(|entry| self.indexes[entry].get_or_init(|| self.build_index(entry))).collect()
+    }
+
+    fn build_index(&self, entry: usize) -> Index {
+        let mut index = Index::default();
+        let names = self.class_path.class_names(entry).unwrap_or_default();
+        for class in names.iter().filter_map(|name| self.class_path.load(name).ok()) {
+            for supertype in class.super_name.iter().chain(&class.interfaces) {
+                index.direct_subtypes.entry(supertype.clone()).or_default().push(class.name.clone());
+            }
+            for target in Target::all(&class).filter(|target| !target.method().access.is_private()) {
+                if let Some(Type::Class(result)) = &target.method().ty.result
+                    && *result != class.name
+                {
+                    index.producers.entry(result.clone()).or_default().push(target.clone());
+                }
+            }
+        }
+        index
+    }
+}
+
+/// `class`, and all that extends or implements it.
+fn subtypes(indexes: &[&Index], class: &str) -> Vec<String> {
+    let mut found = indexmap::IndexSet::from([class.to_owned()]);
+    let mut next = 0;
+    while let Some(name) = found.get_index(next).cloned() {
+        found.extend(indexes.iter().filter_map(|index| index.direct_subtypes.get(&name)).flatten().cloned());
+        next += 1;
+    }
+    found.into_iter().collect()
+}
+
+/// Each class's plainest maker first, then each one's second, so that a few makers give a variety of classes.
+fn interleave(groups: Vec<Vec<Maker>>) -> Vec<Maker> {
+    let mut placed: Vec<(usize, Maker)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
+    placed.sort_by_key(|(place, maker)| place * 5 + maker.rank());
+    placed.into_iter().map(|(_, maker)| maker).collect()
+}
+
+fn can_supply(scope: &Scope, target: &Target) -> bool {
+    scope.can_call(target) && target.method().ty.parameters.iter().all(|ty| scope.can_name_type(ty))
+}
+
+/// The constructors, factories and constants that `class` itself declares.
+fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
+    if !scope.can_name(&class.name) {
+        return Vec::new();
+    }
+    let own_type = Type::class(&class.name);
+    let is_own = |ty: &Type| matches!(ty, Type::Class(name) if scope.class_path.is_subtype(name, &class.name));
+    let is_factory = |target: &Target| {
+        let method = target.method();
+        method.access.is_static()
+            && method.ty.result.as_ref().is_some_and(is_own)
+            && !method.ty.parameters.contains(&own_type)
+    };
+    let calls = Target::all(class)
+        .filter(|target| target.is_constructor() || (!class.access.is_enum() && is_factory(target)))
+        .filter(|target| can_supply(scope, target));
+    let constants = class.fields.iter().filter(|field| {
+        field.access.is_static()
+            && field.access.is_final()
+            && is_own(&field.ty)
+            && scope.can_use(class, &field.name, field.access)
+    });
+    let constants = constants.map(|field| Maker::Constant(MemberRef::new(&class.name, &field.name, &field.descriptor)));
+    let mut makers: Vec<Maker> = calls.map(Maker::Call).chain(constants).collect();
+    makers.sort_by_key(Maker::rank);
+    makers
+}
+
+fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
+    let stand_in = STAND_INS.iter().find(|(wanted, _)| *wanted == class.name).and_then(|(_, name)| scope.load(name));
+    let package = package_of(&class.name);
+    let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&&class.name[package.len() + 1..]);
+    if stand_in.is_none() && !is_value && !class.access.is_enum() {
+        return Vec::new();
+    }
+    let class = stand_in.as_ref().unwrap_or(class);
+    let mut makers = own_makers(scope, class);
+    if let Some((_, chosen)) = CHOSEN_MAKERS.iter().find(|(name, _)| *name == class.name) {
+        let target = |&(name, descriptor): &(&str, &str)| scope.resolve(&class.name, name, descriptor);
+        return chosen.iter().filter_map(target).map(Maker::Call).collect();
+    }
+    // Tests must compile on older releases too, so keep to the plain members, which are mostly the old ones.
+    let is_plain = |ty: &Type| match ty {
+        Type::Prim(_) => true,
+        Type::Array(element) => matches!(**element, Type::Prim(_)),
+        Type::Class(name) => name == "java/math/RoundingMode" || (name == STRING && package == "java/io"),
+    };
+    makers.retain(|maker| match maker {
+        Maker::Constant(_) => true,
+        Maker::Call(target) => {
+            let method = target.method();
+            let reads_machine = method.ty.parameters.is_empty() && !target.is_constructor();
+            !method.deprecated && !reads_machine && method.ty.parameters.iter().all(is_plain)
+        }
+    });
+    makers
+}

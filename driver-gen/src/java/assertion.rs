@@ -1,0 +1,166 @@
+//! Assertions on values and exceptions.
+
+use jvm_interp::{Bits, Prim, Type};
+
+use super::literal::string_literal;
+use super::{Junit, Writer};
+use crate::scope::OBJECT;
+use crate::script::Scalar;
+use crate::value::Value;
+
+/// An expression whose value is asserted.
+pub struct Actual {
+    pub source: String,
+    pub ty: Type,
+}
+
+impl Writer<'_> {
+    /// The statements that assert `expected`. There are none for a value that says nothing.
+    pub(super) fn assertions(&mut self, actual: &Actual, expected: &Value, tolerance: f64) -> Vec<String> {
+        let source = &actual.source;
+        let statement = match expected {
+            Value::Unknown | Value::Threw(_) => return Vec::new(),
+            Value::Array { element, length, items } => {
+                return self.array_assertions(actual, element, *length, items, tolerance);
+            }
+            Value::Null => self.assert("assertNull", &[source]),
+            Value::Object => self.assert("assertNotNull", &[source]),
+            Value::Scalar(scalar) => self.scalar_assertion(source, *scalar, tolerance),
+            Value::Boxed(scalar) if tolerance > 0.0 && scalar.floating().is_some() => {
+                let boxed = self.cast(actual, &Type::class(scalar.0.box_class()));
+                self.scalar_assertion(&format!("{boxed}.{}Value()", scalar.0.keyword()), *scalar, tolerance)
+            }
+            Value::Enum { class, name } if !self.scope.can_name(class) => {
+                let name = string_literal(name.encode_utf16());
+                let actual = format!("(({}<?>) {source}).name()", self.class_name("java/lang/Enum"));
+                self.assert("assertEquals", &[&name, &actual])
+            }
+            Value::Boxed(_) | Value::Text(_) | Value::Enum { .. } => {
+                let expected = self.value(expected);
+                self.assert("assertEquals", &[&expected, source])
+            }
+        };
+        vec![statement]
+    }
+
+    pub(super) fn assert(&mut self, method: &str, arguments: &[&str]) -> String {
+        format!("{}({});", self.junit_method(method), arguments.join(", "))
+    }
+
+    /// An expression for a value that has one.
+    pub(super) fn value(&mut self, value: &Value) -> String {
+        match value {
+            Value::Scalar(scalar) => self.literal(without_payload(*scalar)),
+            Value::Boxed(scalar) => self.boxed_literal(without_payload(*scalar)),
+            Value::Text(units) => string_literal(units.iter().copied()),
+            Value::Enum { class, name } => format!("{}.{name}", self.class_name(class)),
+            Value::Array { element, items, .. } => {
+                let item = |item: &Value| match item {
+                    Value::Scalar(Scalar(Prim::Byte | Prim::Short, raw)) => (*raw as i64).to_string(),
+                    Value::Boxed(scalar) => self.literal(without_payload(*scalar)),
+                    _ => self.value(item),
+                };
+                let items: Vec<String> = items.iter().map(item).collect();
+                let element = if matches!(element, Type::Prim(_)) { element.clone() } else { Type::class(OBJECT) };
+                format!("new {}[] {{{}}}", self.type_name(&element), items.join(", "))
+            }
+            Value::Null | Value::Unknown | Value::Object | Value::Threw(_) => "null".to_owned(),
+        }
+    }
+
+    fn scalar_assertion(&mut self, actual: &str, expected: Scalar, tolerance: f64) -> String {
+        if expected.0 == Prim::Boolean {
+            return self.assert(if expected.1 == 0 { "assertFalse" } else { "assertTrue" }, &[actual]);
+        }
+        let literal = self.literal(without_payload(expected));
+        self.compare("assertEquals", [&literal, actual], expected.0, tolerance)
+    }
+
+    /// JUnit 4 insists on a delta for floating-point numbers.
+    fn compare(&mut self, method: &str, [expected, actual]: [&str; 2], prim: Prim, tolerance: f64) -> String {
+        if !prim.num().is_floating() || (tolerance == 0.0 && self.junit == Junit::Five) {
+            return self.assert(method, &[expected, actual]);
+        }
+        let raw = if prim == Prim::Float { (tolerance as f32).raw() } else { tolerance.raw() };
+        let delta = self.literal(Scalar(prim, raw));
+        self.assert(method, &[expected, actual, &delta])
+    }
+
+    fn cast(&mut self, actual: &Actual, ty: &Type) -> String {
+        if actual.ty == *ty { actual.source.clone() } else { format!("(({}) {})", self.type_name(ty), actual.source) }
+    }
+
+    fn array_assertions(
+        &mut self,
+        actual: &Actual,
+        element: &Type,
+        length: u32,
+        items: &[Value],
+        tolerance: f64,
+    ) -> Vec<String> {
+        let (array, declared_element) = match (&actual.ty, element) {
+            (Type::Array(declared), _) => (actual.source.clone(), (**declared).clone()),
+            (_, Type::Prim(_)) => (self.cast(actual, &element.clone().array()), element.clone()),
+            _ => (self.cast(actual, &Type::class(OBJECT).array()), Type::class(OBJECT)),
+        };
+        let is_whole = items.len() == length as usize;
+        let has_literal = |item: &Value| match item {
+            Value::Scalar(_) | Value::Text(_) | Value::Null => true,
+            Value::Boxed(_) => tolerance == 0.0,
+            _ => false,
+        };
+        let mut statements = Vec::new();
+        let is_literal = !items.is_empty() && items.iter().all(has_literal);
+        if !is_whole || !is_literal {
+            statements.push(self.assert("assertEquals", &[&length.to_string(), &format!("{array}.length")]));
+        }
+        if is_literal {
+            let expected = self.value(&Value::Array { element: element.clone(), length, items: items.to_vec() });
+            let start = if is_whole {
+                array
+            } else {
+                format!("{}.copyOf({array}, {})", self.class_name("java/util/Arrays"), items.len())
+            };
+            let prim = if let Type::Prim(prim) = element { *prim } else { Prim::Int };
+            statements.push(self.compare("assertArrayEquals", [&expected, &start], prim, tolerance));
+            return statements;
+        }
+        for (index, item) in
+            items.iter().enumerate().filter(|(_, item)| **item != Value::Object).take(MAX_ASSERTED_ROWS)
+        {
+            let actual = Actual { source: format!("{array}[{index}]"), ty: declared_element.clone() };
+            statements.extend(self.assertions(&actual, item, tolerance));
+        }
+        statements
+    }
+
+    /// The statements that make `call` and expect it to throw.
+    pub(super) fn exception_assertion(&mut self, call: &str, class: &str) -> Vec<String> {
+        let exception = self.scope.nameable(&Type::class(class));
+        let name = self.type_name(&exception);
+        if self.junit == Junit::Five {
+            return vec![self.assert("assertThrows", &[&format!("{name}.class"), &format!("() -> {call}")])];
+        }
+        // JUnit 4 has `assertThrows` only since 4.13. `fail` is outside the `try`, which could catch its error.
+        let message = string_literal(format!("expected {name}").encode_utf16());
+        vec![
+            "try {".to_owned(),
+            format!("    {call};"),
+            format!("}} catch ({name} expected) {{"),
+            "    return;".to_owned(),
+            "}".to_owned(),
+            self.assert("fail", &[&message]),
+        ]
+    }
+}
+
+const MAX_ASSERTED_ROWS: usize = 6;
+
+/// JUnit takes all NaNs as equal, and which one a computation gives is not portable.
+fn without_payload(scalar: Scalar) -> Scalar {
+    match (scalar.0, scalar.floating()) {
+        (Prim::Float, Some(value)) if value.is_nan() => Scalar(Prim::Float, f32::NAN.abs().raw()),
+        (_, Some(value)) if value.is_nan() => Scalar(Prim::Double, f64::NAN.abs().raw()),
+        _ => scalar,
+    }
+}

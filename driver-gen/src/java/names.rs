@@ -1,0 +1,124 @@
+//! Names in the source: of types, which may hide one another, and of variables.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jvm_interp::Type;
+
+use super::Writer;
+use crate::generic::is_generic;
+use crate::scope::{package_of, simple_name};
+
+const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do double \
+    else enum extends false final finally float for goto if implements import instanceof int interface long native \
+    new null package private protected public return short static strictfp super switch synchronized this throw \
+    throws transient true try void volatile while";
+
+pub fn is_identifier(name: &str) -> bool {
+    let is_part = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
+    name.starts_with(|first: char| !first.is_numeric())
+        && name.chars().all(is_part)
+        && !KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+/// `a/b/UnitVector` gives `unitVector`, and `LUSolver` gives `luSolver`.
+pub fn variable_name_for(class: &str) -> String {
+    let letters: Vec<char> = simple_name(class).chars().collect();
+    let capitals = letters.iter().take_while(|letter| letter.is_uppercase()).count();
+    let lowered = if capitals > 1 && capitals < letters.len() { capitals - 1 } else { capitals };
+    letters[..lowered]
+        .iter()
+        .flat_map(|letter| letter.to_lowercase())
+        .chain(letters[lowered..].iter().copied())
+        .collect()
+}
+
+#[derive(Default)]
+pub struct Imports {
+    /// The top-level class that each simple name in use stands for.
+    classes: BTreeMap<String, String>,
+    members: BTreeSet<String>,
+}
+
+impl Imports {
+    /// The import declarations, static ones first, for a file in `package`.
+    pub fn declarations(&self, package: &str) -> String {
+        let needed = self.classes.values().filter(|class| ![package, "java/lang"].contains(&package_of(class)));
+        let classes: BTreeSet<String> = needed.map(|class| format!("import {};\n", class.replace('/', "."))).collect();
+        let members: String = self.members.iter().map(|member| format!("import static {member};\n")).collect();
+        let groups = [members, classes.into_iter().collect()];
+        groups.iter().filter(|group| !group.is_empty()).map(|group| format!("{group}\n")).collect()
+    }
+}
+
+impl Writer<'_> {
+    /// The name of a class, for `Name.member` and `Name.class`.
+    pub(super) fn class_name(&mut self, class: &str) -> String {
+        let Some(file) = self.scope.load(class) else { return self.top_level_name(class) };
+        self.note_deprecation(file.deprecated);
+        match file.nesting.as_ref().and_then(|nesting| nesting.outer.as_ref().zip(nesting.simple_name.as_ref())) {
+            Some((outer, simple)) if self.scope.can_name(class) => format!("{}.{simple}", self.class_name(outer)),
+            _ => self.top_level_name(class),
+        }
+    }
+
+    /// The simple name, unless a class of the test's own package or an earlier import has it.
+    fn top_level_name(&mut self, class: &str) -> String {
+        let simple = class.rsplit('/').next().unwrap_or(class);
+        let scope = self.scope;
+        let owner = self.imports.classes.entry(simple.to_owned()).or_insert_with(|| {
+            let neighbour =
+                if scope.package.is_empty() { simple.to_owned() } else { format!("{}/{simple}", scope.package) };
+            if scope.load(&neighbour).is_some() { neighbour } else { class.to_owned() }
+        });
+        if owner == class { simple.to_owned() } else { class.replace('/', ".") }
+    }
+
+    /// The name of a type. A generic one is raw, which spares the test from inferring type arguments.
+    pub(super) fn type_name(&mut self, ty: &Type) -> String {
+        match ty {
+            Type::Prim(prim) => prim.keyword().to_owned(),
+            Type::Array(element) => format!("{}[]", self.type_name(element)),
+            Type::Class(name) => {
+                let outers = std::iter::successors(self.scope.load(name), |class| {
+                    self.scope
+                        .load(class.nesting.as_ref().filter(|nesting| !nesting.access.is_static())?.outer.as_ref()?)
+                });
+                if outers.take(8).any(|class| is_generic(&class)) {
+                    self.note_raw_type();
+                }
+                self.class_name(name)
+            }
+        }
+    }
+
+    pub(super) fn note_raw_type(&mut self) {
+        self.suppressed.extend(["cast", "rawtypes", "unchecked"]);
+    }
+
+    pub(super) fn note_deprecation(&mut self, deprecated: bool) {
+        if deprecated {
+            self.suppressed.extend(["deprecation", "removal"]);
+        }
+    }
+
+    /// Imports a static method of JUnit's.
+    pub(super) fn junit_method<'n>(&mut self, name: &'n str) -> &'n str {
+        let class = match (self.junit, name.starts_with("assume")) {
+            (super::Junit::Four, false) => "org.junit.Assert",
+            (super::Junit::Four, true) => "org.junit.Assume",
+            (super::Junit::Five, false) => "org.junit.jupiter.api.Assertions",
+            (super::Junit::Five, true) => "org.junit.jupiter.api.Assumptions",
+        };
+        self.imports.members.insert(format!("{class}.{name}"));
+        name
+    }
+
+    /// One of JUnit's annotations, by its names in JUnit 4 and 5.
+    pub(super) fn annotation(&mut self, four: &str, five: &str) -> String {
+        let class = match self.junit {
+            super::Junit::Four => format!("org/junit/{four}"),
+            super::Junit::Five => format!("org/junit/jupiter/api/{five}"),
+        };
+        format!("@{}", self.top_level_name(&class))
+    }
+}

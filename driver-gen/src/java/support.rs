@@ -1,0 +1,104 @@
+//! The helper methods that a test class carries, since tests need only JUnit.
+
+use jvm_interp::classfile::MemberRef;
+
+use super::Writer;
+use super::literal::string_literal;
+use crate::test_case::Restore;
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    Reflection,
+    Printing,
+    Isolation,
+}
+
+impl Support {
+    /// Java source in which `<<a/b/C>>` stands for a class, and `<<this>>` for the test class.
+    fn template(self) -> &'static str {
+        match self {
+            Support::Reflection => include_str!("templates/reflection.txt"),
+            Support::Printing => include_str!("templates/printing.txt"),
+            Support::Isolation => include_str!("templates/isolation.txt"),
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn support_method(&mut self, support: Support, test_class: &str) -> String {
+        let mut source = String::new();
+        let mut rest = support.template();
+        while let Some((before, (class, after))) =
+            rest.split_once("<<").and_then(|(before, after)| Some((before, after.split_once(">>")?)))
+        {
+            source += before;
+            source += &if class == "this" { test_class.to_owned() } else { self.class_name(class) };
+            rest = after;
+        }
+        let indented = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
+        (source + rest).lines().map(indented).collect()
+    }
+
+    /// Runs before each test, since the user's own tests may have changed the fields, and after, for their sake.
+    pub(super) fn restore_method(&mut self, restores: &[&Restore]) -> String {
+        let statements: String =
+            restores.iter().map(|restore| format!("        {}\n", self.restore(restore))).collect();
+        let throws = match self.support.contains(&Support::Reflection) {
+            true => format!(" throws {}", self.class_name("java/lang/Exception")),
+            false => String::new(),
+        };
+        let (before, after) = (self.annotation("Before", "BeforeEach"), self.annotation("After", "AfterEach"));
+        format!(
+            "    {before}\n    {after}\n    {}void restoreStaticFields(){throws} {{\n{statements}    }}\n",
+            self.visibility()
+        )
+    }
+
+    fn restore(&mut self, restore: &Restore) -> String {
+        let direct = self.direct_field(restore.field());
+        let read = |writer: &mut Self| {
+            direct.clone().unwrap_or_else(|| format!("{}.get(null)", writer.reflected_field(restore.field())))
+        };
+        match restore {
+            Restore::Assign(field, value) => match &direct {
+                Some(name) => format!("{name} = {};", self.value(value)),
+                None => format!("{}.set(null, {});", self.reflected_field(field), self.value(value)),
+            },
+            Restore::Refill(_, items) => {
+                let length = if let Value::Array { length, .. } = items { *length } else { 0 };
+                format!(
+                    "{}.arraycopy({}, 0, {}, 0, {length});",
+                    self.class_name("java/lang/System"),
+                    self.value(items),
+                    read(self)
+                )
+            }
+            Restore::Clear(field) => match &direct {
+                Some(name) if field.descriptor.contains("List;") => format!("{name}.clear();"),
+                _ => format!(
+                    "(({}<?>) {}.get(null)).clear();",
+                    self.class_name("java/util/List"),
+                    self.reflected_field(field)
+                ),
+            },
+        }
+    }
+
+    fn direct_field(&mut self, field: &MemberRef) -> Option<String> {
+        let is_usable = self.scope.can_name(&field.class) && self.scope.has_member(field);
+        is_usable.then(|| self.expr(&crate::script::Expr::static_field(field.clone())))
+    }
+
+    fn reflected_field(&mut self, field: &MemberRef) -> String {
+        self.support.insert(Support::Reflection);
+        let class = match self.scope.can_name(&field.class) {
+            true => format!("{}.class", self.class_name(&field.class)),
+            false => {
+                let name = string_literal(field.class.replace('/', ".").encode_utf16());
+                format!("{}.forName({name})", self.class_name("java/lang/Class"))
+            }
+        };
+        format!("field({class}, {})", string_literal(field.name.encode_utf16()))
+    }
+}

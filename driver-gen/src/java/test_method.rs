@@ -1,0 +1,250 @@
+//! One test method.
+
+use jvm_interp::{Prim, Type};
+
+use super::assertion::Actual;
+use super::literal::{comment, string_literal};
+use super::names::{is_identifier, variable_name_for};
+use super::support::Support;
+use super::{Junit, Writer};
+use crate::lambda::Lambda;
+use crate::scope::OBJECT;
+use crate::script::{Expr, Scalar, Script, Step};
+use crate::test_case::{Check, MathCall, Statics, TestCase};
+use crate::value::Value;
+
+/// Names that the generated code uses itself, or that would hide the start of a qualified name.
+const RESERVED: [&str; 7] = ["expected", "printed", "java", "javax", "org", "com", "net"];
+
+/// An array with a source up to this long is written where it is used.
+const MAX_INLINE_LENGTH: usize = 44;
+
+struct Local {
+    source: String,
+    ty: Option<Type>,
+    is_collection: bool,
+}
+
+/// How the steps so far are spelled.
+#[derive(Default)]
+pub struct Locals {
+    steps: Vec<Local>,
+    /// The exceptions that the methods called so far declare.
+    pub thrown: Vec<String>,
+}
+
+impl Locals {
+    pub fn source_of(&self, step: usize) -> String {
+        self.steps[step].source.clone()
+    }
+
+    pub fn type_of(&self, step: usize) -> Option<Type> {
+        self.steps[step].ty.clone()
+    }
+
+    pub fn is_collection(&self, step: usize) -> bool {
+        self.steps[step].is_collection
+    }
+
+    pub fn push_inline(&mut self, source: String, ty: Option<Type>) {
+        self.steps.push(Local { source, ty, is_collection: false });
+    }
+}
+
+fn uses_of(script: &Script, step: usize) -> usize {
+    let mut uses = 0;
+    for later in &script.steps[step + 1..] {
+        later.expr.visit(&mut |part| uses += usize::from(*part == Expr::Local(step)));
+    }
+    uses
+}
+
+impl Writer<'_> {
+    pub(super) fn test_method(&mut self, test: &TestCase) -> String {
+        self.method = Locals::default();
+        let body = self.body(test);
+        let mut lines = vec![self.annotation("Test", "Test")];
+        if test.suspected_fault.is_some() && self.junit == Junit::Five {
+            lines.push(format!("{}(\"suspected-fault\")", self.annotation("", "Tag")));
+        }
+        lines.push(format!("{}void {}(){} {{", self.visibility(), test.name, self.throws_clause(test)));
+        lines.extend(body.iter().map(|line| format!("    {line}")));
+        lines.push("}".to_owned());
+        lines.iter().map(|line| format!("    {line}\n")).collect()
+    }
+
+    pub(super) fn visibility(&self) -> &'static str {
+        if self.junit == Junit::Four { "public " } else { "" }
+    }
+
+    fn throws_clause(&mut self, test: &TestCase) -> String {
+        let is_a = |class: &str, of: &str| self.scope.class_path.is_subtype(class, of);
+        let is_checked =
+            |class: &&String| !is_a(class, "java/lang/RuntimeException") && !is_a(class, "java/lang/Error");
+        let checked: Vec<&String> = self.method.thrown.iter().filter(is_checked).collect();
+        let class =
+            if test.statics == Statics::Isolated || checked.iter().any(|class| !is_a(class, "java/lang/Exception")) {
+                "java/lang/Throwable"
+            } else if !checked.is_empty() || test.printed.is_some() {
+                "java/lang/Exception"
+            } else {
+                return String::new();
+            };
+        format!(" throws {}", self.class_name(class))
+    }
+
+    fn body(&mut self, test: &TestCase) -> Vec<String> {
+        let script = &test.script;
+        let mut lines = vec![format!("// {}", comment(&test.purpose))];
+        if let Some(fault) = &test.suspected_fault {
+            lines.push(format!("// SUSPECTED FAULT: {}. This records what happens, not what should.", comment(fault)));
+        }
+        for call in &test.assumed_math {
+            lines.push(self.math_assumption(call));
+        }
+        if test.statics == Statics::Isolated {
+            self.support.insert(Support::Isolation);
+            lines.extend([
+                format!("if (ranInFreshLoader(\"{}\")) {{", test.name),
+                "    return;".to_owned(),
+                "}".to_owned(),
+            ]);
+        }
+        for (index, step) in script.steps[..script.call].iter().enumerate() {
+            lines.extend(self.set_up_step(step, uses_of(script, index)));
+        }
+        lines.extend(self.call_and_checks(test));
+        lines
+    }
+
+    fn math_assumption(&mut self, call: &MathCall) -> String {
+        let arguments: Vec<String> =
+            call.arguments.iter().map(|&raw| self.literal(Scalar(Prim::Double, raw))).collect();
+        let (math, result) = (self.class_name("java/lang/Math"), self.literal(Scalar(Prim::Double, call.result)));
+        let condition = format!("{math}.{}({}) == {result}", call.function, arguments.join(", "));
+        let message = "\"depends on the platform's Math\"";
+        match self.junit {
+            Junit::Four => self.assert("assumeTrue", &[message, &condition]),
+            Junit::Five => self.assert("assumeTrue", &[&condition, message]),
+        }
+    }
+
+    fn set_up_step(&mut self, step: &Step, uses: usize) -> Option<String> {
+        let source = self.expr(&step.expr);
+        let is_call = |part: &Expr| matches!(part, Expr::Call { .. });
+        let is_short_array = matches!(step.expr, Expr::Array { .. }) && source.len() <= MAX_INLINE_LENGTH;
+        if uses == 0 && is_call(&step.expr) {
+            self.method.push_inline(String::new(), None);
+            Some(format!("{source};"))
+        } else if uses == 1 && is_short_array && !step.expr.contains(is_call) {
+            self.method.push_inline(source, step.ty.clone());
+            None
+        } else {
+            Some(self.declare(step, &step.name, source))
+        }
+    }
+
+    fn declare(&mut self, step: &Step, name: &str, source: String) -> String {
+        let ty = self.scope.nameable(&step.ty.clone().unwrap_or_else(|| Type::class(OBJECT)));
+        let (type_name, source) = match (&step.expr, &ty) {
+            (Expr::Collection { element, .. }, Type::Class(class)) => {
+                (format!("{}<{}>", self.class_name(class), self.type_name(element)), source)
+            }
+            (Expr::Array { items, .. }, _) => (self.type_name(&ty), self.array_initialiser(items)),
+            _ => (self.type_name(&ty), source),
+        };
+        let name = self.fresh_name(name, &ty);
+        let statement = format!("{type_name} {name} = {source};");
+        let is_collection = matches!(step.expr, Expr::Collection { .. });
+        self.method.steps.push(Local { source: name, ty: Some(ty), is_collection });
+        statement
+    }
+
+    fn fresh_name(&self, wanted: &str, ty: &Type) -> String {
+        let is_usable = |name: &str| is_identifier(name) && name.starts_with(char::is_lowercase);
+        let by_type = if let Type::Class(class) = ty { variable_name_for(class) } else { "values".to_owned() };
+        let is_unnamed = wanted.strip_prefix("arg").is_some_and(|number| number.parse::<u32>().is_ok());
+        let base =
+            [wanted, &by_type].into_iter().skip(is_unnamed.into()).find(|name| is_usable(name)).unwrap_or("value");
+        let is_free = |name: &String| {
+            !RESERVED.contains(&name.as_str())
+                && !Lambda::is_parameter_name(name)
+                && self.scope.package.split('/').next() != Some(name)
+                && self
+                    .scope
+                    .load(&format!("{}/{name}", self.scope.package).trim_start_matches('/').to_owned())
+                    .is_none()
+                && self.method.steps.iter().all(|local| local.source != *name)
+        };
+        let numbered = (1..).map(|number| if number == 1 { base.to_owned() } else { format!("{base}{number}") });
+        numbered.into_iter().find(is_free).expect("there are more numbers than names")
+    }
+
+    fn call_and_checks(&mut self, test: &TestCase) -> Vec<String> {
+        let script = &test.script;
+        let step = &script.steps[script.call];
+        let call = self.expr(&step.expr);
+        if let Some(class) = test.thrown() {
+            return self.exception_assertion(&call, class);
+        }
+        if let Some(printed) = &test.printed {
+            self.support.insert(Support::Printing);
+            let actual = format!("printedBy(() -> {call})");
+            return vec![self.assert("assertEquals", &[&string_literal(printed.encode_utf16()), &actual])];
+        }
+        if test.checks.iter().all(|check| check.expected == Value::Unknown) {
+            return match self.junit {
+                Junit::Four => vec![format!("{call}; // Passes by not throwing.")],
+                Junit::Five => vec![self.assert("assertDoesNotThrow", &[&format!("() -> {{ {call}; }}")])],
+            };
+        }
+        let checked = script.steps.iter().enumerate().skip(script.call).zip(&test.checks);
+        checked.flat_map(|((index, step), check)| self.checked_step(step, check, uses_of(script, index))).collect()
+    }
+
+    fn checked_step(&mut self, step: &Step, check: &Check, uses: usize) -> Vec<String> {
+        let source = self.expr(&step.expr);
+        let is_call = matches!(step.expr, Expr::Call { .. });
+        let Some(ty) = step.ty.clone().filter(|_| uses > 0 || check.expected != Value::Unknown) else {
+            self.method.push_inline(String::new(), None);
+            return is_call.then(|| format!("{source};")).into_iter().collect();
+        };
+        // A call is made once, and a variable's type keeps javac from inferring a surprising overload of JUnit's.
+        let is_direct = match (&ty, &check.expected) {
+            (Type::Prim(_), _) | (_, Value::Null | Value::Object) => true,
+            (Type::Array(element), Value::Array { length, items, .. }) => {
+                matches!(**element, Type::Prim(_)) && items.len() == *length as usize
+            }
+            (Type::Class(class), _) => !is_generic_erasure(class),
+            _ => false,
+        };
+        let mut lines = Vec::new();
+        if is_call && (uses > 0 || !is_direct) {
+            lines.push(self.declare(step, &result_name(&step.expr, &step.name), source));
+        } else {
+            self.method.push_inline(source, Some(ty.clone()));
+        }
+        let local = self.method.steps.len() - 1;
+        let actual = Actual { source: self.method.source_of(local), ty: self.method.type_of(local).unwrap_or(ty) };
+        // Later steps use the object, which shows well enough that it isn't null.
+        if uses == 0 || check.expected != Value::Object {
+            lines.extend(self.assertions(&actual, &check.expected, check.tolerance));
+        }
+        lines
+    }
+}
+
+fn is_generic_erasure(class: &str) -> bool {
+    [OBJECT, "java/lang/Number", "java/lang/Comparable", "java/io/Serializable"].contains(&class)
+}
+
+fn result_name(expr: &Expr, given: &str) -> String {
+    match expr {
+        _ if !given.is_empty() => given.to_owned(),
+        Expr::Call { method, .. } if &*method.name == "<init>" => variable_name_for(&method.class),
+        Expr::Call { method, arguments, .. } if arguments.is_empty() && method.name.len() > 3 => {
+            method.name.strip_prefix("get").map_or("result".to_owned(), variable_name_for)
+        }
+        _ => "result".to_owned(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Words about a script: the name of its test, and its inputs for a report.
+
+use jvm_interp::Prim;
+
+use super::names::variable_name_for;
+use super::{Junit, Writer};
+use crate::scope::{Scope, simple_name};
+use crate::script::{Expr, Scalar, Script};
+use crate::test_case::TestCase;
+use crate::value::Value;
+
+/// A name for the test that says what is called and what comes of it. `situation` is in UpperCamelCase, or empty.
+pub fn name_test(test: &TestCase, situation: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let subject = match test.script.call_parts() {
+        Some((method, ..)) if &*method.name == "<init>" => format!("new{}", simple_name(&method.class)),
+        Some((method, ..)) if method.class.contains('$') => {
+            let mut letters = method.name.chars();
+            let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+            format!("{}{capital}{}", variable_name_for(&method.class), letters.as_str())
+        }
+        Some((method, ..)) => method.name.to_string(),
+        None => "test".to_owned(),
+    };
+    let outcome = match test.checks.first().map(|check| &check.expected) {
+        _ if test.printed.is_some() => "Prints".to_owned(),
+        Some(Value::Threw(class)) => format!("Throws{}", simple_name(class).trim_end_matches("Exception")),
+        Some(value) => result_word(value).map(|word| format!("Returns{word}")).unwrap_or_default(),
+        None => String::new(),
+    };
+    // The bare name could be that of a method that the test class inherits or imports.
+    let situation = if outcome.is_empty() && situation.is_empty() { "OnOrdinaryInput" } else { situation };
+    let base = format!("{subject}{outcome}{situation}");
+    let base = if base.starts_with(char::is_numeric) { format!("test{base}") } else { base };
+    let numbered = (2..).map(|number| format!("{base}_{number}"));
+    std::iter::once(base.clone())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .expect("there are more numbers than names")
+}
+
+fn result_word(value: &Value) -> Option<String> {
+    let word = match value {
+        Value::Null => "Null",
+        Value::Enum { name, .. } => return Some(upper_camel_case(name)),
+        Value::Array { length: 0, .. } => "Empty",
+        Value::Text(text) if text.is_empty() => "Empty",
+        Value::Scalar(Scalar(Prim::Boolean, raw)) | Value::Boxed(Scalar(Prim::Boolean, raw)) => {
+            ["False", "True"][usize::from(*raw != 0)]
+        }
+        Value::Scalar(scalar) | Value::Boxed(scalar) => match scalar.number() {
+            number if number.is_nan() => "NaN",
+            f64::INFINITY => "Infinity",
+            f64::NEG_INFINITY => "MinusInfinity",
+            0.0 => "Zero",
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(word.to_owned())
+}
+
+fn upper_camel_case(constant: &str) -> String {
+    let word = |word: &str| {
+        let mut letters = word.chars().filter(|letter| letter.is_alphanumeric());
+        letters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(letters.flat_map(char::to_lowercase))
+            .collect::<String>()
+    };
+    constant.split('_').map(word).collect()
+}
+
+/// A writer that spells each step before the call as its whole expression.
+fn inlining_writer<'a>(scope: &'a Scope, script: &Script) -> Writer<'a> {
+    let mut writer = Writer::new(scope, Junit::Five);
+    for step in &script.steps[..script.call] {
+        let source = writer.expr(&step.expr);
+        writer.method.push_inline(source, step.ty.clone());
+    }
+    writer
+}
+
+/// The arguments of the call under test, as Java expressions.
+pub fn describe_inputs(scope: &Scope, script: &Script) -> Vec<String> {
+    let mut writer = inlining_writer(scope, script);
+    let arguments = script.call_parts().map_or(&[][..], |(_, _, arguments)| arguments);
+    arguments.iter().map(|argument| writer.expr(argument)).collect()
+}
+
+/// The call under test as one Java expression, after any calls that set its receiver up.
+pub fn describe_call(scope: &Scope, script: &Script) -> String {
+    let mut writer = inlining_writer(scope, script);
+    let set_up =
+        script.steps[..script.call].iter().filter(|step| step.name.is_empty()).filter_map(|step| match &step.expr {
+            Expr::Call { method, arguments, .. } => {
+                let arguments: Vec<String> = arguments.iter().map(|argument| writer.expr(argument)).collect();
+                Some(format!("{}({})", method.name, arguments.join(", ")))
+            }
+            _ => None,
+        });
+    let set_up: Vec<String> = set_up.collect();
+    let call = writer.expr(&script.steps[script.call].expr);
+    if set_up.is_empty() { call } else { format!("{call} after {}", set_up.join(", ")) }
+}

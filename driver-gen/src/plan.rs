@@ -1,0 +1,164 @@
+//! An input plan: every way that a method's receiver and arguments can be built, over a flat list of numbers.
+
+use std::sync::Arc;
+
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{Prim, Type};
+
+use crate::scope::Target;
+use crate::script::{Expr, Scalar, Script, Step, result_type};
+
+/// What a variable decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A value that the program sees.
+    Value,
+    /// Such a value, which is mostly small: the scale of a `BigDecimal`.
+    Scale,
+    /// The length of an array or list, up to this.
+    Length(u32),
+    /// One of `count` ways to build something, plainest first. If `nullable`, the last is `null`.
+    Choice { count: u32, nullable: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As Java would say it: `x`, `values[2]`, `values.length`.
+    pub name: String,
+    pub prim: Prim,
+    pub role: Role,
+    /// The parameter that it is a part of, if not of the receiver.
+    pub parameter: Option<usize>,
+}
+
+/// The expressions that can stand in one place.
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Fixed(Expr),
+    Scalar(u32),
+    Boxed(u32),
+    Array { element: Type, length: u32, items: Vec<Shape> },
+    Collection { element: Type, length: u32, items: Vec<Shape>, distinct: bool },
+    Call { receiver: Option<Box<Shape>>, method: MemberRef, arguments: Vec<Shape> },
+    Choice(u32, Vec<Shape>),
+}
+
+/// A receiver or an argument.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub shape: Shape,
+    pub ty: Type,
+    pub name: Arc<str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub target: Target,
+    pub variables: Vec<Variable>,
+    pub(crate) method: MemberRef,
+    pub(crate) result: Option<Type>,
+    pub(crate) receiver: Option<Input>,
+    /// The variable that says how many of the set-up calls are made, and those calls.
+    pub(crate) set_up: Option<(u32, Vec<Shape>)>,
+    pub(crate) arguments: Vec<Input>,
+}
+
+impl Plan {
+    /// Whether the variables are all there is to choose, each over its whole type.
+    pub fn is_exhaustive(&self) -> bool {
+        let has_state = self.target.class.fields.iter().any(|field| !field.access.is_static());
+        let extends_object = self.target.class.super_name.as_deref() == Some(crate::scope::OBJECT);
+        self.arguments.iter().all(|argument| matches!(argument.shape, Shape::Scalar(_)))
+            && self.variables.iter().all(|variable| variable.role == Role::Value)
+            && (self.receiver.is_none() || (!has_state && extends_object))
+    }
+
+    /// The variable that says how many calls set the receiver up.
+    pub fn set_up_variable(&self) -> Option<u32> {
+        self.set_up.as_ref().map(|(count, _)| *count)
+    }
+
+    /// The variable that is the whole of a primitive parameter.
+    pub fn parameter_variable(&self, parameter: usize) -> Option<u32> {
+        match self.arguments.get(parameter)?.shape {
+            Shape::Scalar(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// Builds the script, asking `value` for each variable that it uses, in order.
+    pub fn script(&self, value: &mut dyn FnMut(u32) -> u64) -> Script {
+        let mut builder = Builder { variables: &self.variables, value, steps: Vec::new() };
+        let receiver = self.receiver.as_ref().map(|input| {
+            let expr = builder.expr(&input.shape);
+            Box::new(builder.local(expr, input))
+        });
+        if let Some((count, calls)) = &self.set_up {
+            for expr in builder.items(*count, calls) {
+                let ty = match &expr {
+                    Expr::Call { method, .. } => result_type(method),
+                    _ => None,
+                };
+                builder.steps.push(Step { expr, ty, name: Arc::default() });
+            }
+        }
+        let arguments = self.arguments.iter().map(|input| builder.argument(input)).collect();
+        let mut steps = builder.steps;
+        let call = Expr::Call { receiver, method: self.method.clone(), arguments };
+        steps.push(Step { expr: call, ty: self.result.clone(), name: Arc::default() });
+        Script { call: steps.len() - 1, steps }
+    }
+}
+
+struct Builder<'a> {
+    variables: &'a [Variable],
+    value: &'a mut dyn FnMut(u32) -> u64,
+    steps: Vec<Step>,
+}
+
+impl Builder<'_> {
+    /// An argument that the call could change gets a step of its own, so that later steps can look at it.
+    fn argument(&mut self, input: &Input) -> Expr {
+        match self.expr(&input.shape) {
+            expr @ (Expr::Array { .. } | Expr::Collection { .. } | Expr::Call { .. }) => self.local(expr, input),
+            expr => expr,
+        }
+    }
+
+    fn local(&mut self, expr: Expr, input: &Input) -> Expr {
+        self.steps.push(Step { expr, ty: Some(input.ty.clone()), name: input.name.clone() });
+        Expr::Local(self.steps.len() - 1)
+    }
+
+    fn scalar(&mut self, variable: u32) -> Scalar {
+        Scalar(self.variables[variable as usize].prim, (self.value)(variable))
+    }
+
+    fn items(&mut self, length: u32, items: &[Shape]) -> Vec<Expr> {
+        let length = (self.value)(length) as usize;
+        items.iter().take(length).map(|item| self.expr(item)).collect()
+    }
+
+    fn expr(&mut self, shape: &Shape) -> Expr {
+        match shape {
+            Shape::Fixed(expr) => expr.clone(),
+            Shape::Scalar(variable) => Expr::Scalar { value: self.scalar(*variable), input: Some(*variable) },
+            Shape::Boxed(variable) => Expr::Boxed { value: self.scalar(*variable), input: Some(*variable) },
+            Shape::Array { element, length, items } => {
+                Expr::Array { element: element.clone(), items: self.items(*length, items), length_input: Some(*length) }
+            }
+            Shape::Collection { element, length, items, distinct } => {
+                Expr::Collection { element: element.clone(), items: self.items(*length, items), distinct: *distinct }
+            }
+            Shape::Call { receiver, method, arguments } => Expr::Call {
+                receiver: receiver.as_ref().map(|receiver| Box::new(self.expr(receiver))),
+                method: method.clone(),
+                arguments: arguments.iter().map(|argument| self.expr(argument)).collect(),
+            },
+            Shape::Choice(variable, options) => {
+                let chosen = ((self.value)(*variable) as usize).min(options.len() - 1);
+                self.expr(&options[chosen])
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! What the source of a test in one package can name and call.
+
+use std::sync::Arc;
+
+use jvm_interp::classfile::{Access, ClassFile, MemberRef, Method, Origin};
+use jvm_interp::{ClassPath, Type};
+
+use crate::java::is_identifier;
+
+pub const OBJECT: &str = "java/lang/Object";
+pub const STRING: &str = "java/lang/String";
+
+/// Bounds every walk up a hierarchy, which in damaged classes may be a cycle.
+const MAX_ANCESTORS: usize = 64;
+
+/// A method or constructor of a class.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub class: Arc<ClassFile>,
+    pub index: usize,
+}
+
+impl Target {
+    pub fn all(class: &Arc<ClassFile>) -> impl Iterator<Item = Target> + use<> {
+        let class = class.clone();
+        (0..class.methods.len()).map(move |index| Target { class: class.clone(), index })
+    }
+
+    pub fn method(&self) -> &Method {
+        &self.class.methods[self.index]
+    }
+
+    pub fn member(&self) -> MemberRef {
+        MemberRef::new(&self.class.name, &self.method().name, &self.method().descriptor)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.method().name == "<init>"
+    }
+
+    pub fn needs_receiver(&self) -> bool {
+        !self.is_constructor() && !self.method().access.is_static()
+    }
+
+    /// The method as a reader knows it: `max(int, double[])`, or `Point(int, int)` for a constructor.
+    pub fn label(&self) -> String {
+        let method = self.method();
+        if method.name == "<clinit>" {
+            return "static {}".to_owned();
+        }
+        let name = if self.is_constructor() { simple_name(&self.class.name) } else { &method.name };
+        let parameters: Vec<String> =
+            method.ty.parameters.iter().map(|ty| simple_name(&ty.to_string()).to_owned()).collect();
+        format!("{name}({})", parameters.join(", "))
+    }
+
+    /// The parameters' names, or `arg0` and so on where the class file has none.
+    pub fn parameter_names(&self) -> Vec<String> {
+        let names = self.method().parameter_names().into_iter().enumerate();
+        names.map(|(position, name)| name.unwrap_or_else(|| format!("arg{position}"))).collect()
+    }
+}
+
+pub fn package_of(class: &str) -> &str {
+    class.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+/// The last part of a class name, for people to read.
+pub fn simple_name(class: &str) -> &str {
+    class.rsplit(['/', '.', '$']).find(|part| !part.is_empty()).unwrap_or(class)
+}
+
+fn outer_name(class: &ClassFile) -> Option<&str> {
+    class.nesting.as_ref()?.outer.as_deref().or(class.enclosing_class.as_deref())
+}
+
+/// The outermost class around `class`, or `class` itself.
+pub fn top_level_class(class_path: &ClassPath, class: &Arc<ClassFile>) -> Arc<ClassFile> {
+    let outers = std::iter::successors(Some(class.clone()), |inner| class_path.load(outer_name(inner)?).ok());
+    outers.take(MAX_ANCESTORS).last().unwrap_or_else(|| class.clone())
+}
+
+/// Whether the class is a member that needs an instance of its outer class.
+pub fn is_inner(class: &ClassFile) -> bool {
+    class.nesting.as_ref().is_some_and(|nesting| nesting.outer.is_some() && !nesting.access.is_static())
+}
+
+#[derive(Clone)]
+pub struct Scope {
+    pub class_path: Arc<ClassPath>,
+    /// In internal form: `a/b`.
+    pub package: String,
+}
+
+impl Scope {
+    /// The scope of the tests of `class`. Nobody may add to the JDK's packages, so its classes get `tests.java…`.
+    pub fn of(class_path: &Arc<ClassPath>, class: &ClassFile) -> Scope {
+        let package = package_of(&class.name);
+        let package = if class.origin == Origin::Jdk { format!("tests/{package}") } else { package.to_owned() };
+        Scope { class_path: class_path.clone(), package }
+    }
+
+    pub fn load(&self, class: &str) -> Option<Arc<ClassFile>> {
+        self.class_path.load(class).ok()
+    }
+
+    fn permits(&self, access: Access, owner: &str) -> bool {
+        !access.is_synthetic() && (access.is_public() || (!access.is_private() && package_of(owner) == self.package))
+    }
+
+    pub fn can_name(&self, class: &str) -> bool {
+        let mut name = class.to_owned();
+        for _ in 0..MAX_ANCESTORS {
+            let Some(class) = self.load(&name) else { return false };
+            let Some(nesting) = &class.nesting else {
+                let is_exported = class.origin != Origin::Jdk || name.starts_with("java");
+                let is_visible = name.contains('/') || self.package.is_empty();
+                return is_exported
+                    && is_visible
+                    && self.permits(class.access, &name)
+                    && name.split('/').all(is_identifier);
+            };
+            match (&nesting.outer, &nesting.simple_name) {
+                (Some(outer), Some(simple)) if self.permits(nesting.access, &name) && is_identifier(simple) => {
+                    name = outer.clone();
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    pub fn can_name_type(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Prim(_) => true,
+            Type::Class(name) => self.can_name(name),
+            Type::Array(element) => self.can_name_type(element),
+        }
+    }
+
+    /// The nearest supertype of `ty` that has a name here.
+    pub fn nameable(&self, ty: &Type) -> Type {
+        match ty {
+            Type::Prim(_) => ty.clone(),
+            Type::Array(element) => self.nameable(element).array(),
+            Type::Class(name) => {
+                let found = self.superclasses(name).find(|class| self.can_name(&class.name));
+                Type::class(found.as_ref().map_or(OBJECT, |class| &class.name))
+            }
+        }
+    }
+
+    /// Whether a member of `owner` may be used, given a way to name its class.
+    pub fn can_use(&self, owner: &ClassFile, name: &str, access: Access) -> bool {
+        self.permits(access, &owner.name) && (name == "<init>" || is_identifier(name))
+    }
+
+    /// Whether source code here can call the method, given a receiver and arguments.
+    pub fn can_call(&self, target: &Target) -> bool {
+        let (class, method) = (&target.class, target.method());
+        let cannot_construct = target.is_constructor() && (class.access.is_abstract() || class.access.is_enum());
+        self.can_use(class, &method.name, method.access)
+            && !method.access.is_bridge()
+            && !cannot_construct
+            && self.can_name(&class.name)
+    }
+
+    /// `class` and then each class that it extends.
+    pub fn superclasses(&self, class: &str) -> impl Iterator<Item = Arc<ClassFile>> + use<'_> {
+        std::iter::successors(self.load(class), |class| self.load(class.super_name.as_deref()?)).take(MAX_ANCESTORS)
+    }
+
+    /// `class`, its superclasses, and then all of their interfaces.
+    pub fn supertypes(&self, class: &str) -> Vec<Arc<ClassFile>> {
+        let mut found: Vec<Arc<ClassFile>> = self.superclasses(class).collect();
+        let mut next = 0;
+        while next < found.len().min(MAX_ANCESTORS) {
+            for name in &found[next].clone().interfaces {
+                if !found.iter().any(|known| known.name == *name) {
+                    found.extend(self.load(name));
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// The method that a call of `name` on an instance of `class` runs.
+    pub fn resolve(&self, class: &str, name: &str, descriptor: &str) -> Option<Target> {
+        let is_wanted = |target: &Target| target.method().name == name && target.method().descriptor == descriptor;
+        self.supertypes(class).iter().flat_map(Target::all).find(is_wanted)
+    }
+
+    /// Whether the member of a stored script is still there for a test to use.
+    pub fn has_member(&self, member: &MemberRef) -> bool {
+        if member.descriptor.starts_with('(') {
+            let found = self.resolve(&member.class, &member.name, &member.descriptor);
+            let is_own = |target: &Target| !target.is_constructor() || *target.class.name == *member.class;
+            return found.is_some_and(|found| {
+                is_own(&found) && self.can_use(&found.class, &member.name, found.method().access)
+            });
+        }
+        self.supertypes(&member.class).iter().any(|class| {
+            let mut named = class.fields.iter().filter(|field| *field.name == *member.name);
+            named.any(|field| *field.descriptor == *member.descriptor && self.can_use(class, &field.name, field.access))
+        })
+    }
+}

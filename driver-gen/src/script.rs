@@ -1,0 +1,160 @@
+//! The statements of a test, in a form that the interpreter, a real JVM and the Java writer all take.
+
+use std::sync::Arc;
+
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{Bits, MethodType, Prim, Type};
+use serde::{Deserialize, Serialize};
+
+use crate::lambda::Lambda;
+use crate::spelling;
+
+/// A primitive value, as raw bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scalar(#[serde(with = "spelling")] pub Prim, pub u64);
+
+impl Scalar {
+    /// The value of a `float` or `double`.
+    pub fn floating(self) -> Option<f64> {
+        match self.0 {
+            Prim::Float => Some(f32::from_raw(self.1).into()),
+            Prim::Double => Some(f64::from_raw(self.1)),
+            _ => None,
+        }
+    }
+
+    /// The value, rounded if it is a large `long`.
+    pub fn number(self) -> f64 {
+        self.floating().unwrap_or(self.1 as i64 as f64)
+    }
+}
+
+/// A Java expression. Each `input` is the plan's variable that a number came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Expr {
+    Null,
+    Scalar {
+        value: Scalar,
+        #[serde(skip)]
+        input: Option<u32>,
+    },
+    Boxed {
+        value: Scalar,
+        #[serde(skip)]
+        input: Option<u32>,
+    },
+    Text(String),
+    Array {
+        #[serde(with = "spelling")]
+        element: Type,
+        items: Vec<Expr>,
+        #[serde(skip)]
+        length_input: Option<u32>,
+    },
+    /// An `ArrayList`, or a `LinkedHashSet` if `distinct`.
+    Collection {
+        #[serde(with = "spelling")]
+        element: Type,
+        items: Vec<Expr>,
+        distinct: bool,
+    },
+    Lambda(Arc<Lambda>),
+    /// The value of an earlier step.
+    Local(usize),
+    Field {
+        /// `None` for a static field.
+        object: Option<Box<Expr>>,
+        #[serde(with = "spelling")]
+        field: MemberRef,
+    },
+    Element(Box<Expr>, u32),
+    Call {
+        /// `None` for a static method or a constructor.
+        receiver: Option<Box<Expr>>,
+        #[serde(with = "spelling")]
+        method: MemberRef,
+        arguments: Vec<Expr>,
+    },
+}
+
+impl Expr {
+    pub fn getter(receiver: Option<Expr>, method: MemberRef) -> Expr {
+        Expr::Call { receiver: receiver.map(Box::new), method, arguments: Vec::new() }
+    }
+
+    pub fn static_field(field: MemberRef) -> Expr {
+        Expr::Field { object: None, field }
+    }
+
+    /// Visits this expression and all inside it.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr)) {
+        visitor(self);
+        match self {
+            Expr::Array { items, .. } | Expr::Collection { items, .. } => {
+                items.iter().for_each(|item| item.visit(visitor));
+            }
+            Expr::Field { object: Some(inner), .. } | Expr::Element(inner, _) => inner.visit(visitor),
+            Expr::Call { receiver, arguments, .. } => {
+                receiver.as_deref().into_iter().chain(arguments).for_each(|part| part.visit(visitor));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn contains(&self, mut wanted: impl FnMut(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |part| found |= wanted(part));
+        found
+    }
+}
+
+/// What calling `method` gives: the class of a constructor, `None` for `void`.
+pub(crate) fn result_type(method: &MemberRef) -> Option<Type> {
+    if &*method.name == "<init>" {
+        return Some(Type::class(&method.class));
+    }
+    MethodType::parse(&method.descriptor)?.result
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub expr: Expr,
+    /// The declared type of the step's value, `None` for `void`.
+    #[serde(rename = "type", with = "spelling")]
+    pub ty: Option<Type>,
+    /// A name for the local variable that holds the value.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub name: Arc<str>,
+}
+
+/// Steps that set up, then the call under test, then steps that look at its effects.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    /// The index of the call under test.
+    pub call: usize,
+}
+
+impl Script {
+    /// The method under test, its receiver and its arguments.
+    pub fn call_parts(&self) -> Option<(&MemberRef, Option<&Expr>, &[Expr])> {
+        match &self.steps.get(self.call)?.expr {
+            Expr::Call { receiver, method, arguments } => Some((method, receiver.as_deref(), arguments)),
+            _ => None,
+        }
+    }
+
+    /// Whether any expression that makes an input is `wanted`.
+    pub fn any_input(&self, mut wanted: impl FnMut(&Expr) -> bool) -> bool {
+        self.steps[..=self.call].iter().any(|step| step.expr.contains(&mut wanted))
+    }
+
+    /// Whether there is a call, and each step uses only earlier ones. A stored script may be damaged.
+    pub fn is_well_formed(&self) -> bool {
+        let looks_ahead = |(index, step): (usize, &Step)| {
+            step.expr.contains(|part| matches!(part, Expr::Local(used) if *used >= index))
+        };
+        self.call_parts().is_some() && !self.steps.iter().enumerate().any(looks_ahead)
+    }
+}
