@@ -1,0 +1,221 @@
+//! What a test can be there for besides a branch: a comparison's boundary, or a numeric fault.
+
+use std::sync::Arc;
+
+use driver_gen::Scalar;
+use jvm_interp::{Bits, Comparison, Num, Op, Prim, Relation, Site};
+
+use super::{Event, Opaque, Trace, Value};
+use crate::expr::{Constraint, ExprId};
+
+/// A loop would repeat each miss without end.
+const MAX_MISSES_PER_RUN: u32 = 2;
+/// The boundary of a deeper floating-point expression takes unreadable inputs, if any reach it.
+const MAX_BOUNDARY_DEPTH: u32 = 2;
+
+/// An instruction of a watched method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Spot {
+    pub method: u32,
+    pub instruction: u32,
+}
+
+impl Spot {
+    pub fn of(site: Site) -> Option<Spot> {
+        site.watched.map(|method| Spot { method, instruction: site.instruction })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Aim {
+    /// The two sides of a `<`, `<=`, `>` or `>=` are equal.
+    OnBoundary,
+    /// They are one step apart, and the comparison goes the other way.
+    BesideBoundary,
+    /// One of the JVM's own checks fails: a divisor, an index or a size.
+    FailedCheck,
+    Overflow,
+    Nan,
+    Infinity,
+}
+
+/// What a trace looks out for.
+#[derive(Clone, Debug, Default)]
+pub struct Checks {
+    pub boundaries: bool,
+    pub overflow: bool,
+    pub nan: bool,
+    pub infinity: bool,
+    pub opaque: Arc<[Opaque]>,
+}
+
+impl Checks {
+    pub(super) fn any(&self) -> bool {
+        self.overflow || self.nan || self.infinity
+    }
+}
+
+fn relate(num: Num, relation: Relation, left: ExprId, right: ExprId) -> Constraint {
+    Constraint { comparison: Comparison::new(num, relation), left, right }
+}
+
+/// The next value above or below.
+fn neighbour(num: Num, raw: u64, above: bool) -> u64 {
+    match (num, above) {
+        (Num::Float, true) => f32::from_raw(raw).next_up().raw(),
+        (Num::Float, false) => f32::from_raw(raw).next_down().raw(),
+        (Num::Double, true) => f64::from_raw(raw).next_up().raw(),
+        (Num::Double, false) => f64::from_raw(raw).next_down().raw(),
+        _ => raw.wrapping_add_signed(if above { 1 } else { -1 }),
+    }
+}
+
+impl Trace {
+    fn note(&mut self, spot: Spot, aim: Aim, is_met: bool, constraint: impl FnOnce(&mut Trace) -> Constraint) {
+        let misses = self.record.missed.entry((spot, aim)).or_default();
+        if is_met && *misses != u32::MAX {
+            *misses = u32::MAX;
+            let constraint = constraint(self);
+            self.record.met.push(((spot, aim), constraint));
+        } else if *misses < MAX_MISSES_PER_RUN {
+            *misses += 1;
+            let constraint = constraint(self);
+            self.record.events.push(Event::Missed { spot, aim, constraint });
+        }
+    }
+
+    pub(super) fn check_boundary(
+        &mut self,
+        spot: Spot,
+        Constraint { comparison, left, right }: Constraint,
+        [a, b]: [u64; 2],
+    ) {
+        let num = comparison.num;
+        let is_plain = |expr: ExprId| {
+            !self.arena.is_inexact(expr) && (!num.is_floating() || self.arena.depth(expr) <= MAX_BOUNDARY_DEPTH)
+        };
+        let is_order = !matches!(comparison.relation, Relation::Eq | Relation::Ne);
+        if !self.checks.boundaries || !is_order || !is_plain(left) || !is_plain(right) {
+            return;
+        }
+        let equal = Comparison::new(num, Relation::Eq);
+        self.note(spot, Aim::OnBoundary, equal.holds(a, b), |_| relate(num, Relation::Eq, left, right));
+
+        let left_above = matches!(comparison.relation, Relation::Le | Relation::Gt);
+        let is_beside = equal.holds(a, neighbour(num, b, left_above)) && !equal.holds(a, b);
+        if !num.is_floating() {
+            self.note(spot, Aim::BesideBoundary, is_beside, |trace| {
+                let step = trace.arena.constant(num, neighbour(num, 0, left_above));
+                relate(num, Relation::Eq, left, trace.arena.apply(Op::Add(num), &[right, step]))
+            });
+        } else if self.arena.literal(right).is_some() && self.arena.depth(left) == 0 {
+            self.note(spot, Aim::BesideBoundary, is_beside, |trace| {
+                relate(num, Relation::Eq, left, trace.arena.constant(num, neighbour(num, b, left_above)))
+            });
+        }
+    }
+
+    pub(super) fn check_operation(&mut self, site: Site, op: Op, operands: &[Value], result: Value) {
+        if op.result().is_floating() {
+            self.check_floating(site, op, operands, result);
+        } else if let Some(spot) = Spot::of(site).filter(|_| self.checks.overflow) {
+            self.check_overflow(spot, op, operands, result);
+        }
+    }
+
+    fn check_overflow(&mut self, spot: Spot, op: Op, operands: &[Value], result: Value) {
+        let value = |position: usize| i128::from(operands[position].bits as i64);
+        let exact = match op {
+            Op::Add(_) => value(0) + value(1),
+            Op::Sub(_) => value(0) - value(1),
+            Op::Mul(_) => value(0) * value(1),
+            Op::Div(_) if value(1) != 0 => value(0) / value(1),
+            Op::Neg(_) => -value(0),
+            Op::Abs(_) => value(0).abs(),
+            _ => return,
+        };
+        let num = op.result();
+        self.note(spot, Aim::Overflow, exact != i128::from(result.bits as i64), |trace| {
+            let operands: Vec<ExprId> = operands.iter().map(|&operand| trace.expr(operand, num)).collect();
+            let result = trace.expr(result, num);
+            if num == Num::Int {
+                trace.int_overflow(op, &operands, result)
+            } else {
+                trace.long_overflow(op, &operands, result)
+            }
+        });
+    }
+
+    /// The same operation on longs gives another result.
+    fn int_overflow(&mut self, op: Op, operands: &[ExprId], result: ExprId) -> Constraint {
+        let wide = match op {
+            Op::Add(_) => Op::Add,
+            Op::Sub(_) => Op::Sub,
+            Op::Mul(_) => Op::Mul,
+            Op::Div(_) => Op::Div,
+            Op::Neg(_) => Op::Neg,
+            _ => Op::Abs,
+        };
+        let mut widen = |expr: ExprId| self.arena.apply(Op::Convert(Num::Int, Prim::Long), &[expr]);
+        let (result, operands): (ExprId, Vec<ExprId>) = (widen(result), operands.iter().copied().map(widen).collect());
+        relate(Num::Long, Relation::Ne, self.arena.apply(wide(Num::Long), &operands), result)
+    }
+
+    /// The result has the wrong sign, or for a product, the same one on doubles is out of range.
+    fn long_overflow(&mut self, op: Op, operands: &[ExprId], result: ExprId) -> Constraint {
+        let arena = &mut self.arena;
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        let mut long = |op: fn(Num) -> Op, x: ExprId, y: ExprId| arena.apply(op(Num::Long), &[x, y]);
+        let sign = match op {
+            Op::Add(_) | Op::Sub(_) => {
+                let changed = long(Op::Xor, a, result);
+                let other = if matches!(op, Op::Add(_)) { long(Op::Xor, b, result) } else { long(Op::Xor, a, b) };
+                long(Op::And, changed, other)
+            }
+            Op::Mul(_) => {
+                let [a, b] = [a, b].map(|expr| arena.apply(Op::Convert(Num::Long, Prim::Double), &[expr]));
+                let product = arena.apply(Op::Mul(Num::Double), &[a, b]);
+                let size = arena.apply(Op::Abs(Num::Double), &[product]);
+                return relate(Num::Double, Relation::Gt, size, arena.constant(Num::Double, (i64::MAX as f64).raw()));
+            }
+            _ => {
+                let both = long(Op::And, a, b);
+                long(Op::And, both, result)
+            }
+        };
+        relate(Num::Long, Relation::Lt, sign, arena.constant(Num::Long, 0))
+    }
+
+    /// Follows each NaN and infinity from the operation that made it.
+    fn check_floating(&mut self, site: Site, op: Op, operands: &[Value], result: Value) {
+        let (num, Some(expr)) = (op.result(), result.tag) else { return };
+        let number = Scalar(num.prim(), result.bits).number();
+        let operand = |position: usize| Scalar(op.operand(position).prim(), operands[position].bits).number();
+        let aim = if number.is_nan() { Aim::Nan } else { Aim::Infinity };
+        if !number.is_finite() {
+            let inherited =
+                operands.iter().filter_map(|&operand| self.record.origin_of(operand)).find(|origin| origin.1 == aim);
+            let is_new = (0..operands.len()).all(|position| {
+                if number.is_nan() { !operand(position).is_nan() } else { operand(position).is_finite() }
+            });
+            let is_checked = if number.is_nan() { self.checks.nan } else { self.checks.infinity };
+            let origin = inherited.or(Spot::of(site).filter(|_| is_new && is_checked).map(|spot| (spot, aim)));
+            self.record.origins.extend(origin.map(|origin| (expr, origin)));
+            return;
+        }
+        let can_arise =
+            matches!(op, Op::Add(_) | Op::Sub(_) | Op::Mul(_) | Op::Div(_) | Op::Rem(_) | Op::Sqrt | Op::Inexact(..))
+                || op == Op::Convert(Num::Double, Prim::Float);
+        let Some(spot) = Spot::of(site).filter(|_| can_arise) else { return };
+        if self.checks.nan {
+            self.note(spot, Aim::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
+        }
+        if self.checks.infinity {
+            self.note(spot, Aim::Infinity, false, |trace| {
+                let infinity = if num == Num::Float { f32::INFINITY.raw() } else { f64::INFINITY.raw() };
+                let size = trace.arena.apply(Op::Abs(num), &[expr]);
+                relate(num, Relation::Eq, size, trace.arena.constant(num, infinity))
+            });
+        }
+    }
+}
