@@ -1,0 +1,66 @@
+//! What a search leaves behind.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use jvm_interp::{Concretisation, Limit, Stop};
+
+use super::{Merits, Verdict};
+use crate::runner::Location;
+
+#[derive(Default)]
+pub struct Found {
+    /// Each run that had a new merit, in the order found.
+    pub keepers: Vec<Keeper>,
+    /// The runs that could not finish, by their reason and place.
+    pub stopped: IndexMap<(String, Option<Location>), Stopped>,
+    /// By branch, for those that it can reach and didn't cover.
+    pub verdicts: BTreeMap<u32, Verdict>,
+    pub effort: Effort,
+}
+
+#[derive(Clone)]
+pub struct Keeper {
+    pub values: Arc<[u64]>,
+    pub merits: Merits,
+}
+
+pub struct Stopped {
+    pub kind: &'static str,
+    /// The inputs of the first such run.
+    pub values: Arc<[u64]>,
+    pub runs: u64,
+}
+
+#[derive(Clone, Default)]
+pub struct Effort {
+    pub runs: u64,
+    /// The runs that got as far as calling the target.
+    pub calls: u64,
+    pub solves: u64,
+    /// Solutions whose run took another path.
+    pub divergences: u64,
+    pub branches_by_solving: u64,
+    pub branches_at_random: u64,
+    /// The traced runs in which a symbolic value went on as a plain number.
+    pub concretised: BTreeMap<Concretisation, u64>,
+    /// In units of about 10 ns, counted the same on every machine.
+    pub work: u64,
+    pub time: Duration,
+}
+
+/// The kind of a stop, for the report, and what the method does.
+pub fn describe_stop(stop: &Stop) -> (&'static str, String) {
+    match stop {
+        Stop::Limit(Limit::Steps) => ("limit", "runs past the limit on steps".to_owned()),
+        Stop::Limit(Limit::Depth) => ("limit", "recurses past the limit on depth".to_owned()),
+        Stop::Limit(Limit::Memory) => ("limit", "allocates past the limit on memory".to_owned()),
+        Stop::Hang(_) => ("hang", "never ends".to_owned()),
+        Stop::Exit(_) => ("exit", "exits the JVM".to_owned()),
+        Stop::Forbidden(what) => ("forbidden", format!("reaches outside the program: {what}")),
+        Stop::Unsupported(what) => ("unsupported", format!("needs what polywalk lacks: {what}")),
+        Stop::Threw(_) | Stop::Restart => ("unsupported", "ends abruptly".to_owned()),
+    }
+}

@@ -1,0 +1,138 @@
+//! What a run is good for: the reasons to keep it as a test.
+
+use std::collections::BTreeSet;
+
+use driver_gen::{Expr, Scalar, Script};
+use jvm_interp::classfile::Origin;
+use jvm_interp::{Thrown, Type};
+
+use super::goals::Goals;
+use crate::runner::{End, Location, Runner};
+use crate::trace::{Aim, Spot, Value};
+
+/// One reason to keep a run. The order is that of importance, for naming a test.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Merit {
+    /// An overflow, or a NaN or an infinity that reaches the result.
+    Arises(Spot, Aim),
+    /// The target throws this class from there.
+    Throws(String, Option<Location>),
+    Branch(u32),
+    /// Code that no branch leads to, such as a handler.
+    Probe(u32),
+    Boundary(Spot, Aim),
+    /// The target returns on unremarkable inputs, with a result that depends on its arithmetic.
+    Ordinary,
+    Returns,
+}
+
+impl Merit {
+    pub fn of_aim(spot: Spot, aim: Aim) -> Merit {
+        if matches!(aim, Aim::OnBoundary | Aim::BesideBoundary) {
+            Merit::Boundary(spot, aim)
+        } else {
+            Merit::Arises(spot, aim)
+        }
+    }
+
+    /// Whether each target needs a test of its own for it.
+    pub fn is_outcome(&self) -> bool {
+        matches!(self, Merit::Throws(..) | Merit::Ordinary | Merit::Returns)
+    }
+}
+
+pub type Merits = BTreeSet<Merit>;
+
+/// The merits of the runner's last run, or `None` if it can't be a test.
+pub fn merits(goals: &Goals, runner: &Runner, script: &Script, end: &End) -> Option<Merits> {
+    let mut merits: Merits = outcomes(runner, script, end)?.into_iter().flatten().collect();
+    let first_probe = goals.map.edges().len() as u32;
+    for &mark in runner.vm.marks().iter().filter(|&&mark| mark >= first_probe) {
+        let method = goals.map.method_of_mark(mark);
+        if goals.contains(method) && goals.map.methods()[method as usize].counted {
+            merits.extend(goals.map.branches_covered_by(mark).iter().copied().map(Merit::Branch));
+            merits.insert(Merit::Probe(mark));
+        }
+    }
+    let record = &runner.trace().record;
+    let reached_result = match end {
+        End::Returned(Some(result)) if has_finite_inputs(script) => record.origin_of(*result),
+        _ => None,
+    };
+    for (spot, aim) in
+        record.met.iter().map(|met| met.0).chain(reached_result).filter(|(spot, _)| goals.contains(spot.method))
+    {
+        merits.insert(Merit::of_aim(spot, aim));
+    }
+    Some(merits)
+}
+
+/// The merits that lie in how the call ended, or `None` if it can't be a test.
+pub fn outcomes(runner: &Runner, script: &Script, end: &End) -> Option<[Option<Merit>; 2]> {
+    match end {
+        End::Returned(result) => Some([Some(Merit::Returns), is_ordinary(script, *result).then_some(Merit::Ordinary)]),
+        End::Threw(thrown) if is_state_of_the_jvm(&thrown.class) => None,
+        End::Threw(thrown) if is_misuse(thrown, script) => Some([None, None]),
+        End::Threw(thrown) => Some([Some(Merit::Throws(thrown.class.clone(), runner.blame(&thrown.trace))), None]),
+        End::NotMade(_) | End::Stopped(_) => None,
+    }
+}
+
+/// A failed initialiser throws one class the first time and another later, so no test can expect either.
+pub fn is_state_of_the_jvm(class: &str) -> bool {
+    class
+        .strip_prefix("java/lang/")
+        .is_some_and(|name| name.ends_with("Error") && !matches!(name, "AssertionError" | "Error" | "InternalError"))
+}
+
+/// Passing null, or an object of the wrong class, is no outcome of note.
+fn is_misuse(thrown: &Thrown, script: &Script) -> bool {
+    match &*thrown.class {
+        "java/lang/NullPointerException" => script.any_input(|input| *input == Expr::Null),
+        "java/lang/ClassCastException" | "java/lang/ArrayStoreException" => thrown.raised_by_jvm,
+        _ => false,
+    }
+}
+
+/// The kind of finding that an exception is, if the code didn't throw it on purpose.
+pub fn fault_kind(runner: &Runner, thrown: &Thrown) -> Option<&'static str> {
+    let name = thrown.class.strip_prefix("java/lang/")?;
+    let in_jdk =
+        thrown.trace.first().is_some_and(|&site| site.watched.is_none() && runner.location(site).1 == Origin::Jdk);
+    let is_about_zero =
+        thrown.message.as_deref().is_some_and(|message| message.contains("by zero") || message.contains("undefined"));
+    let is_fault = match name {
+        "AssertionError" => return Some("assertion"),
+        "ArithmeticException" => thrown.raised_by_jvm || (in_jdk && is_about_zero),
+        "NegativeArraySizeException" => thrown.raised_by_jvm,
+        _ => name.ends_with("IndexOutOfBoundsException") && (thrown.raised_by_jvm || in_jdk),
+    };
+    is_fault.then_some("exception")
+}
+
+fn number_in(expr: &Expr) -> Option<Scalar> {
+    if let Expr::Scalar { value, .. } | Expr::Boxed { value, .. } = expr { Some(*value) } else { None }
+}
+
+fn has_finite_inputs(script: &Script) -> bool {
+    !script.any_input(|input| number_in(input).is_some_and(|scalar| !scalar.number().is_finite()))
+}
+
+fn is_ordinary(script: &Script, result: Option<Value>) -> bool {
+    let is_number = |scalar: &Scalar| scalar.0 != jvm_interp::Prim::Boolean;
+    let result = match (&script.steps[script.call].ty, result) {
+        (Some(Type::Prim(prim)), Some(result)) => {
+            Some(Scalar(*prim, result.bits)).filter(is_number).map(Scalar::number)
+        }
+        _ => None,
+    };
+    let is_remarkable = |input: &Expr| match input {
+        Expr::Null => true,
+        Expr::Array { items, .. } | Expr::Collection { items, .. } => items.len() < 2,
+        _ => number_in(input)
+            .filter(is_number)
+            .map(Scalar::number)
+            .is_some_and(|number| !(0.001..=10_000.0).contains(&number.abs()) || number.abs() == 1.0),
+    };
+    result.is_none_or(|number| number.is_finite() && number != 0.0) && !script.any_input(is_remarkable)
+}

@@ -1,0 +1,313 @@
+//! Searches one method's inputs for runs that are worth a test.
+//!
+//! There is one loop. A [`strategy`] chooses a random test or a path to solve; the loop runs it, adds its path to
+//! the [`tree`], updates the [`chain`], and keeps the run if it has a new [`Merit`].
+
+mod branching;
+mod chain;
+mod flow;
+mod found;
+mod goals;
+mod merit;
+mod restrict;
+mod sample;
+mod steps;
+mod strategy;
+mod tree;
+mod verdict;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use driver_gen::Plan;
+use indexmap::{IndexMap, IndexSet};
+use jvm_interp::Num;
+use jvm_interp::classfile::{Constant, Insn};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::runner::{OpaqueCalls, Runner, World};
+use crate::solve::{SolverOptions, new_solver};
+use crate::trace::{Aim, Checks, Spot};
+use chain::Chain;
+use flow::Flow;
+pub use found::{Found, Keeper, Stopped, describe_stop};
+pub use goals::{Goals, code_of};
+pub use merit::{Merit, Merits, fault_kind, merits};
+pub use restrict::{Precondition, Range, Restrictions, Space, Term, parameter_position};
+use sample::Sampler;
+pub use sample::ordinary;
+pub use strategy::StrategyKind;
+use strategy::{Choice, Lead, Strategy, View};
+use tree::PathTree;
+pub use verdict::Verdict;
+
+#[derive(Clone, Debug, Default)]
+pub struct SearchOptions {
+    pub seed: u64,
+    pub strategy: StrategyKind,
+    pub solver: SolverOptions,
+    pub checks: Checks,
+}
+
+/// A method to search, and its surroundings.
+#[derive(Clone)]
+pub struct Subject {
+    pub plan: Arc<Plan>,
+    pub space: Space,
+    pub goals: Arc<Goals>,
+    /// The methods that it answers for: itself, and what it calls short of other targets.
+    pub own: IndexSet<u32>,
+}
+
+/// The limits of one round. A class's methods take turns, so that one stops looking for what another has found.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// In units of about 10 ns.
+    work: u64,
+    steps_per_run: u64,
+    max_effort: u32,
+    /// How many random tests may find nothing before they count as spent.
+    patience: u64,
+}
+
+const BUDGETS: [Budget; 5] = [
+    Budget { work: 300_000, steps_per_run: 50_000, max_effort: 0, patience: 100 },
+    Budget { work: 1_500_000, steps_per_run: 100_000, max_effort: 1, patience: 300 },
+    Budget { work: 7_500_000, steps_per_run: 400_000, max_effort: 2, patience: 1_500 },
+    Budget { work: 30_000_000, steps_per_run: 2_000_000, max_effort: 3, patience: 6_000 },
+    Budget { work: 120_000_000, steps_per_run: 5_000_000, max_effort: 4, patience: 20_000 },
+];
+
+/// From this round on, a method also goes for the branches of other targets that it calls.
+const FIRST_SHARED_ROUND: u32 = 2;
+/// With every branch covered, this many random tests may still turn up an exception.
+const PATIENCE_WHEN_COVERED: u64 = 40;
+/// So may this many paths through the JDK and through covered code.
+const FREE_DETOURS: u64 = 8;
+
+pub struct Round<'a> {
+    pub number: u32,
+    /// What the class's other methods have found.
+    pub known: &'a Merits,
+    /// Whether the clock ends the search, rather than the last round.
+    pub is_timed: bool,
+    pub must_stop: &'a (dyn Fn() -> bool + Sync),
+}
+
+pub struct Search {
+    subject: Subject,
+    world: World,
+    options: SearchOptions,
+    seed: u64,
+    runner: Runner,
+    opaque: OpaqueCalls,
+    sampler: Sampler,
+    strategy: Box<dyn Strategy>,
+    flow: Flow,
+    chain: Chain,
+    tree: PathTree,
+    budget: Budget,
+    /// The value of each variable that no draw or solve has touched.
+    ordinary: Arc<[u64]>,
+    /// The inputs that random tests vary, with the variables that they use.
+    elite: Vec<(Arc<[u64]>, Vec<u32>)>,
+    seen_marks: FxHashSet<u32>,
+    /// Those of runs that threw before they got to the call.
+    marks_before_call: FxHashSet<u32>,
+    merits: Merits,
+    /// For each `if` with an open branch, the nearest that a run has come to taking it.
+    frontier: FxHashMap<Spot, f64>,
+    /// How many more tries each aim gets. `open_aims` is parallel.
+    aims: IndexMap<(Spot, Aim), u32>,
+    open_aims: Vec<bool>,
+    failures: FxHashMap<Lead, u32>,
+    /// Why the tree may lack paths.
+    gap_in_tree: Option<&'static str>,
+    pace: Pace,
+    found: Found,
+}
+
+/// The counters that decide when to refresh and when to stop.
+#[derive(Default)]
+struct Pace {
+    test_work: u64,
+    tests: u64,
+    tests_at_gain: u64,
+    /// The work at which the rewards are next refreshed.
+    refresh_at: u64,
+    has_gained: bool,
+    detours: u64,
+    second_looks: usize,
+}
+
+/// FNV-1a, which unlike the standard hashers is the same in every release and on every platform.
+pub fn stable_hash(seed: u64, text: &str) -> u64 {
+    seed.to_le_bytes()
+        .iter()
+        .chain(text.as_bytes())
+        .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+fn constants(goals: &Goals, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
+    let instructions = methods.iter().take(32).flat_map(|&method| &code_of(&goals.map, method).instructions);
+    let numbers = instructions.filter_map(|instruction| match instruction {
+        Insn::Push(Constant::Number(num, raw)) => Some((*num, *raw)),
+        _ => None,
+    });
+    numbers.collect::<IndexSet<_>>().into_iter().take(128).collect()
+}
+
+impl Search {
+    pub fn new(world: &World, subject: Subject, options: &SearchOptions) -> Search {
+        let (plan, member) = (&subject.plan, subject.plan.target.member());
+        let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
+        let (flow, states) = Flow::new(&subject.goals, &subject.goals.entries_of(&plan.target));
+        let variables = plan.variables.iter().zip(&subject.space.domains).enumerate();
+        Search {
+            world: world.clone(),
+            options: options.clone(),
+            seed,
+            runner: Runner::new(world, options.checks.clone()),
+            opaque: OpaqueCalls::new(world, &options.checks),
+            sampler: Sampler::new(seed, constants(&subject.goals, &flow.methods)),
+            strategy: options.strategy.new_strategy(),
+            flow,
+            chain: Chain::new(states),
+            tree: PathTree::default(),
+            budget: BUDGETS[0],
+            ordinary: variables.map(|(position, (variable, domain))| ordinary(variable, domain, position)).collect(),
+            elite: Vec::new(),
+            seen_marks: FxHashSet::default(),
+            marks_before_call: FxHashSet::default(),
+            merits: Merits::new(),
+            frontier: FxHashMap::default(),
+            aims: IndexMap::new(),
+            open_aims: Vec::new(),
+            failures: FxHashMap::default(),
+            gap_in_tree: None,
+            pace: Pace::default(),
+            found: Found::default(),
+            subject,
+        }
+    }
+
+    pub fn merits(&self) -> &Merits {
+        &self.merits
+    }
+
+    /// Searches for one round, and tells whether another could be worth it.
+    pub fn advance(&mut self, round: &Round) -> bool {
+        let start = Instant::now();
+        // Past the last budget, timed rounds stay short, so that no method keeps the others waiting.
+        let last = BUDGETS[BUDGETS.len() - 1];
+        self.budget = BUDGETS.get(round.number as usize).copied().unwrap_or(Budget { work: last.work / 4, ..last });
+        self.runner.limit_steps(self.budget.steps_per_run);
+        self.open_goals(round);
+        self.pace.has_gained = false;
+
+        let mut solver =
+            new_solver(&self.options.solver, self.seed ^ u64::from(round.number), Some(self.world.oracle.clone()));
+        let end = self.found.effort.work + self.budget.work;
+        if self.found.effort.runs == 0 {
+            self.first_test(&mut *solver);
+        }
+        let mut has_more = true;
+        // Even when time is up, a few runs give most methods a test.
+        while has_more && self.found.effort.work < end && (self.found.effort.runs < 8 || !(round.must_stop)()) {
+            let before = self.found.effort.work;
+            match self.choose() {
+                Some(Choice::RandomTest) => self.random_test(&mut *solver),
+                Some(Choice::Solve(candidate)) => self.solve(candidate, &mut *solver),
+                None => has_more = false,
+            }
+            self.strategy.learn(self.found.effort.work - before);
+        }
+        self.found.effort.time += start.elapsed();
+        self.wants_another_round(round, has_more)
+    }
+
+    fn choose(&mut self) -> Option<Choice> {
+        if self.found.effort.work >= self.pace.refresh_at {
+            self.chain.refresh();
+            let cost = 3 * self.chain.size() as u64;
+            self.found.effort.work += cost;
+            self.pace.refresh_at = self.found.effort.work + 8 * cost;
+        }
+        let has_returned = self.merits.contains(&Merit::Returns);
+        let patience = match self.chain.has_open_states() || !has_returned {
+            _ if self.subject.plan.variables.is_empty() => 0,
+            true => self.budget.patience,
+            false => PATIENCE_WHEN_COVERED,
+        };
+        self.strategy.choose(&View {
+            chain: &self.chain,
+            open_aims: &self.open_aims,
+            test_cost: (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64,
+            is_random_spent: self.pace.tests - self.pace.tests_at_gain >= patience,
+            wants_any_path: !has_returned || self.pace.detours < FREE_DETOURS,
+            max_effort: self.budget.max_effort,
+        })
+    }
+
+    fn is_open(&self, branch: u32, known: &Merits) -> bool {
+        self.subject.goals.contains(self.world.map.branches()[branch as usize].method)
+            && !self.merits.contains(&Merit::Branch(branch))
+            && !known.contains(&Merit::Branch(branch))
+    }
+
+    fn open_goals(&mut self, round: &Round) {
+        let mut frontier = FxHashMap::default();
+        for (&id, states) in &self.flow.edges {
+            let edge = self.world.map.edges()[id as usize];
+            let is_mine = round.number >= FIRST_SHARED_ROUND || self.subject.own.contains(&edge.method);
+            let is_open = is_mine && edge.branch.is_some_and(|branch| self.is_open(branch, round.known));
+            self.chain.set_open(states.state, is_open);
+            if is_open {
+                let spot = Spot { method: edge.method, instruction: edge.from };
+                frontier.insert(spot, self.frontier.get(&spot).copied().unwrap_or(f64::INFINITY));
+            }
+        }
+        self.frontier = frontier;
+        for merit in round.known {
+            self.close_aim(merit);
+        }
+        self.pace.refresh_at = 0;
+    }
+
+    fn close_aim(&mut self, merit: &Merit) {
+        if let Merit::Boundary(spot, aim) | Merit::Arises(spot, aim) = *merit
+            && let Some(index) = self.aims.get_index_of(&(spot, aim))
+        {
+            self.open_aims[index] = false;
+        }
+    }
+
+    fn has_open_branch(&self, methods: &IndexSet<u32>, known: &Merits) -> bool {
+        let branches = methods.iter().flat_map(|&method| self.world.map.methods()[method as usize].branches.clone());
+        branches.into_iter().any(|branch| self.is_open(branch, known))
+    }
+
+    fn wants_another_round(&self, round: &Round, has_more: bool) -> bool {
+        let next = round.number + 1;
+        if (next as usize >= BUDGETS.len() && !round.is_timed) || self.subject.plan.variables.is_empty() {
+            return false;
+        }
+        let lacks_own = self.has_open_branch(&self.subject.own, round.known) || !self.merits.contains(&Merit::Returns);
+        let lacks_any = lacks_own || self.has_open_branch(&self.flow.methods, round.known);
+        if next <= FIRST_SHARED_ROUND {
+            return lacks_any || has_more;
+        }
+        let is_worth_it = match next as usize {
+            _ if self.pace.has_gained => lacks_any,
+            next if next + 1 < BUDGETS.len() || round.is_timed => lacks_own,
+            _ => lacks_own && self.has_unsolved_goal(),
+        };
+        is_worth_it && !self.is_exhausted()
+    }
+
+    /// Ends the search. `known` spares it the verdicts on what others have covered.
+    pub fn finish(mut self, known: &Merits) -> Found {
+        self.found.verdicts = self.verdicts(known);
+        self.found
+    }
+}

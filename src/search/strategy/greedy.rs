@@ -1,0 +1,213 @@
+//! The greedy strategy of Wang et al. (ICSE 2018, Algorithms 1 and 2): the most expected reward for its cost.
+//!
+//! The paper solves only paths that end in an open state, each once. When those are spent, the work is shared
+//! between harder tries at them, paths over covered branches (which is how a flag gets set), and random tests.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Candidate, Choice, Lead, Promise, Strategy, View};
+
+/// After this many tries in vain at a state, the estimate of its cost is not to be trusted.
+const TRUSTED_TRIES: u32 = 3;
+/// A boundary or a fault is worth less than a branch.
+const AIM_REWARD: f64 = 0.25;
+
+/// The kinds of step that share the work once the paper's rule has nothing left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pool {
+    Direct,
+    Retry,
+    Detour,
+    Random,
+}
+
+const POOLS: [(Pool, f64); 4] = [(Pool::Direct, 2.0), (Pool::Retry, 3.0), (Pool::Detour, 4.0), (Pool::Random, 1.0)];
+
+/// Candidates that are alike to the strategy, cheapest first.
+#[derive(Default)]
+struct Lane {
+    queue: BinaryHeap<Reverse<(u64, u32)>>,
+    spent: f64,
+}
+
+impl Lane {
+    /// The bits of positive doubles are in their order.
+    fn next_cost(&self) -> Option<f64> {
+        self.queue.peek().map(|Reverse((cost, _))| f64::from_bits(*cost))
+    }
+}
+
+type LaneKey = (Lead, u32, Promise);
+
+#[derive(Default)]
+pub struct Greedy {
+    lanes: IndexMap<LaneKey, Lane, FxBuildHasher>,
+    tries: FxHashMap<Lead, u32>,
+    /// The work of each pool, over its share.
+    clocks: [f64; 4],
+    last_lane: Option<usize>,
+    last_pool: Option<usize>,
+}
+
+/// The reward of a lead that is itself open.
+fn direct_reward(lead: Lead, view: &View) -> Option<f64> {
+    match lead {
+        Lead::To(state) => view.chain.is_open(state).then(|| view.chain.reward(state).max(1.0)),
+        Lead::Aim(aim) => view.open_aims[aim as usize].then_some(AIM_REWARD),
+        Lead::After(_) => None,
+    }
+}
+
+/// The pool of a lane and its worth there, if it has any.
+fn appraise((lead, effort, promise): LaneKey, view: &View) -> Option<(Pool, f64)> {
+    if effort > view.max_effort {
+        return None;
+    }
+    if let Some(reward) = direct_reward(lead, view) {
+        return Some((if effort == 0 { Pool::Direct } else { Pool::Retry }, reward.sqrt()));
+    }
+    let (Lead::To(state) | Lead::After(state)) = lead else { return None };
+    let prospect = view.chain.prospect(state) + if view.wants_any_path { 0.01 } else { 0.0 };
+    let boost = match promise {
+        Promise::Plain => 1.0,
+        Promise::AtFrontier => 4.0,
+        Promise::Progressing => 32.0,
+    };
+    // The estimates span many orders of magnitude, and are poor for a branch that hangs on a flag.
+    (prospect > 0.0).then(|| (Pool::Detour, prospect.sqrt().sqrt() * boost))
+}
+
+impl Greedy {
+    /// Algorithm 2's best path, with its reward for each random test's worth of work.
+    fn local_optimum(&self, view: &View) -> Option<(usize, f64)> {
+        let rates = self.lanes.iter().enumerate().filter_map(|(index, (&(lead, effort, _), lane))| {
+            let (cost, reward) = (lane.next_cost()?, direct_reward(lead, view)?);
+            let is_trusted = effort == 0 && self.tries.get(&lead).is_none_or(|&tries| tries < TRUSTED_TRIES);
+            is_trusted.then(|| (index, reward / (cost / view.test_cost)))
+        });
+        rates.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    /// For each pool, the lane that has had the least work for its worth.
+    fn neediest_lanes(&self, view: &View) -> [Option<usize>; 4] {
+        let mut best: [Option<(usize, f64)>; 4] = [None; 4];
+        for (index, (&key, lane)) in self.lanes.iter().enumerate() {
+            if let Some((cost, (pool, worth))) = lane.next_cost().and_then(|cost| Some((cost, appraise(key, view)?))) {
+                let need = (lane.spent + cost) / worth;
+                if best[pool as usize].is_none_or(|(_, least)| need < least) {
+                    best[pool as usize] = Some((index, need));
+                }
+            }
+        }
+        best.map(|lane| lane.map(|(index, _)| index))
+    }
+
+    fn share_out(&mut self, view: &View) -> Option<Choice> {
+        let lanes = self.neediest_lanes(view);
+        let has_paths = lanes.iter().any(Option::is_some);
+        let is_ready = |pool: &usize| {
+            lanes[*pool].is_some() || (POOLS[*pool].0 == Pool::Random && (has_paths || !view.is_random_spent))
+        };
+        let pool = (0..POOLS.len()).filter(is_ready).min_by(|&a, &b| self.clocks[a].total_cmp(&self.clocks[b]))?;
+        // A pool that has been idle must not make up for it later.
+        let now = self.clocks[pool];
+        self.clocks.iter_mut().for_each(|clock| *clock = clock.max(now));
+        self.last_pool = Some(pool);
+        Some(lanes[pool].map_or(Choice::RandomTest, |lane| self.take(lane)))
+    }
+
+    fn take(&mut self, index: usize) -> Choice {
+        let (&(lead, effort, promise), lane) = self.lanes.get_index_mut(index).expect("the lane was just seen");
+        let Reverse((cost, node)) = lane.queue.pop().expect("the lane had a candidate");
+        self.last_lane = Some(index);
+        Choice::Solve(Candidate { node, lead, cost: f64::from_bits(cost), effort, promise })
+    }
+}
+
+impl Strategy for Greedy {
+    fn offer(&mut self, candidate: Candidate) {
+        let lane = self.lanes.entry((candidate.lead, candidate.effort, candidate.promise)).or_default();
+        lane.queue.push(Reverse((candidate.cost.to_bits(), candidate.node)));
+    }
+
+    fn choose(&mut self, view: &View) -> Option<Choice> {
+        (self.last_lane, self.last_pool) = (None, None);
+        match self.local_optimum(view) {
+            Some((lane, rate)) if rate > view.chain.reward(0) || view.is_random_spent => Some(self.take(lane)),
+            Some(_) => Some(Choice::RandomTest),
+            None => self.share_out(view),
+        }
+    }
+
+    fn learn(&mut self, work: u64) {
+        if let Some(pool) = self.last_pool {
+            self.clocks[pool] += work as f64 / POOLS[pool].1;
+        }
+        if let Some((&(lead, ..), lane)) = self.last_lane.and_then(|index| self.lanes.get_index_mut(index)) {
+            lane.spent += work as f64;
+            *self.tries.entry(lead).or_default() += u32::from(work > 0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    //! The worked example of the paper's section 4.2, with the figures that follow from its equations.
+
+    use super::super::super::chain::{Chain, State};
+    use super::*;
+
+    /// The paper's states 1 to 8 are 0 to 7 here.
+    fn figure_1_after(tests: u32) -> Chain {
+        let successors: [&[u32]; 8] = [&[1, 2], &[2], &[3, 4], &[], &[5, 7], &[6, 7], &[7], &[]];
+        let mut chain =
+            Chain::new(successors.map(|next| State { successors: next.to_vec(), ..State::default() }).to_vec());
+        let path = [0, 2, 4, 7];
+        (0..8).for_each(|state| chain.set_open(state, tests == 0 || !path.contains(&state)));
+        (0..tests).for_each(|_| path.windows(2).for_each(|step| chain.count(step[0], step[1])));
+        chain.refresh();
+        chain
+    }
+
+    fn assert_rewards(tests: u32, expected: &[(u32, f64)], tolerance: f64) {
+        let chain = figure_1_after(tests);
+        for &(state, reward) in expected {
+            let actual = chain.reward(state - 1);
+            assert!((actual - reward).abs() < tolerance, "R{state} is {actual} after {tests} tests, not {reward}");
+        }
+    }
+
+    #[test]
+    fn rewards_are_those_of_the_worked_example() {
+        assert_rewards(0, &[(1, 4.375)], 1e-12);
+        assert_rewards(1, &[(1, 1.0), (2, 5.0 / 3.0), (4, 1.0), (6, 1.5)], 1e-12);
+        assert_rewards(8, &[(1, 0.335), (2, 1.235)], 1e-12);
+        assert_rewards(10, &[(1, 9.0 / 32.0), (2, 115.0 / 96.0)], 1e-12);
+    }
+
+    #[test]
+    fn solving_first_wins_after_ten_tests() {
+        let candidate =
+            |state, cost| Candidate { node: state, lead: Lead::To(state), cost, effort: 0, promise: Promise::Plain };
+        let candidates = [candidate(1, 4.0), candidate(3, 50.0), candidate(5, 50.0)];
+        for tests in 1..=10 {
+            let mut greedy = Greedy::default();
+            candidates.into_iter().for_each(|candidate| greedy.offer(candidate));
+            let chain = &figure_1_after(tests);
+            let view = View {
+                chain,
+                open_aims: &[],
+                test_cost: 1.0,
+                is_random_spent: false,
+                wants_any_path: false,
+                max_effort: 0,
+            };
+            let expected = if tests < 10 { Choice::RandomTest } else { Choice::Solve(candidates[0]) };
+            assert_eq!(greedy.choose(&view), Some(expected), "after {tests} tests");
+        }
+    }
+}

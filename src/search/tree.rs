@@ -1,0 +1,83 @@
+//! The tree of path prefixes: those that runs have taken, and those one constraint away.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::strategy::Lead;
+use crate::expr::{Arena, Constraint};
+use crate::solve::{Cost, estimate_cost};
+
+pub type NodeId = u32;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Only a prefix of other nodes so far.
+    Passing,
+    /// A candidate that nobody has solved yet.
+    Open,
+    Visited,
+    Infeasible,
+    /// With the inputs that came nearest, if any did.
+    GaveUp(Option<Vec<u64>>),
+}
+
+pub struct Node {
+    /// The parent, and the constraint that leads here from it. A root has none.
+    link: Option<(NodeId, Constraint)>,
+    pub status: Status,
+    pub cost: Cost,
+    /// Where a candidate leads, and the inputs of the run that came by it.
+    pub candidate: Option<(Lead, Arc<[u64]>)>,
+}
+
+#[derive(Default)]
+pub struct PathTree {
+    nodes: Vec<Node>,
+    children: FxHashMap<(NodeId, Constraint), NodeId>,
+    /// One for each structure of the inputs, since their paths have nothing in common.
+    roots: FxHashMap<u64, NodeId>,
+}
+
+impl PathTree {
+    pub fn root(&mut self, structure: u64) -> NodeId {
+        *self.roots.entry(structure).or_insert_with(|| {
+            self.nodes.push(Node { link: None, status: Status::Visited, cost: Cost::default(), candidate: None });
+            self.nodes.len() as NodeId - 1
+        })
+    }
+
+    pub fn child(&mut self, arena: &Arena, parent: NodeId, constraint: Constraint) -> NodeId {
+        *self.children.entry((parent, constraint)).or_insert_with(|| {
+            let cost = estimate_cost(arena, self.nodes[parent as usize].cost, &constraint);
+            self.nodes.push(Node { link: Some((parent, constraint)), status: Status::Passing, cost, candidate: None });
+            self.nodes.len() as NodeId - 1
+        })
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+
+    /// The candidates that no run has taken, with where they lead.
+    pub fn unvisited(&self) -> impl Iterator<Item = (NodeId, &Node, Lead)> {
+        let nodes = (0..).zip(&self.nodes).filter(|(_, node)| node.status != Status::Visited);
+        nodes.filter_map(|(id, node)| Some((id, node, node.candidate.as_ref()?.0)))
+    }
+
+    /// The constraints from the root to the node.
+    pub fn condition(&self, id: NodeId) -> Vec<Constraint> {
+        let links = std::iter::successors(self.node(id).link, |&(parent, _)| self.node(parent).link);
+        let mut constraints: Vec<Constraint> = links.map(|(_, constraint)| constraint).collect();
+        constraints.reverse();
+        constraints
+    }
+}
