@@ -1,0 +1,224 @@
+//! The persistent helper JVMs, which evaluate `Math` and replay scripts.
+
+use std::fs;
+use std::hash::{Hash, Hasher};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use driver_gen::Script;
+use jvm_interp::{MathClass, MathFn, MathOracle};
+use rustc_hash::{FxHashMap, FxHasher};
+use tempfile::TempDir;
+
+use super::Jdk;
+use super::javac::{QUICK_START, with_utf8_file_names, write_file};
+use super::wire::{self, Message};
+use crate::error::{Error, Result, bad_input};
+use crate::suite::{JvmReplay, RealJvm};
+
+const SOURCES: [(&str, &str); 5] = [
+    ("Formula.java", include_str!("java/Formula.java")),
+    ("Helper.java", include_str!("java/Helper.java")),
+    ("MathFunctions.java", include_str!("java/MathFunctions.java")),
+    ("Replay.java", include_str!("java/Replay.java")),
+    ("Values.java", include_str!("java/Values.java")),
+];
+
+/// The interpreter's default locale, time zone and charset are these too.
+const FLAGS: [&str; 10] = [
+    "-ea",
+    "-XX:-OmitStackTraceInFastThrow",
+    "-XX:-UsePerfData",
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xmx512m",
+    "-Djava.awt.headless=true",
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Duser.timezone=UTC",
+    "-Dfile.encoding=UTF-8",
+];
+
+/// Workers spend little of their time in a JVM, so a few serve any number.
+const MAX_JVMS: usize = 4;
+const MAX_REMEMBERED_RESULTS: usize = 1 << 18;
+
+type MathCall = (MathClass, MathFn, u64, u64);
+
+pub struct HelperJvms {
+    jdk: Jdk,
+    class_path: Vec<String>,
+    /// The folder that the JVMs work in, and the helper's classes.
+    installed: OnceLock<Result<(TempDir, PathBuf)>>,
+    jvms: Vec<Mutex<Option<Jvm>>>,
+    results: Mutex<FxHashMap<MathCall, f64>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl HelperJvms {
+    /// No JVM starts before it is needed, or [`HelperJvms::warm_up`] is called.
+    pub fn new(jdk: &Jdk, class_path: &[PathBuf], workers: usize) -> HelperJvms {
+        let absolute = |entry: &PathBuf| {
+            std::path::absolute(entry).unwrap_or_else(|_| entry.clone()).to_string_lossy().into_owned()
+        };
+        HelperJvms {
+            jdk: jdk.clone(),
+            class_path: class_path.iter().map(absolute).collect(),
+            installed: OnceLock::new(),
+            jvms: (0..workers.div_ceil(2).clamp(1, MAX_JVMS)).map(|_| Mutex::default()).collect(),
+            results: Mutex::default(),
+        }
+    }
+
+    /// Starts the first JVM, or tells why none can start.
+    pub fn warm_up(&self) -> Result<()> {
+        self.started(&mut lock(&self.jvms[0])).map(|_| ())
+    }
+
+    fn started<'a>(&self, slot: &'a mut Option<Jvm>) -> Result<&'a mut Jvm> {
+        if let Some(jvm) = slot {
+            return Ok(jvm);
+        }
+        let (folder, classes) = self.installed.get_or_init(|| install(&self.jdk)).as_ref().map_err(Clone::clone)?;
+        let jvm = Jvm::start(&self.jdk, folder.path(), classes, &self.class_path).map_err(|cause| {
+            let log = fs::read_to_string(folder.path().join(LOG)).unwrap_or_default();
+            bad_input!("cannot start `java` of {}: {cause}\n{}", self.jdk.home.display(), log.trim_end())
+        })?;
+        Ok(slot.insert(jvm))
+    }
+
+    /// `None` if the JVM died, in which case the next request starts another.
+    fn ask<T>(&self, request: &Message, read: fn(&mut BufReader<ChildStdout>) -> io::Result<T>) -> Result<Option<T>> {
+        let idle = self.jvms.iter().find_map(|slot| slot.try_lock().ok());
+        let mut slot = idle.unwrap_or_else(|| lock(&self.jvms[0]));
+        let jvm = self.started(&mut slot)?;
+        let answer = jvm.input.write_all(&request.0).and_then(|()| read(&mut jvm.output)).ok();
+        if answer.is_none() {
+            *slot = None;
+        }
+        Ok(answer)
+    }
+}
+
+impl MathOracle for HelperJvms {
+    fn evaluate(&self, class: MathClass, function: MathFn, a: f64, b: f64) -> f64 {
+        let key = (class, function, a.to_bits(), if function.arity() == 2 { b.to_bits() } else { 0 });
+        if let Some(&known) = lock(&self.results).get(&key) {
+            return known;
+        }
+        let ask = || self.ask(&Message::math(class, function, a, b), wire::read_double).ok().flatten();
+        // Without a JVM no test is confirmed, so a guess here does no harm, and the first replay reports the cause.
+        let Some(result) = ask().or_else(ask) else { return function.approximate(a, b) };
+        let mut results = lock(&self.results);
+        if results.len() >= MAX_REMEMBERED_RESULTS {
+            results.clear();
+        }
+        results.insert(key, result);
+        result
+    }
+}
+
+impl RealJvm for HelperJvms {
+    fn replay(&self, script: &Script, changes_statics: bool) -> Result<Option<JvmReplay>> {
+        self.ask(&Message::replay(script, changes_statics), wire::read_replay)
+    }
+}
+
+const LOG: &str = "stderr.log";
+
+struct Jvm {
+    process: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Jvm {
+    fn start(jdk: &Jdk, folder: &Path, classes: &Path, class_path: &[String]) -> io::Result<Jvm> {
+        let mut java = jdk.command("java");
+        java.args(QUICK_START).args(FLAGS).arg("-cp").arg(classes).arg("Helper").current_dir(folder);
+        java.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(fs::File::create(folder.join(LOG))?);
+        // Ctrl-C goes to the whole process group, and the JVM is still needed after it.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut java, 0);
+        let mut process = with_utf8_file_names(&mut java).spawn()?;
+        let (input, output) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
+        let mut jvm = Jvm { process, input, output: BufReader::new(output) };
+        // An agent or a logging option may print first.
+        let mut line = Vec::new();
+        while !line.ends_with(b"polywalk-helper\n") {
+            if jvm.output.read_until(b'\n', &mut line)? == 0 {
+                return Err(io::Error::other(format!("it ended at once. {}", String::from_utf8_lossy(&line))));
+            }
+        }
+        jvm.input.write_all(&Message::class_path(class_path).0)?;
+        Ok(jvm)
+    }
+}
+
+impl Drop for Jvm {
+    fn drop(&mut self) {
+        // Both fail only if the process has ended already.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// Makes a working folder, and finds the helper's classes in the user's cache or compiles them.
+fn install(jdk: &Jdk) -> Result<(TempDir, PathBuf)> {
+    let folder = tempfile::Builder::new().prefix("polywalk-jvm-").tempdir();
+    let folder = folder.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let mut hasher = FxHasher::default();
+    (SOURCES, &jdk.version, &jdk.home).hash(&mut hasher);
+    let cached = cache_folder().map(|cache| cache.join(format!("helper-{:016x}", hasher.finish())));
+    if let Some(cached) = cached.as_ref().filter(|cached| is_complete(cached)) {
+        return Ok((folder, cached.clone()));
+    }
+    let classes = folder.path().join("classes");
+    compile_helper(jdk, &classes)?;
+    if let Some(cached) = cached {
+        // A cache that can't be written only costs time.
+        let _ = store(&classes, &cached);
+    }
+    Ok((folder, classes))
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    dirs::cache_dir().map(|cache| cache.join("polywalk"))
+}
+
+fn is_complete(classes: &Path) -> bool {
+    SOURCES.iter().all(|(name, _)| classes.join(name).with_extension("class").is_file())
+}
+
+fn compile_helper(jdk: &Jdk, classes: &Path) -> Result<()> {
+    for (name, text) in SOURCES {
+        write_file(&classes.join(name), text)?;
+    }
+    let mut javac = jdk.command("javac");
+    javac.args(QUICK_START.map(|flag| format!("-J{flag}"))).args(["-cp", "."]).args(SOURCES.map(|(name, _)| name));
+    let output = javac.current_dir(classes).output().map_err(|cause| Error::io("run javac of", &jdk.home, &cause))?;
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(bad_input!(
+            "javac of {} does not work:\n{}",
+            jdk.home.display(),
+            String::from_utf8_lossy(&output.stderr)
+        )),
+    }
+}
+
+/// Copies and then renames, so that another polywalk never sees half of the classes.
+fn store(classes: &Path, cached: &Path) -> io::Result<()> {
+    let parent = cached.parent().unwrap_or(cached);
+    fs::create_dir_all(parent)?;
+    let staging = tempfile::tempdir_in(parent)?;
+    for file in fs::read_dir(classes)? {
+        let file = file?;
+        fs::copy(file.path(), staging.path().join(file.file_name()))?;
+    }
+    fs::rename(staging.path(), cached)
+}

@@ -1,0 +1,67 @@
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+
+/** Stands in for a test's lambda. driver-gen/src/lambda.rs defines the formulas. */
+final class Formula implements InvocationHandler {
+    private final int formula;
+    private final int result;
+
+    private Formula(int formula, int result) {
+        this.formula = formula;
+        this.result = result;
+    }
+
+    static Object read(DataInputStream in, Class<?> type) throws IOException {
+        Formula handler = new Formula(in.readByte(), in.readByte());
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
+    }
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        if (method.isDefault()) {
+            return invokeDefault(proxy, method, arguments);
+        }
+        if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("equals") ? (Object) (proxy == arguments[0]) : method.invoke(this);
+        }
+        double value = compute(arguments == null ? new Object[0] : arguments);
+        switch (result) {
+            case 'Z': return value > 0.0;
+            case 'I': return (int) value;
+            case 'J': return (long) value;
+            case 'F': return (float) value;
+            default: return value;
+        }
+    }
+
+    private double compute(Object[] arguments) {
+        double value = 1.0;
+        if (formula != 'C') {
+            double x = number(arguments[0]);
+            value = formula == 'L' ? 2.0 * x - 1.0 : x * (x - 2.0);
+        }
+        for (int i = 1; i < arguments.length; i++) {
+            value -= number(arguments[i]);
+        }
+        return value;
+    }
+
+    private static double number(Object argument) {
+        return argument.getClass().isArray() ? Array.getDouble(argument, 0) : ((Number) argument).doubleValue();
+    }
+
+    /** By reflection, since it is new in Java 16. */
+    private static Object invokeDefault(Object proxy, Method method, Object[] arguments) throws Throwable {
+        try {
+            return InvocationHandler.class.getMethod("invokeDefault", Object.class, Method.class, Object[].class)
+                    .invoke(null, proxy, method, arguments);
+        } catch (InvocationTargetException failure) {
+            throw failure.getCause();
+        }
+    }
+}

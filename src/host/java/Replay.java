@@ -1,0 +1,135 @@
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/** Runs one script by reflection. */
+final class Replay {
+    private final ClassLoader loader;
+    private final ByteArrayOutputStream printed;
+    private Object[] locals;
+
+    Replay(ClassLoader loader, ByteArrayOutputStream printed) {
+        this.loader = loader;
+        this.printed = printed;
+    }
+
+    /** Writes the value of each step, up to one that throws, and then what the call under test printed. */
+    void run(DataInputStream script, DataOutputStream out) throws IOException {
+        int call = script.readInt();
+        locals = new Object[script.readInt()];
+        String output = "";
+        boolean failed = false;
+        for (int step = 0; step < locals.length && !failed; step++) {
+            boolean primitive = script.readBoolean();
+            byte[] expression = new byte[script.readInt()];
+            script.readFully(expression);
+            printed.reset();
+            try {
+                locals[step] = evaluate(new DataInputStream(new ByteArrayInputStream(expression)));
+                Values.write(out, step < call ? null : locals[step], primitive, 0);
+            } catch (ReflectiveOperationException | RuntimeException | Error failure) {
+                Throwable thrown = failure instanceof InvocationTargetException ? failure.getCause() : failure;
+                out.writeByte('X');
+                Values.writeText(out, thrown.getClass().getName());
+                failed = step <= call;
+            }
+            output = step == call ? printed.toString("UTF-8").replace("\r\n", "\n") : output;
+        }
+        out.writeByte('.');
+        Values.writeText(out, output);
+    }
+
+    private Object evaluate(DataInputStream in) throws IOException, ReflectiveOperationException {
+        switch (in.readByte()) {
+            case 'N': return null;
+            case 'S': return Values.readNumber(in);
+            case 'T': return Values.readText(in).intern();
+            case 'V': return locals[in.readInt()];
+            case 'A': return array(type(in), all(in));
+            case 'L': return new ArrayList<Object>(Arrays.asList(all(in)));
+            case 'U': return new LinkedHashSet<Object>(Arrays.asList(all(in)));
+            case 'P': return Formula.read(in, type(in));
+            case 'E': return Array.get(evaluate(in), in.readInt());
+            case 'F': return field(type(in), Values.readText(in)).get(evaluate(in));
+            case 'K': return opened(type(in).getDeclaredConstructor(types(in))).newInstance(all(in));
+            default: return method(type(in), Values.readText(in), types(in)).invoke(evaluate(in), all(in));
+        }
+    }
+
+    private Object[] all(DataInputStream in) throws IOException, ReflectiveOperationException {
+        Object[] values = new Object[in.readInt()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = evaluate(in);
+        }
+        return values;
+    }
+
+    private static Object array(Class<?> element, Object[] items) {
+        Object array = Array.newInstance(element, items.length);
+        for (int i = 0; i < items.length; i++) {
+            Array.set(array, i, items[i]);
+        }
+        return array;
+    }
+
+    /** A type is sent as the name of its array class, which has a spelling for primitives too. */
+    private Class<?> type(DataInputStream in) throws IOException, ClassNotFoundException {
+        return Class.forName(Values.readText(in), false, loader).getComponentType();
+    }
+
+    private Class<?>[] types(DataInputStream in) throws IOException, ClassNotFoundException {
+        Class<?>[] types = new Class<?>[in.readInt()];
+        for (int i = 0; i < types.length; i++) {
+            types[i] = type(in);
+        }
+        return types;
+    }
+
+    private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+        return opened(owner.getDeclaredField(name));
+    }
+
+    private static Method method(Class<?> owner, String name, Class<?>[] parameters) throws NoSuchMethodException {
+        for (Class<?> type : supertypes(owner)) {
+            try {
+                return opened(type.getDeclaredMethod(name, parameters));
+            } catch (NoSuchMethodException notHere) {
+                continue;
+            }
+        }
+        return Object.class.getMethod(name, parameters);
+    }
+
+    private static List<Class<?>> supertypes(Class<?> owner) {
+        List<Class<?>> found = new ArrayList<>();
+        Deque<Class<?>> interfaces = new ArrayDeque<>();
+        for (Class<?> type = owner; type != null; type = type.getSuperclass() == null ? interfaces.poll() : type.getSuperclass()) {
+            found.add(type);
+            interfaces.addAll(Arrays.asList(type.getInterfaces()));
+        }
+        return found;
+    }
+
+    private static <T extends AccessibleObject> T opened(T member) {
+        try {
+            member.setAccessible(true);
+        } catch (RuntimeException closedModule) {
+            // A public member of the JDK needs no opening.
+            return member;
+        }
+        return member;
+    }
+}

@@ -1,0 +1,132 @@
+//! What a suite has to tell besides its tests: suspected faults, runs that could not finish, and changed results.
+
+use driver_gen::{Scope, Script, Value, describe_call, describe_inputs, literal, simple_name};
+use jvm_interp::Type;
+
+use super::Builder;
+use super::confirm::Confirmed;
+use crate::runner::{End, Location};
+use crate::search::{Found, Merit, Subject, code_of, describe_stop};
+use crate::trace::Aim;
+
+/// Something that happens at one place, with an input that makes it happen.
+#[derive(Clone, Debug)]
+pub struct Incident {
+    pub kind: &'static str,
+    pub location: Location,
+    pub message: String,
+    /// The arguments of the call, and the whole call, in Java.
+    pub inputs: Vec<String>,
+    pub call: String,
+}
+
+/// A call that gave one value where another was expected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    pub class: String,
+    pub method: String,
+    /// The stored test that it is about, if any.
+    pub test: String,
+    pub call: String,
+    /// Of a regression what was done, and of a difference its cause.
+    pub note: String,
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Mismatch {
+    pub fn new(scope: &Scope, script: &Script, note: &str, expected: String, actual: String) -> Mismatch {
+        let (class, method) = script
+            .call_parts()
+            .map(|(method, ..)| (method.class.replace('/', "."), method.name.to_string()))
+            .unwrap_or_default();
+        Mismatch {
+            class,
+            method,
+            test: String::new(),
+            call: describe_call(scope, script),
+            note: note.to_owned(),
+            expected,
+            actual,
+        }
+    }
+}
+
+pub fn describe_value(value: &Value) -> String {
+    match value {
+        Value::Unknown => "a normal return".to_owned(),
+        Value::Null => "null".to_owned(),
+        Value::Object => "an object".to_owned(),
+        Value::Scalar(scalar) | Value::Boxed(scalar) => literal(*scalar),
+        Value::Text(text) => format!("{:?}", String::from_utf16_lossy(text)),
+        Value::Enum { name, .. } => name.clone(),
+        Value::Threw(class) => Type::class(class).to_string(),
+        Value::Array { length, items, .. } => {
+            let more = if items.len() < *length as usize { ", ..." } else { "" };
+            format!("[{}{more}]", items.iter().map(describe_value).collect::<Vec<String>>().join(", "))
+        }
+    }
+}
+
+impl Builder<'_> {
+    fn incident(&self, kind: &'static str, location: Location, message: String, script: &Script) -> Incident {
+        let scope = self.shop.scope;
+        Incident { kind, location, message, inputs: describe_inputs(scope, script), call: describe_call(scope, script) }
+    }
+
+    /// Reports each fault that a test shows, and describes the first for the test's own comment.
+    pub(super) fn report_faults(&mut self, confirmed: &Confirmed) -> Option<String> {
+        let thrown = confirmed.fault.clone().and_then(|(kind, thrown, location)| {
+            // What the JVM says of an index depends on its release.
+            let detail =
+                thrown.message.filter(|_| kind == "assertion" || thrown.class.ends_with("ArithmeticException"));
+            Some((
+                kind,
+                location?,
+                format!("{}{}", simple_name(&thrown.class), detail.map(|text| format!(": {text}")).unwrap_or_default()),
+            ))
+        });
+        let map = &self.shop.world.map;
+        let arisen = confirmed.merits.iter().filter_map(|merit| {
+            let Merit::Arises(spot, aim) = merit else { return None };
+            let (kind, message) = match aim {
+                Aim::Nan => ("nan", "a NaN arises from finite inputs"),
+                Aim::Infinity => ("infinity", "an infinity arises from finite inputs"),
+                _ => ("overflow", "integer overflow"),
+            };
+            let method = &map.methods()[spot.method as usize];
+            let line = code_of(map, spot.method).line_of(spot.instruction);
+            Some((kind, Location { class: method.class.name.clone(), method: method.index, line }, message.to_owned()))
+        });
+        let mut first = None;
+        for (kind, location, message) in thrown.into_iter().chain(arisen) {
+            first.get_or_insert_with(|| {
+                location.line.map_or(message.clone(), |line| format!("{message} at line {line}"))
+            });
+            let incident = self.incident(kind, location, message, &confirmed.script);
+            self.suite.findings.push(incident);
+        }
+        first
+    }
+
+    pub(super) fn report_stops(&mut self, subject: &Subject, found: &Found) {
+        let target = &subject.plan.target;
+        for ((reason, location), stopped) in &found.stopped {
+            let stops_alike =
+                |end: &End, _: Option<&_>| matches!(end, End::Stopped(stop) if describe_stop(stop).1 == *reason);
+            // A limit that the search set is lower than the one here.
+            let values = match stopped.kind {
+                "limit" | "error" => stopped.values.to_vec(),
+                _ => self.polish(subject, &stopped.values, &stops_alike),
+            };
+            let script = subject.plan.script(&mut |variable| values[variable as usize]);
+            let location = location.clone().unwrap_or_else(|| Location {
+                class: target.class.name.clone(),
+                method: target.index,
+                line: None,
+            });
+            let incident = self.incident(stopped.kind, location, reason.clone(), &script);
+            if stopped.kind == "hang" { &mut self.suite.findings } else { &mut self.suite.stops }.push(incident);
+        }
+    }
+}

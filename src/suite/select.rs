@@ -1,0 +1,150 @@
+//! Chooses few runs that together have every merit.
+
+use driver_gen::{TestCase, name_test};
+use jvm_interp::classfile::MemberRef;
+use rustc_hash::FxHashSet;
+
+use super::Builder;
+use super::confirm::Confirmed;
+use crate::coverage::CoverageMap;
+use crate::error::Result;
+use crate::search::{Found, Keeper, Merit, Merits, Subject};
+
+/// The merits that the tests so far have.
+#[derive(Default)]
+pub struct Claims {
+    outcomes: FxHashSet<(MemberRef, Merit)>,
+    /// By a test of a method that answers for that code.
+    by_owner: FxHashSet<Merit>,
+    by_anyone: FxHashSet<Merit>,
+}
+
+/// A method first gets its own tests, so that it doesn't rely on those of its callers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Ordinary,
+    OwnCode,
+    /// Apart from the branches, whose tests would otherwise all have the zeros and limits that hide mistakes.
+    Boundaries,
+    /// What only a caller reaches.
+    Leftovers,
+}
+
+fn method_of(map: &CoverageMap, merit: &Merit) -> Option<u32> {
+    match *merit {
+        Merit::Branch(branch) => Some(map.branches()[branch as usize].method),
+        Merit::Probe(mark) => Some(map.method_of_mark(mark)),
+        Merit::Boundary(spot, _) | Merit::Arises(spot, _) => Some(spot.method),
+        Merit::Throws(..) | Merit::Ordinary | Merit::Returns => None,
+    }
+}
+
+impl Claims {
+    pub fn add(&mut self, target: &MemberRef, merits: &Merits, is_own: impl Fn(&Merit) -> bool) {
+        for merit in merits {
+            if merit.is_outcome() {
+                self.outcomes.insert((target.clone(), merit.clone()));
+            } else {
+                self.by_owner.extend(is_own(merit).then(|| merit.clone()));
+                self.by_anyone.insert(merit.clone());
+            }
+        }
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn select(&mut self, searched: &[(&Subject, &Found)]) -> Result<()> {
+        // A keeper that the real JVM refused is not tried again.
+        let mut unused: Vec<Vec<&Keeper>> = searched.iter().map(|(_, found)| found.keepers.iter().collect()).collect();
+        for phases in [&[Phase::Ordinary, Phase::OwnCode, Phase::Boundaries][..], &[Phase::Leftovers]] {
+            for ((subject, _), keepers) in searched.iter().zip(&mut unused) {
+                for &phase in phases {
+                    self.cover(subject, keepers, phase)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_own(&self, subject: &Subject, merit: &Merit) -> bool {
+        method_of(&self.shop.world.map, merit).is_none_or(|method| subject.own.contains(&method))
+    }
+
+    /// What a run with these merits would add in this phase.
+    fn gain(&self, subject: &Subject, target: &MemberRef, merits: &Merits, phase: Phase) -> Merits {
+        let lacks_outcome = |merit: &Merit| !self.claims.outcomes.contains(&(target.clone(), merit.clone()));
+        if phase == Phase::Ordinary && !(merits.contains(&Merit::Ordinary) && lacks_outcome(&Merit::Ordinary)) {
+            return Merits::new();
+        }
+        let is_wanted = |merit: &&Merit| match (phase, merit) {
+            (Phase::Leftovers, Merit::Branch(_) | Merit::Arises(..)) => !self.claims.by_anyone.contains(merit),
+            (Phase::Leftovers, _) => false,
+            _ if matches!(merit, Merit::Boundary(..)) != (phase == Phase::Boundaries) => false,
+            _ if merit.is_outcome() => lacks_outcome(merit),
+            // A probe in a callee without branches is no reason for another test.
+            (_, Merit::Probe(_)) if self.claims.by_anyone.contains(merit) => false,
+            _ => !self.claims.by_owner.contains(merit) && self.is_own(subject, merit),
+        };
+        merits.iter().filter(is_wanted).cloned().collect()
+    }
+
+    /// Greedy set cover. Of equal keepers the earliest wins, since the search starts with plain inputs.
+    fn cover(&mut self, subject: &Subject, keepers: &mut Vec<&Keeper>, phase: Phase) -> Result<()> {
+        let target = subject.plan.target.member();
+        let mut tried = vec![false; keepers.len()];
+        let mut refused = tried.clone();
+        loop {
+            let gains = keepers.iter().enumerate().filter(|(index, _)| !tried[*index]);
+            let gains = gains.map(|(index, keeper)| (index, self.gain(subject, &target, &keeper.merits, phase)));
+            let weight = |gain: &Merits| match phase {
+                Phase::Ordinary => usize::from(!gain.is_empty()),
+                _ => gain.iter().map(|merit| if matches!(merit, Merit::Probe(_)) { 1 } else { 8 }).sum(),
+            };
+            let best = gains
+                .filter(|(_, gain)| !gain.is_empty())
+                .max_by_key(|(index, gain)| (weight(gain), std::cmp::Reverse(*index)));
+            let Some((index, gain)) = best else { break };
+            tried[index] = true;
+            refused[index] = !self.add_test(subject, keepers[index], &gain)?;
+        }
+        let mut refused = refused.into_iter();
+        keepers.retain(|_| refused.next() == Some(false));
+        Ok(())
+    }
+
+    /// Makes a test of the keeper, and tells whether it kept any of the merits that it was chosen for.
+    fn add_test(&mut self, subject: &Subject, keeper: &Keeper, wanted: &Merits) -> Result<bool> {
+        let polished =
+            self.polish(subject, &keeper.values, &|_, merits| merits.is_some_and(|merits| wanted.is_subset(merits)));
+        let mut best: Option<Confirmed> = None;
+        let rank = |test: &Confirmed| (wanted.intersection(&test.merits).count(), test.assumed_math.is_empty());
+        let original = (*polished != *keeper.values).then(|| keeper.values.to_vec());
+        for values in [Some(polished), original].into_iter().flatten() {
+            if best.as_ref().is_none_or(|best| rank(best) < (wanted.len(), true)) {
+                let script = subject.plan.script(&mut |variable| values[variable as usize]);
+                let confirmed = self.observe_and_confirm(script)?;
+                let is_better =
+                    |test: &Confirmed| rank(test).0 > 0 && best.as_ref().is_none_or(|best| rank(test) > rank(best));
+                best = confirmed.filter(is_better).or(best);
+            }
+        }
+        let Some(confirmed) = best else { return Ok(false) };
+        let gained: Merits = wanted.intersection(&confirmed.merits).cloned().collect();
+        let purpose = self.purpose(subject, &confirmed, &gained);
+        let own: Merits = confirmed.merits.iter().filter(|merit| self.is_own(subject, merit)).cloned().collect();
+        self.claims.add(&subject.plan.target.member(), &confirmed.merits, |merit| own.contains(merit));
+        let mut test = self.test_case(confirmed, String::new(), purpose.sentence);
+        test.name =
+            name_test(&test, &purpose.situation, |name| self.suite.tests.iter().any(|known| known.name == name));
+        self.suite.tests.push(test);
+        Ok(true)
+    }
+
+    /// Takes a confirmed run into the suite's coverage and findings.
+    pub(super) fn test_case(&mut self, confirmed: Confirmed, name: String, purpose: String) -> TestCase {
+        let suspected_fault = self.report_faults(&confirmed);
+        let Confirmed { script, checks, printed, statics, assumed_math, marks, .. } = confirmed;
+        self.marks.push(marks);
+        TestCase { name, purpose, script, checks, printed, statics, assumed_math, suspected_fault }
+    }
+}

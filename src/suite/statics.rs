@@ -1,0 +1,58 @@
+//! Keeps a test's changes to static fields from the other tests.
+
+use std::sync::Arc;
+
+use driver_gen::{Expr, Restore, Script, Statics, Step, Value};
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{ChangedStatic, Type};
+
+use super::Builder;
+use crate::runner::{End, MathMode, Symbolic};
+
+/// Lists that are as good as new once they are cleared. A hash table isn't: its size decides its order.
+const CLEARABLE: [&str; 3] = ["java/util/ArrayList", "java/util/LinkedList", "java/util/Vector"];
+
+impl Builder<'_> {
+    pub(super) fn statics(&mut self, changed: &[ChangedStatic]) -> Statics {
+        if changed.is_empty() {
+            return Statics::Untouched;
+        }
+        changed
+            .iter()
+            .map(|changed| self.restore(changed))
+            .collect::<Option<_>>()
+            .map_or(Statics::Isolated, Statics::Restored)
+    }
+
+    fn restore(&mut self, changed: &ChangedStatic) -> Option<Restore> {
+        let field = changed.field.clone();
+        let initial = self.initial_value(Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
+        let class = self.runner.type_of_step(0).filter(|_| initial == Value::Object);
+        match (&initial, changed.reassigned) {
+            (Value::Null | Value::Scalar(_) | Value::Boxed(_) | Value::Text(_), _) => {
+                Some(Restore::Assign(field, initial))
+            }
+            (Value::Enum { class, .. }, _) if !changed.contents_changed && self.shop.scope.can_name(class) => {
+                Some(Restore::Assign(field, initial))
+            }
+            (Value::Array { element: Type::Prim(_), length, items }, false) if items.len() == *length as usize => {
+                Some(Restore::Refill(field, initial))
+            }
+            (Value::Object, false) if CLEARABLE.iter().any(|list| class == Some(Type::class(list))) => {
+                let is_empty = Expr::getter(
+                    Some(Expr::static_field(field.clone())),
+                    MemberRef::new("java/util/List", "isEmpty", "()Z"),
+                );
+                let is_empty = self.initial_value(is_empty, Type::Prim(jvm_interp::Prim::Boolean))?.scalar()?.1 != 0;
+                is_empty.then_some(Restore::Clear(field))
+            }
+            _ => None,
+        }
+    }
+
+    fn initial_value(&mut self, expr: Expr, ty: Type) -> Option<Value> {
+        let script = Script { steps: vec![Step { expr, ty: Some(ty), name: Arc::default() }], call: 0 };
+        let End::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else { return None };
+        self.runner.values(&script).pop()
+    }
+}
