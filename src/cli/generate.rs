@@ -1,0 +1,129 @@
+//! `polywalk generate`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::options::Common;
+use super::progress::Progress;
+use super::{Exit, check_report_path, conclude, print, write_json};
+use crate::error::Result;
+use crate::generate::{EarlierTests, Options, generate};
+use crate::project::{Check, Config, MethodRule, Pattern, Request};
+use crate::report::describe;
+use crate::search::{Range, Restrictions};
+
+const EXAMPLES: &str = "Examples:
+  polywalk generate Foo.java
+  polywalk generate com.example.Geo#distance --classpath 'classes:lib/*' --range lat=-90..90
+  polywalk generate --check overflow,nan --fail-on-findings
+
+A pattern is a class (a.b.C, or just C), a package (a.b) or Class#method, and may have wildcards (*).";
+
+/// Write JUnit tests for Java sources, classes, jars or a project
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A .java, .class or .jar file, a folder, a package, a class, or Class#method [default: this folder's project]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// The folders and jars that the targets need, as for java; lib/* is every jar in lib
+    #[arg(long, visible_alias = "class-path", value_name = "CP")]
+    classpath: Vec<OsString>,
+    /// Read options from this file [default: polywalk.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Rewrite the expected values of earlier tests where the code's results have changed
+    #[arg(long)]
+    update: bool,
+    #[command(flatten)]
+    common: Common,
+    /// Test only what matches
+    #[arg(long, value_name = "PATTERN", help_heading = "Scope")]
+    include: Vec<String>,
+    /// Don't test what matches
+    #[arg(long, value_name = "PATTERN", help_heading = "Scope")]
+    exclude: Vec<String>,
+    /// Cover these classes [default: the targets, and the classes that they call from class folders]
+    #[arg(long, value_name = "CLASSES", help_heading = "Scope")]
+    cover: Vec<String>,
+    /// Keep a parameter within a range, ends included; Class#method:PARAM is that of one method
+    #[arg(long, value_name = "PARAM=LO..HI", value_parser = range_rule, help_heading = "Scope")]
+    range: Vec<MethodRule>,
+    /// Pass no NaN or infinity
+    #[arg(long, help_heading = "Scope")]
+    finite: bool,
+    /// Solve through this pure static method by calling it, rather than by following its branches
+    #[arg(long, value_name = "CLASS#METHOD", help_heading = "Scope")]
+    opaque: Vec<String>,
+    /// Look for these kinds of fault too
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Findings")]
+    check: Vec<Check>,
+    /// Exit with 1 if there is a suspected fault
+    #[arg(long, help_heading = "Findings")]
+    fail_on_findings: bool,
+}
+
+fn pattern(text: &str) -> Pattern {
+    let Ok(pattern) = text.parse();
+    pattern
+}
+
+/// Splits at the commas that aren't in a list of parameters.
+fn patterns<'a>(lists: impl IntoIterator<Item = &'a String>) -> Vec<Pattern> {
+    let split = |list: &'a String| {
+        let mut is_in_parameters = false;
+        list.split(move |letter| {
+            is_in_parameters = letter == '(' || (is_in_parameters && letter != ')');
+            letter == ',' && !is_in_parameters
+        })
+    };
+    lists.into_iter().flat_map(split).filter(|text| !text.trim().is_empty()).map(pattern).collect()
+}
+
+fn range_rule(text: &str) -> std::result::Result<MethodRule, String> {
+    let (place, range) = text.split_once('=').ok_or("expected a parameter and its range, as in lat=-90..90")?;
+    let (methods, name) = place.rsplit_once(':').unwrap_or(("*", place));
+    let ranges = vec![(name.trim().to_owned(), range.parse::<Range>()?)];
+    Ok(MethodRule { pattern: pattern(methods), restrictions: Restrictions { ranges, ..Restrictions::default() } })
+}
+
+impl Arguments {
+    fn options(&self, config: &Config) -> Result<Options> {
+        let mut options = self.common.options(config)?;
+        options.request = Request {
+            targets: if self.targets.is_empty() { &config.targets } else { &self.targets }.clone(),
+            class_path: self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect(),
+            sources: Vec::new(),
+            include: patterns(if self.include.is_empty() { &config.include } else { &self.include }),
+            exclude: patterns(self.exclude.iter().chain(&config.exclude)),
+            cover: patterns(if self.cover.is_empty() { &config.cover } else { &self.cover }),
+        };
+        options.opaque = patterns(self.opaque.iter().chain(&config.opaque));
+        let finite = MethodRule {
+            pattern: pattern("*"),
+            restrictions: Restrictions { finite: true, ..Restrictions::default() },
+        };
+        options.rules = [
+            config.rules(),
+            self.range.clone(),
+            (self.finite || config.finite).then_some(finite).into_iter().collect(),
+        ]
+        .concat();
+        options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
+        let is_on = |check| self.check.contains(&check) || config.check.contains(&check);
+        let checks = &mut options.search.checks;
+        (checks.overflow, checks.nan, checks.infinity) =
+            (is_on(Check::Overflow), is_on(Check::Nan), is_on(Check::Infinity));
+        Ok(options)
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    let config = Config::load(arguments.config.as_deref())?;
+    let report_path = arguments.common.report.as_deref().or(config.report.as_deref());
+    check_report_path(report_path)?;
+    let report = generate(&arguments.options(&config)?, &Progress::new())?;
+    print(&describe(&report));
+    write_json(report_path, &report)?;
+    conclude(&report, arguments.fail_on_findings || config.fail_on_findings)
+}

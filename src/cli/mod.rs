@@ -1,0 +1,123 @@
+//! The command line.
+
+mod corpus;
+mod generate;
+mod options;
+mod progress;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result, bad_input};
+use crate::generate::write_atomically;
+use crate::report::{FileState, Report};
+
+/// How a command ended. These numbers are part of the interface.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Findings = 1,
+    BadInput = 2,
+    Fault = 3,
+    /// As a shell reports a command that Ctrl-C ended.
+    Interrupted = 130,
+}
+
+const EXAMPLES: &str = "Examples:
+  polywalk generate Foo.java        tests for one source file
+  polywalk generate                 tests for the Maven or Gradle project in this folder
+  polywalk generate lib.jar --include 'org.example.math' --time 5
+  polywalk corpus                   the benchmark programs
+
+Exit codes: 0 done, 1 findings (with --fail-on-findings), 2 bad usage or input, 3 a fault of polywalk's.";
+
+/// Writes JUnit tests that reach the hard branches of numeric Java code
+#[derive(Parser)]
+#[command(name = "polywalk", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Arguments),
+    Corpus(corpus::Arguments),
+}
+
+/// Z3 recurses on the depth of a term, and the main thread's stack is small on some systems.
+const STACK_SIZE: usize = 64 << 20;
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let run = move || match cli.command {
+        Command::Generate(arguments) => generate::run(arguments),
+        Command::Corpus(arguments) => corpus::run(arguments),
+    };
+    let ended =
+        std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run).ok().and_then(|thread| thread.join().ok());
+    let exit = match ended.unwrap_or_else(|| Err(Error::Fault("it panicked".to_owned()))) {
+        Ok(exit) => exit,
+        Err(Error::Input(message)) => {
+            eprintln!("error: {message}");
+            Exit::BadInput
+        }
+        Err(Error::Fault(message)) => {
+            eprintln!("error: a fault of polywalk's, which is worth reporting: {message}");
+            Exit::Fault
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+/// A reader that has gone, such as `head`, is no error.
+fn print(text: &str) {
+    let _ = io::stdout().write_all(text.as_bytes());
+}
+
+/// Refuses, before the work begins, a report file that is someone else's.
+fn check_report_path(path: Option<&Path>) -> Result<()> {
+    let Some(path) = path.filter(|path| path.is_file() || path.is_dir()) else { return Ok(()) };
+    let bytes = std::fs::read(path).map_err(|cause| Error::io("write the report to", path, &cause))?;
+    let is_ours = serde_json::from_slice::<serde_json::Value>(&bytes)
+        .is_ok_and(|json| json.pointer("/versions/polywalk").is_some());
+    match is_ours || bytes.is_empty() {
+        true => Ok(()),
+        false => Err(bad_input!(
+            "{} exists and is no report of polywalk's, so it won't be overwritten. Choose another name.",
+            path.display()
+        )),
+    }
+}
+
+fn write_json(path: Option<&Path>, value: &impl serde::Serialize) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let text = serde_json::to_string_pretty(value).expect("a report is plain data") + "\n";
+    // A pipe or device can't be replaced by renaming.
+    if path.exists() && !path.is_file() {
+        return std::fs::write(path, text).map_err(|cause| Error::io("write", path, &cause));
+    }
+    write_atomically(path, &text)
+}
+
+/// The exit for a report whose results have been printed.
+fn conclude(report: &Report, fail_on_findings: bool) -> Result<Exit> {
+    if !report.faults.is_empty() {
+        return Err(Error::Fault(report.faults.join("\n")));
+    }
+    if let Some(file) = report.files.iter().find(|file| file.state == FileState::Foreign) {
+        let path = report.out.join(&file.path);
+        return Err(bad_input!(
+            "{} was not written by polywalk, so it is left alone. Move it, or choose another --out.",
+            path.display()
+        ));
+    }
+    Ok(match report {
+        Report { interrupted: true, .. } => Exit::Interrupted,
+        _ if fail_on_findings && !report.findings.is_empty() => Exit::Findings,
+        _ => Exit::Done,
+    })
+}

@@ -1,0 +1,111 @@
+//! The flags that every command with a search has.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use driver_gen::Junit;
+
+use crate::error::{Result, bad_input};
+use crate::generate::Options;
+use crate::project::Config;
+use crate::search::{SearchOptions, StrategyKind};
+use crate::solve::{SolverKind, SolverOptions};
+use crate::trace::Checks;
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// Where the tests go [default: src/test/java in a project, else polywalk-tests]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Also write the results as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// The JUnit version of the tests [default: the project's, else 5]
+    #[arg(long, value_name = "4|5", value_parser = clap::value_parser!(u8).range(4..=5))]
+    junit: Option<u8>,
+    /// The JDK to use [default: JAVA_HOME, else that of javac on the PATH]
+    #[arg(long, value_name = "DIR")]
+    java_home: Option<PathBuf>,
+    /// The same seed gives the same tests [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    seed: Option<u64>,
+    /// Give each class up to this long, in place of a fixed amount of work
+    #[arg(long, value_name = "SECONDS", help_heading = "Search")]
+    time: Option<f64>,
+    /// How many methods are searched at once [default: one for each processor]
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    jobs: Option<NonZeroUsize>,
+    /// How the next step is chosen [default: greedy]
+    #[arg(long, value_name = "NAME", help_heading = "Search")]
+    strategy: Option<StrategyKind>,
+    /// How path conditions are solved [default: walk]
+    #[arg(long, value_name = "NAME", help_heading = "Search")]
+    solver: Option<SolverKind>,
+    #[command(flatten)]
+    walk: Walk,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The published walk")]
+struct Walk {
+    /// Steps for each non-linear constraint
+    #[arg(long, value_name = "I", default_value_t = SolverOptions::default().iterations, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    walk_iterations: u32,
+    /// Neighbours drawn in each step
+    #[arg(long, value_name = "R", default_value_t = SolverOptions::default().neighbours, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    walk_neighbours: u32,
+    /// Steps for which a variable stays tabu [default: half the variables, at least 3]
+    #[arg(long, value_name = "T")]
+    walk_tabu: Option<u32>,
+    /// Take no bisection steps
+    #[arg(long)]
+    no_bisection: bool,
+}
+
+/// The flag's value, or else the one that the file names.
+fn chosen<T: ValueEnum + Default>(flag: Option<T>, key: &str, configured: Option<&String>) -> Result<T> {
+    let Some(name) = configured.filter(|_| flag.is_none()) else { return Ok(flag.unwrap_or_default()) };
+    T::from_str(name, true).map_err(|_| {
+        let names: Vec<String> = T::value_variants()
+            .iter()
+            .filter_map(T::to_possible_value)
+            .map(|value| value.get_name().to_owned())
+            .collect();
+        bad_input!("there is no {key} `{name}`: choose one of {}", names.join(", "))
+    })
+}
+
+impl Common {
+    /// A flag overrides the configuration file.
+    pub fn options(&self, config: &Config) -> Result<Options> {
+        let junit = self.junit.or(config.junit).map(|version| match version {
+            4 => Ok(Junit::Four),
+            5 => Ok(Junit::Five),
+            _ => Err(bad_input!("junit must be 4 or 5, not {version}")),
+        });
+        let time = self.time.or(config.time).map(|seconds| {
+            let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero() && seconds < 1e9);
+            time.ok_or_else(|| bad_input!("the time must be a positive number of seconds, not {seconds}"))
+        });
+        let Walk { walk_iterations: iterations, walk_neighbours: neighbours, walk_tabu: tabu, no_bisection } =
+            self.walk;
+        let kind = chosen(self.solver, "solver", config.solver.as_ref())?;
+        let search = SearchOptions {
+            seed: self.seed.or(config.seed).unwrap_or_default(),
+            strategy: chosen(self.strategy, "strategy", config.strategy.as_ref())?,
+            solver: SolverOptions { kind, iterations, neighbours, tabu, bisection: !no_bisection },
+            checks: Checks { boundaries: true, ..Checks::default() },
+        };
+        Ok(Options {
+            java_home: self.java_home.clone(),
+            out: self.out.clone().or(config.out.clone()),
+            junit: junit.transpose()?,
+            search,
+            time: time.transpose()?,
+            jobs: self.jobs.or(config.jobs).map(usize::from),
+            ..Options::default()
+        })
+    }
+}

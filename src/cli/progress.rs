@@ -1,0 +1,63 @@
+//! Progress and warnings on standard error, and Ctrl-C.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Exit;
+use crate::generate::Monitor;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Draws only on a terminal.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Progress {
+        // Without the handler Ctrl-C ends polywalk at once, which loses tests but damages no file.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(Exit::Interrupted as i32);
+            }
+            eprintln!("\nInterrupted: writing the tests found so far. Press Ctrl-C again to quit at once.");
+        });
+        let bar = ProgressBar::new_spinner();
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Progress(bar)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl Monitor for Progress {
+    fn status(&self, text: &str) {
+        self.0.set_message(text.to_owned());
+    }
+
+    fn warn(&self, text: &str) {
+        self.0.suspend(|| eprintln!("warning: {text}"));
+    }
+
+    fn start(&self, methods: usize) {
+        self.0.set_length(methods as u64);
+        self.0.set_style(
+            ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len} methods, {elapsed}")
+                .expect("the template is valid"),
+        );
+    }
+
+    fn method_done(&self) {
+        self.0.inc(1);
+    }
+
+    fn interrupted(&self) -> &AtomicBool {
+        &INTERRUPTED
+    }
+}

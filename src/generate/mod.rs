@@ -1,0 +1,136 @@
+//! The whole job: from a request to test files and a report.
+
+mod opaque;
+mod store;
+mod subjects;
+mod summary;
+mod unit;
+mod workers;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use driver_gen::{Catalog, Junit};
+use jvm_interp::classfile::Origin;
+
+use crate::coverage::CoverageMap;
+use crate::error::Result;
+use crate::host::{HelperJvms, Jdk};
+use crate::project::{MethodRule, Pattern, Prepared, Project, Request};
+use crate::report::Report;
+use crate::runner::World;
+use crate::search::SearchOptions;
+pub use store::write_atomically;
+use workers::Workers;
+
+pub const DEFAULT_OUT: &str = "polywalk-tests";
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub request: Request,
+    pub java_home: Option<PathBuf>,
+    /// By default where the project keeps its tests, or else [`DEFAULT_OUT`].
+    pub out: Option<PathBuf>,
+    pub junit: Option<Junit>,
+    pub search: SearchOptions,
+    /// For each class.
+    pub time: Option<Duration>,
+    /// By default one for each processor.
+    pub jobs: Option<usize>,
+    /// Later rules override the ranges of earlier ones.
+    pub rules: Vec<MethodRule>,
+    pub opaque: Vec<Pattern>,
+    pub earlier_tests: EarlierTests,
+}
+
+/// What becomes of the tests that an earlier run wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EarlierTests {
+    #[default]
+    Keep,
+    /// They are kept, with the values that the code gives now.
+    Update,
+    Replace,
+}
+
+/// Hears how the work goes, and can end it early.
+pub trait Monitor: Sync {
+    fn status(&self, text: &str);
+    fn warn(&self, text: &str);
+    /// There are this many methods to search.
+    fn start(&self, methods: usize);
+    fn method_done(&self);
+    /// Once set, what has been found is written, and no further class is begun.
+    fn interrupted(&self) -> &AtomicBool;
+}
+
+/// What the workers share.
+struct Job<'a> {
+    options: &'a Options,
+    monitor: &'a dyn Monitor,
+    world: World,
+    jvms: Arc<HelperJvms>,
+    catalog: Catalog,
+    workers: Workers,
+    out: PathBuf,
+    junit: Junit,
+}
+
+impl Job<'_> {
+    fn is_interrupted(&self) -> bool {
+        self.monitor.interrupted().load(Ordering::Relaxed)
+    }
+}
+
+pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
+    let jdk = Jdk::find(options.java_home.as_deref())?;
+    let prepared = Prepared::new(&jdk, &options.request, &|text| monitor.status(text))?;
+    let jobs = options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let jvms = Arc::new(HelperJvms::new(&jdk, prepared.class_path(), jobs));
+    std::thread::scope(|scope| {
+        // The JVM starts while the search does. If it can't, the first replay says why.
+        scope.spawn(|| jvms.warm_up());
+        let project = prepared.open(&jdk, &options.request)?;
+        project.warnings.iter().for_each(|warning| monitor.warn(warning));
+        run(options, monitor, &jdk, &project, jvms.clone(), jobs)
+    })
+}
+
+fn run(
+    options: &Options,
+    monitor: &dyn Monitor,
+    jdk: &Jdk,
+    project: &Project,
+    jvms: Arc<HelperJvms>,
+    jobs: usize,
+) -> Result<Report> {
+    let watched: Vec<_> =
+        project.units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered)).cloned().collect();
+    let entry_of = |origin| if let Origin::Folder(entry) | Origin::Jar(entry) = origin { Some(entry) } else { None };
+    let own_entries: indexmap::IndexSet<usize> = watched.iter().filter_map(|class| entry_of(class.origin)).collect();
+    let job = Job {
+        options,
+        monitor,
+        world: World {
+            class_path: project.class_path.clone(),
+            map: Arc::new(CoverageMap::new(&watched)),
+            oracle: jvms.clone(),
+        },
+        jvms,
+        catalog: Catalog::new(project.class_path.clone(), own_entries.into_iter().collect()),
+        workers: Workers::new(jobs),
+        out: options.out.clone().or(project.test_folder.clone()).unwrap_or_else(|| DEFAULT_OUT.into()),
+        junit: options.junit.or(project.junit).unwrap_or(Junit::Five),
+    };
+    subjects::check_rules(&job, &project.units)?;
+    opaque::check_patterns(&job, &project.units)?;
+    store::check_folder(&job.out)?;
+    monitor.start(project.units.iter().map(|unit| unit.targets.len()).sum());
+    let outcomes = job
+        .workers
+        .map(project.units.iter().collect(), |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
+    let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+    Ok(summary::report(&job, jdk, &outcomes))
+}

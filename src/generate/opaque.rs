@@ -1,0 +1,87 @@
+//! Chooses the methods that stay one node in path conditions, for the walk to evaluate.
+
+use std::sync::Arc;
+
+use driver_gen::Target;
+use indexmap::IndexSet;
+use jvm_interp::classfile::{Insn, InvokeKind, MemberRef, Origin};
+use jvm_interp::{Prim, Type};
+
+use super::Job;
+use crate::error::{Result, bad_input};
+use crate::project::Unit;
+use crate::trace::Opaque;
+
+/// A shorter method says more to the solver as its own few constraints.
+const MIN_INSTRUCTIONS: usize = 60;
+/// How many methods are read to see that one is pure.
+const MAX_CALLEES: usize = 200;
+
+fn static_calls(method: &Target) -> impl Iterator<Item = &MemberRef> {
+    let instructions = method.method().code().ok().flatten().into_iter().flat_map(|code| &code.instructions);
+    instructions.filter_map(|instruction| {
+        if let Insn::Invoke(InvokeKind::Static, callee) = instruction { Some(callee) } else { None }
+    })
+}
+
+/// The static methods that the unit's classes call.
+fn callees(unit: &Unit) -> impl Iterator<Item = Target> {
+    let callers: Vec<Target> = unit.members.iter().chain(&unit.covered).flat_map(Target::all).collect();
+    let called: IndexSet<MemberRef> = callers.iter().flat_map(static_calls).cloned().collect();
+    called.into_iter().filter_map(|callee| unit.scope.resolve(&callee.class, &callee.name, &callee.descriptor))
+}
+
+fn as_opaque(target: &Target) -> Option<Opaque> {
+    let prim = |ty: &Type| if let Type::Prim(prim) = ty { Some(*prim) } else { None };
+    let parameters: Vec<Prim> = target.method().ty.parameters.iter().map(prim).collect::<Option<_>>()?;
+    let result = prim(target.method().ty.result.as_ref()?)?.num();
+    (!parameters.is_empty()).then(|| Opaque { method: target.member(), parameters, result })
+}
+
+pub fn check_patterns(job: &Job, units: &[Unit]) -> Result<()> {
+    let is_idle = |pattern: &&crate::project::Pattern| {
+        !units.iter().flat_map(callees).any(|callee| pattern.matches(&callee) && as_opaque(&callee).is_some())
+    };
+    match job.options.opaque.iter().find(is_idle) {
+        Some(pattern) => {
+            Err(bad_input!("--opaque {pattern}: the targets call no such static method from primitives to a primitive"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Those that the user named, and the long pure floating-point functions of dependencies.
+pub fn opaque_methods(job: &Job, unit: &Unit) -> Arc<[Opaque]> {
+    let choose = |callee: Target| {
+        let opaque = as_opaque(&callee)?;
+        let is_dependency =
+            matches!(callee.class.origin, Origin::Jar(_)) && job.world.map.methods_of(&callee.class.name).is_empty();
+        let is_named = job.options.opaque.iter().any(|pattern| pattern.matches(&callee));
+        (is_named || (is_dependency && opaque.result.is_floating() && is_long_and_pure(unit, callee))).then_some(opaque)
+    };
+    callees(unit).filter_map(choose).collect()
+}
+
+/// A guess, which is safe: each solution is run for real before it counts.
+fn is_long_and_pure(unit: &Unit, method: Target) -> bool {
+    let mut seen = IndexSet::from([method.member()]);
+    let (mut unread, mut length) = (vec![method], 0);
+    while let Some(method) = unread.pop() {
+        let Ok(Some(code)) = method.method().code() else { return false };
+        let has_effect = |instruction: &Insn| match instruction {
+            Insn::PutStatic(_) => true,
+            Insn::Invoke(_, callee) => {
+                callee.class.contains("Random") || matches!(&*callee.name, "random" | "nanoTime" | "currentTimeMillis")
+            }
+            _ => false,
+        };
+        if code.instructions.iter().any(has_effect) || seen.len() > MAX_CALLEES {
+            return false;
+        }
+        length += code.instructions.len();
+        let callees =
+            static_calls(&method).filter(|callee| !callee.class.starts_with("java/") && seen.insert((*callee).clone()));
+        unread.extend(callees.filter_map(|callee| unit.scope.resolve(&callee.class, &callee.name, &callee.descriptor)));
+    }
+    length >= MIN_INSTRUCTIONS
+}

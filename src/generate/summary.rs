@@ -1,0 +1,304 @@
+//! Puts the units' outcomes together as the report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use driver_gen::{Junit, Target, TestCase};
+use jvm_interp::classfile::ClassFile;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Job;
+use super::unit::UnitOutcome;
+use crate::coverage::Measured;
+use crate::host::Jdk;
+use crate::report::{self, Report, VerdictKind};
+use crate::search::{Found, Verdict, code_of};
+use crate::solve::z3_version;
+use crate::suite::{Incident, Mismatch};
+
+fn dotted(class: &str) -> String {
+    class.replace('/', ".")
+}
+
+fn name_of(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// What is known of one target.
+struct Searched<'a> {
+    found: &'a Result<Found, String>,
+    tests: usize,
+}
+
+struct Summary<'a> {
+    job: &'a Job<'a>,
+    measured: Measured,
+    /// By the method's key.
+    searched: FxHashMap<u32, Searched<'a>>,
+    /// For each branch, the verdict that counts and the targets that can reach it.
+    verdicts: BTreeMap<u32, (&'a Verdict, Vec<String>)>,
+    /// The methods that the tests were meant to cover.
+    expected: FxHashSet<u32>,
+}
+
+pub fn report(job: &Job, jdk: &Jdk, outcomes: &[UnitOutcome]) -> Report {
+    let summary = Summary::new(job, outcomes);
+    let classes: BTreeMap<&str, &Arc<ClassFile>> =
+        outcomes.iter().flat_map(|outcome| &outcome.unit.covered).map(|class| (&*class.name, class)).collect();
+    let tests: Vec<&TestCase> = outcomes.iter().flat_map(|outcome| &outcome.suite.tests).collect();
+    let mut classes: Vec<report::Class> = classes.into_values().filter_map(|class| summary.class(class)).collect();
+    classes.sort_by(|a, b| a.name.cmp(&b.name));
+    let all = |part: fn(&UnitOutcome<'_>) -> Vec<Mismatch>| outcomes.iter().flat_map(part).collect::<Vec<Mismatch>>();
+    let options = job.options;
+    Report {
+        format: report::FORMAT,
+        versions: report::Versions {
+            polywalk: env!("CARGO_PKG_VERSION").to_owned(),
+            java: jdk.version.clone(),
+            z3: z3_version(),
+            processor: std::env::consts::ARCH.to_owned(),
+        },
+        settings: report::Settings {
+            seed: options.search.seed,
+            strategy: name_of(&options.search.strategy),
+            solver: name_of(&options.search.solver.kind),
+            junit: if job.junit == Junit::Four { 4 } else { 5 },
+            time: options.time.map(|time| time.as_secs_f64()),
+        },
+        interrupted: job.is_interrupted(),
+        branches: classes.iter().map(|class| class.branches).sum(),
+        tests: tests.len(),
+        platform_dependent_tests: tests.iter().filter(|test| !test.assumed_math.is_empty()).count(),
+        files: outcomes.iter().filter_map(test_file).collect(),
+        classes,
+        findings: summary.incidents(outcomes.iter().flat_map(|outcome| &outcome.suite.findings)),
+        stops: summary.incidents(outcomes.iter().flat_map(|outcome| &outcome.suite.stops)),
+        regressions: all(|outcome| outcome.suite.regressions.clone()).into_iter().map(regression).collect(),
+        differences: all(|outcome| outcome.suite.differences.clone()).into_iter().map(difference).collect(),
+        faults: outcomes.iter().flat_map(|outcome| outcome.faults.clone()).collect(),
+        out: job.out.clone(),
+    }
+}
+
+fn test_file(outcome: &UnitOutcome) -> Option<report::TestFile> {
+    let (path, state) = outcome.file.clone()?;
+    Some(report::TestFile {
+        path,
+        class: dotted(&outcome.unit.class.name),
+        state,
+        tests: outcome.suite.tests.len(),
+        added: outcome.suite.added,
+    })
+}
+
+fn regression(Mismatch { class, method, test, call, note, expected, actual }: Mismatch) -> report::Regression {
+    report::Regression { class, method, test, call, expected, actual, action: note }
+}
+
+fn difference(Mismatch { class, method, call, note, expected, actual, .. }: Mismatch) -> report::Difference {
+    report::Difference { class, method, call, interpreter: expected, jvm: actual, cause: note }
+}
+
+impl<'a> Summary<'a> {
+    fn new(job: &'a Job, outcomes: &'a [UnitOutcome]) -> Summary<'a> {
+        let map = &job.world.map;
+        let measured = map.measure(outcomes.iter().flat_map(|outcome| outcome.suite.marks.iter().copied()));
+        let mut summary = Summary {
+            job,
+            measured,
+            searched: FxHashMap::default(),
+            verdicts: BTreeMap::new(),
+            expected: FxHashSet::default(),
+        };
+        for outcome in outcomes {
+            summary.expected.extend(&outcome.reachable);
+            summary.expected.extend(
+                outcome
+                    .unit
+                    .members
+                    .iter()
+                    .filter(|_| !outcome.unit.is_partial)
+                    .flat_map(|class| map.methods_of(&class.name)),
+            );
+            for (target, found) in &outcome.methods {
+                let member = target.member();
+                let tests = outcome
+                    .suite
+                    .tests
+                    .iter()
+                    .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
+                    .count();
+                let key =
+                    map.methods_of(&target.class.name).find(|&key| map.methods()[key as usize].index == target.index);
+                summary.searched.extend(key.map(|key| (key, Searched { found, tests })));
+                for (&branch, verdict) in found.iter().flat_map(|found| &found.verdicts) {
+                    let (worst, callers) = summary.verdicts.entry(branch).or_insert((verdict, Vec::new()));
+                    *worst = verdict.max(*worst);
+                    callers.push(target.label());
+                }
+            }
+        }
+        summary
+    }
+
+    /// `None` for a class in which JaCoCo sees no code.
+    fn class(&self, class: &Arc<ClassFile>) -> Option<report::Class> {
+        let map = &self.job.world.map;
+        let keys: Vec<u32> = map
+            .methods_of(&class.name)
+            .filter(|&key| map.methods()[key as usize].counted || self.searched.contains_key(&key))
+            .collect();
+        let methods: Vec<report::Method> = keys.iter().map(|&key| self.method(key)).collect();
+        let lines = keys.iter().flat_map(|&key| {
+            code_of(map, key)
+                .lines
+                .iter()
+                .map(|entry| entry.1)
+                .filter(move |&line| self.measured.covers_line(key, line))
+        });
+        (!methods.is_empty() && !class.access.is_synthetic()).then(|| report::Class {
+            name: dotted(&class.name),
+            source_file: class.source_file.clone(),
+            branches: methods.iter().map(|method| method.branches).sum(),
+            instructions: keys.iter().map(|&key| self.measured.instructions(key)).sum(),
+            tests: methods.iter().map(|method| method.tests).sum(),
+            covered_lines: lines.collect::<BTreeSet<u32>>().into_iter().collect(),
+            uncovered: keys
+                .iter()
+                .filter(|key| self.expected.contains(key))
+                .flat_map(|&key| self.uncovered(key))
+                .collect(),
+            methods,
+        })
+    }
+
+    fn target(&self, key: u32) -> Target {
+        let watched = &self.job.world.map.methods()[key as usize];
+        Target { class: watched.class.clone(), index: watched.index }
+    }
+
+    fn method(&self, key: u32) -> report::Method {
+        let (target, searched) = (self.target(key), self.searched.get(&key));
+        let skipped = searched.and_then(|searched| match searched.found {
+            Err(reason) => Some(reason.clone()),
+            Ok(found) => (searched.tests == 0).then(|| why_untested(found)),
+        });
+        report::Method {
+            name: target.method().name.clone(),
+            descriptor: target.method().descriptor.clone(),
+            label: target.label(),
+            line: code_of(&self.job.world.map, key).line_of(0),
+            target: searched.is_some(),
+            branches: self.measured.branches(key),
+            tests: searched.map_or(0, |searched| searched.tests),
+            skipped,
+            search: searched.and_then(|searched| searched.found.as_ref().ok()).map(effort),
+            is_expected: self.expected.contains(&key),
+        }
+    }
+
+    fn uncovered(&self, key: u32) -> impl Iterator<Item = report::Uncovered> {
+        let map = &self.job.world.map;
+        map.methods()[key as usize].branches.clone().filter(|&branch| !self.measured.is_covered(branch)).map(
+            move |branch| {
+                let (verdict, reason) = self.verdict(key, branch);
+                report::Uncovered {
+                    method: self.target(key).method().name.clone(),
+                    line: map.branches()[branch as usize].line,
+                    verdict,
+                    reason,
+                }
+            },
+        )
+    }
+
+    fn verdict(&self, key: u32, branch: u32) -> (VerdictKind, String) {
+        let Some((verdict, callers)) = self.verdicts.get(&branch) else {
+            let reason = match self.searched.get(&key).map(|searched| searched.found) {
+                Some(Err(reason)) => reason,
+                Some(Ok(_)) => "the runs that took it made no test that passes everywhere",
+                None if self.target(key).method().name == "<clinit>" => {
+                    "it is in a static initialiser, which takes no inputs"
+                }
+                None => "no test of a target gets to it",
+            };
+            return (VerdictKind::NotReached, reason.to_owned());
+        };
+        let callers =
+            if callers.len() > 3 { format!("any of {} targets", callers.len()) } else { callers.join(" or ") };
+        match verdict {
+            Verdict::Infeasible => {
+                (VerdictKind::Infeasible, format!("on every path of {callers}, from freshly initialised static fields"))
+            }
+            Verdict::OutsideRanges => {
+                (VerdictKind::OutsideRanges, format!("the restrictions on {callers} cut off the paths to it"))
+            }
+            Verdict::NotReached(reason) => (VerdictKind::NotReached, reason.clone()),
+            Verdict::GaveUp { condition, nearest } => {
+                let nearest = nearest.as_ref().map(|inputs| format!("; nearest miss: {inputs}")).unwrap_or_default();
+                (VerdictKind::GaveUp, format!("on {condition}{nearest}"))
+            }
+        }
+    }
+
+    /// Each once, with the shortest call that shows it.
+    fn incidents<'i>(&self, all: impl Iterator<Item = &'i Incident>) -> Vec<report::Incident> {
+        let mut simplest: BTreeMap<_, &Incident> = BTreeMap::new();
+        for incident in all {
+            let location = &incident.location;
+            let what = if incident.kind == "assertion" { "" } else { &incident.message };
+            let known = simplest
+                .entry((&location.class, location.line, location.method, incident.kind, what))
+                .or_insert(incident);
+            *known = if incident.call.len() < known.call.len() { incident } else { known };
+        }
+        let convert = |incident: &Incident| {
+            let location = &incident.location;
+            let class = self.job.world.class_path.load(&location.class).ok();
+            report::Incident {
+                kind: incident.kind.to_owned(),
+                class: dotted(&location.class),
+                method: class.as_ref().map(|class| class.methods[location.method].name.clone()).unwrap_or_default(),
+                source_file: class.and_then(|class| class.source_file.clone()),
+                line: location.line,
+                message: incident.message.clone(),
+                inputs: incident.inputs.clone(),
+                call: incident.call.clone(),
+            }
+        };
+        simplest.into_values().map(convert).collect()
+    }
+}
+
+fn why_untested(found: &Found) -> String {
+    match found.stopped.iter().max_by_key(|(_, stopped)| stopped.runs) {
+        Some(((reason, _), _)) => format!("it {reason}"),
+        None if found.effort.runs == 0 => "no input meets its preconditions".to_owned(),
+        None if found.effort.calls == 0 => "each receiver or argument that was tried threw as it was built".to_owned(),
+        None => "none of its runs made a test that passes everywhere".to_owned(),
+    }
+}
+
+fn effort(found: &Found) -> report::Effort {
+    let effort = &found.effort;
+    report::Effort {
+        runs: effort.runs,
+        solves: effort.solves,
+        divergences: effort.divergences,
+        branches_by_solving: effort.branches_by_solving,
+        branches_at_random: effort.branches_at_random,
+        concretised: effort
+            .concretised
+            .iter()
+            .map(|(reason, &runs)| (format!("{reason:?}").to_lowercase(), runs))
+            .collect(),
+        unsupported_runs: found
+            .stopped
+            .values()
+            .filter(|stopped| stopped.kind == "unsupported")
+            .map(|stopped| stopped.runs)
+            .sum(),
+        work: effort.work,
+        time: effort.time,
+    }
+}

@@ -1,0 +1,82 @@
+//! Parallel maps that nest: a class's methods spread over the threads that no other class needs.
+
+use std::sync::atomic::{AtomicIsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{Builder, Scope};
+
+/// Z3 recurses on the depth of a term.
+const STACK_SIZE: usize = 64 << 20;
+
+pub struct Workers {
+    /// It dips below zero when a thread that lent its place goes on before the borrower has ended.
+    idle: AtomicIsize,
+}
+
+struct Queue<I, R> {
+    items: Mutex<std::iter::Enumerate<std::vec::IntoIter<I>>>,
+    results: Mutex<Vec<(usize, R)>>,
+}
+
+impl Workers {
+    pub fn new(jobs: usize) -> Workers {
+        Workers { idle: AtomicIsize::new(isize::try_from(jobs).unwrap_or(isize::MAX - 1) - 1) }
+    }
+
+    /// The results, in the order of the items.
+    pub fn map<I: Send, R: Send>(&self, items: Vec<I>, work: impl Fn(I) -> R + Sync) -> Vec<R> {
+        let queue = Queue { items: Mutex::new(items.into_iter().enumerate()), results: Mutex::default() };
+        std::thread::scope(|scope| {
+            self.drain(scope, &queue, &work);
+            // This thread only waits from here on, so another may run in its place.
+            self.idle.fetch_add(1, Ordering::Relaxed);
+        });
+        self.idle.fetch_sub(1, Ordering::Relaxed);
+        let mut results = queue.results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn drain<'scope, I: Send, R: Send>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        queue: &'scope Queue<I, R>,
+        work: &'scope (impl Fn(I) -> R + Sync),
+    ) {
+        loop {
+            let mut items = queue.items.lock().unwrap_or_else(PoisonError::into_inner);
+            let Some((index, item)) = items.next() else { return };
+            let has_more = items.len() > 0;
+            drop(items);
+            if has_more
+                && self
+                    .idle
+                    .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |idle| (idle > 0).then(|| idle - 1))
+                    .is_ok()
+            {
+                let helper = Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || {
+                    self.drain(scope, queue, work);
+                    self.idle.fetch_add(1, Ordering::Relaxed);
+                });
+                // Without another thread, this one does the work.
+                drop(helper);
+            }
+            let result = work(item);
+            queue.results.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_maps_keep_their_order_and_return_their_threads() {
+        let workers = Workers::new(3);
+        let sums = workers.map((0..20).collect(), |outer: u32| {
+            workers.map((0..=outer).collect(), |inner| inner).into_iter().sum::<u32>()
+        });
+        assert_eq!(sums, (0..20).map(|outer| outer * (outer + 1) / 2).collect::<Vec<_>>());
+        assert_eq!(workers.idle.into_inner(), 2);
+    }
+}

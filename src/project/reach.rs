@@ -1,0 +1,94 @@
+//! Chooses the classes that each unit's tests are to cover.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use driver_gen::Target;
+use jvm_interp::ClassPath;
+use jvm_interp::classfile::{ClassFile, Constant, Insn, MemberRef, Origin};
+
+use super::names::{find_class, nested_classes, suggestion};
+use super::{Pattern, Request, Unit};
+use crate::error::{Result, bad_input};
+
+pub fn choose_covered_classes(class_path: &ClassPath, units: &mut [Unit], request: &Request) -> Result<()> {
+    if !request.cover.is_empty() {
+        let users: Vec<Arc<ClassFile>> = units.iter().flat_map(|unit| unit.members.clone()).collect();
+        let mut covered = BTreeMap::new();
+        for pattern in &request.cover {
+            covered.extend(
+                matching_classes(class_path, pattern, &users)?.into_iter().map(|class| (class.name.clone(), class)),
+            );
+        }
+        units.iter_mut().for_each(|unit| unit.covered = covered.values().cloned().collect());
+        return Ok(());
+    }
+    let targeted: HashSet<String> =
+        units.iter().flat_map(|unit| &unit.members).map(|class| class.name.clone()).collect();
+    let is_excluded = |class: &ClassFile| {
+        request.exclude.iter().any(|pattern| pattern.is_whole_class() && pattern.matches_class(&class.name))
+    };
+    for unit in units {
+        let driven = driven_classes(unit, &|class| {
+            matches!(class.origin, Origin::Folder(_)) && !targeted.contains(&class.name) && !is_excluded(class)
+        });
+        unit.covered = unit.members.iter().filter(|class| !is_excluded(class)).cloned().chain(driven).collect();
+    }
+    Ok(())
+}
+
+fn matching_classes(
+    class_path: &ClassPath,
+    pattern: &Pattern,
+    users: &[Arc<ClassFile>],
+) -> Result<Vec<Arc<ClassFile>>> {
+    let listed = || (0..class_path.entries().len()).flat_map(|entry| class_path.class_names(entry).unwrap_or_default());
+    let names: Vec<String> = match find_class(class_path, &pattern.to_string()) {
+        Some(name) => [nested_classes(class_path, &class_path.load(&name)?, users), vec![name]].concat(),
+        None => listed().filter(|name| pattern.matches_class(name)).collect(),
+    };
+    if names.is_empty() {
+        let hint = suggestion(&pattern.to_string(), listed().map(|name| name.replace('/', ".")));
+        return Err(bad_input!("--cover {pattern} matches no class on the class path{hint}"));
+    }
+    Ok(names.iter().filter_map(|name| class_path.load(name).ok()).collect())
+}
+
+/// The methods that a method's code calls or makes lambdas of.
+pub fn mentions(method: &Target) -> Vec<MemberRef> {
+    let instructions = method.method().code().ok().flatten().map_or(&[][..], |code| &code.instructions);
+    let handle = |argument: &Constant| {
+        if let Constant::MethodHandle(_, member) = argument { Some(member.clone()) } else { None }
+    };
+    let mentioned = instructions.iter().flat_map(|instruction| match instruction {
+        Insn::Invoke(_, callee) => vec![callee.clone()],
+        Insn::InvokeDynamic(dynamic) => dynamic.arguments.iter().filter_map(handle).collect(),
+        _ => Vec::new(),
+    });
+    mentioned.collect()
+}
+
+/// The classes that the unit's targets call, directly or not, as far as `is_driven` allows.
+fn driven_classes(unit: &Unit, is_driven: &dyn Fn(&ClassFile) -> bool) -> Vec<Arc<ClassFile>> {
+    let mut driven = BTreeMap::new();
+    let mut seen = HashSet::new();
+    let mut unread = unit.targets.clone();
+    while let Some(caller) = unread.pop() {
+        for member in mentions(&caller)
+            .into_iter()
+            .filter(|member| !member.class.starts_with("java/") && seen.insert(member.clone()))
+        {
+            let Some(callee) = unit.scope.resolve(&member.class, &member.name, &member.descriptor) else { continue };
+            if is_driven(&callee.class) {
+                driven.insert(callee.class.name.clone(), callee.class.clone());
+            } else if !unit.members.iter().any(|own| own.name == callee.class.name) {
+                continue;
+            }
+            // Any method of an object may be called through a supertype.
+            unread
+                .extend(Target::all(&callee.class).filter(|method| callee.is_constructor() && method.needs_receiver()));
+            unread.push(callee);
+        }
+    }
+    driven.into_values().collect()
+}

@@ -1,0 +1,174 @@
+//! What a run found, as `--report` stores it. docs/report.md describes each field.
+//!
+//! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
+
+mod table;
+mod terminal;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::coverage::Counter;
+pub use table::Table;
+pub use terminal::{describe, percent};
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    pub versions: Versions,
+    pub settings: Settings,
+    pub interrupted: bool,
+    pub branches: Counter,
+    pub tests: usize,
+    pub platform_dependent_tests: usize,
+    pub files: Vec<TestFile>,
+    pub classes: Vec<Class>,
+    pub findings: Vec<Incident>,
+    pub stops: Vec<Incident>,
+    pub regressions: Vec<Regression>,
+    pub differences: Vec<Difference>,
+    pub faults: Vec<String>,
+    /// The folder that `files` are in.
+    #[serde(skip)]
+    pub out: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Versions {
+    pub polywalk: String,
+    pub java: String,
+    pub z3: String,
+    pub processor: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub seed: u64,
+    pub strategy: String,
+    pub solver: String,
+    pub junit: u8,
+    pub time: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestFile {
+    pub path: String,
+    pub class: String,
+    pub state: FileState,
+    pub tests: usize,
+    pub added: usize,
+}
+
+/// In all but the first two states the file was left alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileState {
+    Written,
+    Unchanged,
+    Edited,
+    Unrecorded,
+    Foreign,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Class {
+    pub name: String,
+    pub source_file: Option<String>,
+    pub branches: Counter,
+    pub instructions: Counter,
+    pub tests: usize,
+    pub methods: Vec<Method>,
+    pub uncovered: Vec<Uncovered>,
+    pub covered_lines: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Method {
+    pub name: String,
+    pub descriptor: String,
+    pub label: String,
+    pub line: Option<u32>,
+    pub target: bool,
+    pub branches: Counter,
+    pub tests: usize,
+    pub skipped: Option<String>,
+    pub search: Option<Effort>,
+    /// Whether the tests were meant to cover it.
+    #[serde(skip)]
+    pub is_expected: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Effort {
+    pub runs: u64,
+    pub solves: u64,
+    pub divergences: u64,
+    pub branches_by_solving: u64,
+    pub branches_at_random: u64,
+    pub concretised: BTreeMap<String, u64>,
+    pub unsupported_runs: u64,
+    pub work: u64,
+    #[serde(skip)]
+    pub time: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Uncovered {
+    pub method: String,
+    pub line: Option<u32>,
+    pub verdict: VerdictKind,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VerdictKind {
+    Infeasible,
+    OutsideRanges,
+    GaveUp,
+    NotReached,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Incident {
+    pub kind: String,
+    pub class: String,
+    pub method: String,
+    pub source_file: Option<String>,
+    pub line: Option<u32>,
+    pub message: String,
+    pub inputs: Vec<String>,
+    pub call: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Regression {
+    pub class: String,
+    pub method: String,
+    pub test: String,
+    pub call: String,
+    pub expected: String,
+    pub actual: String,
+    pub action: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Difference {
+    pub class: String,
+    pub method: String,
+    pub call: String,
+    pub interpreter: String,
+    pub jvm: String,
+    pub cause: String,
+}
+
+impl Class {
+    pub fn search_time(&self) -> Duration {
+        self.methods.iter().filter_map(|method| method.search.as_ref()).map(|search| search.time).sum()
+    }
+}

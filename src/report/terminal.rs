@@ -1,0 +1,144 @@
+//! The report as text for a terminal.
+
+use std::time::Duration;
+
+use super::{Class, Counter, FileState, Incident, Method, Report, Table, VerdictKind};
+
+/// With more classes than this, the table has a row for each class only.
+const MAX_CLASSES_IN_DETAIL: usize = 40;
+/// The lines of one section. The JSON report has them all.
+const MAX_LINES: usize = 60;
+const MAX_LABEL_LENGTH: usize = 60;
+const MAX_LINE_LENGTH: usize = 240;
+
+pub fn percent(counter: Counter) -> f64 {
+    if counter.total == 0 { 100.0 } else { 100.0 * f64::from(counter.covered) / f64::from(counter.total) }
+}
+
+pub fn describe(report: &Report) -> String {
+    let classes = || report.classes.iter();
+    let methods = classes().flat_map(|class| class.methods.iter().map(move |method| (class, method)));
+    let skipped = methods
+        .filter_map(|(class, method)| Some(format!("{}#{}: {}", class.name, method.label, method.skipped.as_ref()?)));
+    let regressions = report.regressions.iter().map(|change| {
+        let action = match &*change.action {
+            "removed" => return format!("{}: removed, since {} is gone", change.test, change.expected),
+            "updated" => "updated",
+            _ => "a regression? If not, --update rewrites it",
+        };
+        format!("{}: {} gave {}, and now {} ({action})", change.test, change.call, change.expected, change.actual)
+    });
+    let differences = report.differences.iter().filter(|difference| difference.cause != "math");
+    let differences = differences.map(|difference| {
+        format!("{}: {} here, {} on the JVM", difference.call, difference.interpreter, difference.jvm)
+    });
+    let sections = [
+        section("Uncovered branches", classes().flat_map(uncovered)),
+        section("Methods without a test", skipped),
+        section("Runs that could not finish", report.stops.iter().map(|stop| incident(stop, &stop.message))),
+        section("Where the interpreter and the JVM differ", differences),
+        section(
+            "Suspected faults",
+            report.findings.iter().map(|finding| incident(finding, &format!("{}: {}", finding.kind, finding.message))),
+        ),
+        section("Changed results", regressions),
+    ];
+    format!("{}{}\n{}", table(report), sections.concat(), conclusion(report))
+}
+
+/// Names and messages come from class files, and must not steer the terminal.
+fn tame(text: &str, max_length: usize) -> String {
+    let letters = text.chars().take(max_length).map(|letter| if letter.is_control() { ' ' } else { letter });
+    letters.chain((text.chars().count() > max_length).then_some('…')).collect()
+}
+
+fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let lines: Vec<String> = lines.collect();
+    let mut text: String =
+        lines.iter().take(MAX_LINES).map(|line| format!("  {}\n", tame(line, MAX_LINE_LENGTH))).collect();
+    if lines.len() > MAX_LINES {
+        text += &format!("  and {} more, which --report lists\n", lines.len() - MAX_LINES);
+    }
+    if lines.is_empty() { text } else { format!("\n{title}\n{text}") }
+}
+
+fn table(report: &Report) -> Table {
+    let fraction = |counter: Counter| {
+        if counter.total == 0 { "-".to_owned() } else { format!("{}/{}", counter.covered, counter.total) }
+    };
+    let seconds = |time: Duration| format!("{:.2} s", time.as_secs_f64());
+    let is_shown = |method: &&Method| method.target || (method.is_expected && method.branches.total > 0);
+    let mut table = Table::new(&["", "Branches", "Tests", "Time"]);
+    for class in &report.classes {
+        table.add([
+            tame(&class.name, 2 * MAX_LABEL_LENGTH),
+            fraction(class.branches),
+            class.tests.to_string(),
+            seconds(class.search_time()),
+        ]);
+        for method in class.methods.iter().filter(is_shown).filter(|_| report.classes.len() <= MAX_CLASSES_IN_DETAIL) {
+            let effort = method.search.iter().flat_map(|search| [method.tests.to_string(), seconds(search.time)]);
+            table.add(
+                [format!("  {}", tame(&method.label, MAX_LABEL_LENGTH)), fraction(method.branches)]
+                    .into_iter()
+                    .chain(effort),
+            );
+        }
+    }
+    table
+}
+
+fn place(class: &str, source_file: Option<&String>, line: Option<u32>, method: &str) -> String {
+    match (source_file, line) {
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        _ => format!("{class}#{method}"),
+    }
+}
+
+fn uncovered(class: &Class) -> impl Iterator<Item = String> {
+    class.uncovered.chunk_by(|a, b| a == b).map(|same| {
+        let branch = &same[0];
+        let verdict = match branch.verdict {
+            VerdictKind::Infeasible => "infeasible",
+            VerdictKind::OutsideRanges => "outside your ranges:",
+            VerdictKind::GaveUp => "gave up",
+            VerdictKind::NotReached => "not reached:",
+        };
+        let count = if same.len() > 1 { format!(" ({} branches)", same.len()) } else { String::new() };
+        format!(
+            "{}{count}  {verdict} {}",
+            place(&class.name, class.source_file.as_ref(), branch.line, &branch.method),
+            branch.reason
+        )
+    })
+}
+
+fn incident(incident: &Incident, what: &str) -> String {
+    format!(
+        "{}  {what}, on {}",
+        place(&incident.class, incident.source_file.as_ref(), incident.line, &incident.method),
+        incident.call
+    )
+}
+
+fn conclusion(report: &Report) -> String {
+    let Counter { covered, total } = report.branches;
+    let tests = if report.tests == 1 { "1 test covers".to_owned() } else { format!("{} tests cover", report.tests) };
+    let mut text = format!("{tests} {covered} of {total} branches ({:.1}%).\n", percent(report.branches));
+    if report.platform_dependent_tests > 0 {
+        text += &format!(
+            "{} of them depend on this platform's Math, and skip themselves where it differs.\n",
+            report.platform_dependent_tests
+        );
+    }
+    let written: Vec<_> = report.files.iter().filter(|file| file.state == FileState::Written).collect();
+    match written[..] {
+        [] if report.files.iter().any(|file| file.state == FileState::Unchanged) => {
+            text += "The test files are up to date.\n"
+        }
+        [] => text += "No test file was written.\n",
+        [only] => text += &format!("Wrote {}\n", report.out.join(&only.path).display()),
+        _ => text += &format!("Wrote {} test classes to {}\n", written.len(), report.out.display()),
+    }
+    text
+}
