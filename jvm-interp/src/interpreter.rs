@@ -245,7 +245,7 @@ impl<S: Shadow> Interpreter<S> {
             self.frames.clear();
             self.at = Frame::default();
         }
-        self.meter.forget_state();
+
         outcome
     }
 

@@ -145,9 +145,14 @@ impl<S: Shadow> Interpreter<S> {
         Ok(string)
     }
 
+    /// The array in which a string keeps its text.
+    pub(crate) fn string_cells(&self, string: u64) -> u64 {
+        self.heap.get(string, self.strings.value).bits
+    }
+
     /// The text of a string. That of null is empty.
     pub(crate) fn utf16(&self, string: u64) -> Vec<u16> {
-        let cells = self.heap.contents(self.heap.get(string, self.strings.value).bits);
+        let cells = self.heap.contents(self.string_cells(string));
         match self.strings.coder.map(|coder| self.heap.get(string, coder).bits) {
             None => cells.iter().map(|cell| cell.bits as u16).collect(),
             Some(0) => cells.iter().map(|cell| u16::from(cell.bits as u8)).collect(),

@@ -4,6 +4,7 @@ mod folder;
 mod jar;
 mod jdk;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -13,7 +14,7 @@ use crate::classfile::{ClassFile, Origin, major_version};
 use jar::Jar;
 use jdk::Jdk;
 
-/// The largest class file, inflated. The largest in real projects have about 2 MB.
+/// The largest class file, inflated.
 const MAX_CLASS_SIZE: u64 = 16 << 20;
 /// The largest resource, inflated.
 const MAX_RESOURCE_SIZE: u64 = 64 << 20;
@@ -175,8 +176,7 @@ impl ClassPath {
 }
 
 /// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
-fn read_limited(source: impl std::io::Read, path: &Path, limit: u64) -> Result<Vec<u8>, LoadError> {
-    use std::io::Read;
+fn read_limited(source: impl Read, path: &Path, limit: u64) -> Result<Vec<u8>, LoadError> {
     let mut bytes = Vec::new();
     source.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| LoadError::io(path, cause))?;
     match bytes.len() as u64 <= limit {

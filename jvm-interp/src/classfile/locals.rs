@@ -1,9 +1,11 @@
 //! Checks that a local variable is read only as what was last written to it.
 
+use std::collections::BTreeSet;
+
 use super::{Code, Insn, Kind};
 use crate::types::{MethodType, Num};
 
-/// The largest table, in instructions times local variables. Real methods stay under a tenth of it.
+/// The largest table, in instructions times local variables.
 const MAX_TABLE_SIZE: usize = 64 << 20;
 /// How many instructions may be visited, counting a visit once for every 64 locals.
 const MAX_WORK: usize = 16 << 20;
@@ -14,7 +16,7 @@ type Locals = Vec<Option<Kind>>;
 struct Flow<'a> {
     code: &'a Code,
     at_labels: Vec<Option<Locals>>,
-    pending: std::collections::BTreeSet<u32>,
+    pending: BTreeSet<u32>,
     work: usize,
 }
 

@@ -185,7 +185,7 @@ impl Method {
         let locals = raw.and_then(|raw| raw.initial_local_names()).unwrap_or_default();
         let mut next = usize::from(!self.access.is_static());
         let name = |ty: &Type| {
-            let name = locals.iter().find(|(local, _)| usize::from(*local) == next).map(|(_, name)| name.clone());
+            let name = locals.iter().find(|(local, _)| usize::from(*local) == next).map(|&(_, name)| name.to_owned());
             next += Kind::of(ty).width();
             name
         };

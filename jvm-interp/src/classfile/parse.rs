@@ -38,18 +38,17 @@ pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
     }
     let pool = Arc::new(pool);
     let attributes = Attributes { pool: &pool, all: &raw.attributes };
-    let name = pool.class(raw.this_class)?.to_string();
-    let class_name = |index| pool.class(index).map(|name| name.to_string());
+    let name = pool.class_name(raw.this_class)?;
     Ok(ClassFile {
         origin,
         major_version: raw.major_version,
         access: Access(raw.access_flags.bits()),
         super_name: pool.optional_class(raw.super_class)?.map(|name| name.to_string()),
-        interfaces: raw.interfaces.iter().map(|&index| class_name(index)).collect::<Parsed<_>>()?,
+        interfaces: raw.interfaces.iter().map(|&index| pool.class_name(index)).collect::<Parsed<_>>()?,
         signature: attributes.text("Signature")?,
         source_file: attributes.text("SourceFile")?,
         nesting: attributes.nesting(&name)?,
-        enclosing_class: attributes.read("EnclosingMethod", |reader| class_name(reader.u16()?))?,
+        enclosing_class: attributes.read("EnclosingMethod", |reader| pool.class_name(reader.u16()?))?,
         permitted_subclasses: attributes.classes("PermittedSubclasses")?,
         record_components: attributes.read("Record", |reader| reader.list(|reader| component(&pool, reader)))?,
         annotations: attributes.annotations(),
@@ -118,16 +117,18 @@ impl RawMethod {
     pub fn declared_parameter_names(&self) -> Option<Vec<Option<String>>> {
         let mut reader = Reader::new(self.attributes().find("MethodParameters")?);
         let count = reader.u8().ok()?;
-        (0..count).map(|_| Some(self.pool.string((reader.u32().ok()? >> 16) as u16).ok())).collect()
+        (0..count)
+            .map(|_| Some(self.pool.text((reader.u32().ok()? >> 16) as u16).ok().map(|name| name.to_string())))
+            .collect()
     }
 
     /// The name of each local variable that is live from the start, by its number.
-    pub fn initial_local_names(&self) -> Option<Vec<(u16, String)>> {
+    pub fn initial_local_names(&self) -> Option<Vec<(u16, &str)>> {
         let (_, code) = code_attribute_parser(self.attributes().find("Code")?).ok()?;
         let table = Attributes { pool: &self.pool, all: &code.attributes }.find("LocalVariableTable")?;
         let rows = Reader::new(table).list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?]));
         let from_start = rows.ok()?.into_iter().filter(|[start, ..]| *start == 0);
-        from_start.map(|[_, _, name, _, local]| Some((local, self.pool.string(name).ok()?))).collect()
+        from_start.map(|[_, _, name, _, local]| Some((local, &**self.pool.text(name).ok()?))).collect()
     }
 }
 
@@ -158,7 +159,7 @@ impl<'a> Attributes<'a> {
     }
 
     fn classes(self, name: &'static str) -> Parsed<Vec<String>> {
-        let class = |reader: &mut Reader| Ok(self.pool.class(reader.u16()?)?.to_string());
+        let class = |reader: &mut Reader| self.pool.class_name(reader.u16()?);
         Ok(self.read(name, |reader| reader.list(class))?.unwrap_or_default())
     }
 
@@ -182,23 +183,26 @@ impl<'a> Attributes<'a> {
     }
 
     fn annotation(self, reader: &mut Reader, depth: u32) -> Parsed<Annotation> {
-        let Some(Type::Class(class)) = Type::parse(self.pool.text(reader.u16()?)?) else {
+        let Some(Type::Class(class)) = Type::parse(&self.pool.string(reader.u16()?)?) else {
             return Err("an annotation is not a class".into());
         };
         let mut strings = Vec::new();
         for _ in 0..reader.u16()? {
-            let name = self.pool.text(reader.u16()?)?;
-            self.element(reader, depth, &mut |text| strings.push((name.to_string(), text)))?;
+            let (name, mut texts) = (reader.u16()?, Vec::new());
+            self.element(reader, depth, &mut texts)?;
+            for text in texts {
+                strings.push((self.pool.string(name)?, text));
+            }
         }
         Ok(Annotation { class, strings })
     }
 
-    fn element(self, reader: &mut Reader, depth: u32, found: &mut dyn FnMut(String)) -> Parsed<()> {
+    fn element(self, reader: &mut Reader, depth: u32, found: &mut Vec<String>) -> Parsed<()> {
         if depth > MAX_ANNOTATION_NESTING {
             return Err("annotations nest too deep".into());
         }
         match reader.u8()? {
-            b's' => found(self.pool.string(reader.u16()?)?),
+            b's' => found.push(self.pool.string(reader.u16()?)?),
             b'e' => _ = reader.u32()?,
             b'@' => drop(self.annotation(reader, depth + 1)?),
             b'[' => drop(reader.list(|reader| self.element(reader, depth + 1, found))?),

@@ -1,5 +1,6 @@
 //! The constant pool, with every index checked.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use classfile_parser::constant_info::ConstantInfo;
@@ -14,6 +15,8 @@ use crate::types::{Num, Type};
 const MAX_CONSTANT_NESTING: u8 = 16;
 /// The longest class name, in bytes.
 const MAX_NAME_LENGTH: usize = 2048;
+/// Two bytes can name a long text, so a small file could otherwise fill the memory with copies of it.
+const MAX_COPIED_TEXT: usize = 64 << 20;
 
 #[derive(Debug)]
 enum Entry {
@@ -36,12 +39,13 @@ pub(super) struct Pool {
     bootstraps: Vec<(u16, Vec<u16>)>,
     /// Constants with their height, so that one used many times is built once.
     built: Mutex<FxHashMap<u16, (Constant, u8)>>,
+    copied: AtomicUsize,
 }
 
 impl Pool {
     pub fn new(constants: Vec<ConstantInfo>) -> Pool {
         let entries = std::iter::once(Entry::Unusable).chain(constants.into_iter().map(entry)).collect();
-        Pool { entries, bootstraps: Vec::new(), built: Mutex::default() }
+        Pool { entries, bootstraps: Vec::new(), built: Mutex::default(), copied: AtomicUsize::new(0) }
     }
 
     pub fn read_bootstraps(&mut self, attribute: &[u8]) -> Parsed<()> {
@@ -60,8 +64,22 @@ impl Pool {
         }
     }
 
+    /// Counts text that is about to be copied.
+    fn spend<'a>(&self, text: &'a str) -> Parsed<&'a str> {
+        let copied = self.copied.fetch_add(text.len(), Ordering::Relaxed);
+        if copied < MAX_COPIED_TEXT {
+            Ok(text)
+        } else {
+            Err(format!("its names expand to more than {} MB", MAX_COPIED_TEXT >> 20))
+        }
+    }
+
     pub fn string(&self, index: u16) -> Parsed<String> {
-        self.text(index).map(|text| text.to_string())
+        self.spend(self.text(index)?).map(str::to_owned)
+    }
+
+    pub fn class_name(&self, index: u16) -> Parsed<String> {
+        self.spend(self.class(index)?).map(str::to_owned)
     }
 
     pub fn class(&self, index: u16) -> Parsed<&Arc<str>> {
@@ -76,7 +94,7 @@ impl Pool {
     }
 
     pub fn class_type(&self, index: u16) -> Parsed<Type> {
-        let name = self.class(index)?;
+        let name = self.spend(self.class(index)?)?;
         Type::from_class_name(name).ok_or_else(|| format!("{name} is not a type"))
     }
 

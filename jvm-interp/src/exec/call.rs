@@ -186,7 +186,9 @@ impl<S: Shadow> Interpreter<S> {
         self.enter(HOST_PC, base)?;
         self.enter(entry, base)?;
         self.stack[base..base + arguments.len()].copy_from_slice(arguments);
+        self.meter.forget_state();
         let outcome = self.nested(Self::execute);
+        self.meter.forget_state();
         if matches!(outcome, Ok(()) | Err(Stop::Threw(_))) {
             self.frames.truncate(depth);
             self.at = caller;

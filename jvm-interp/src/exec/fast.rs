@@ -160,7 +160,8 @@ impl<S: Shadow> Interpreter<S> {
                 Opcode::IfFloats => branch!(f32, register!(inst.a), register!(inst.b)),
                 Opcode::IfDoubles => branch!(f64, register!(inst.a), register!(inst.b)),
                 Opcode::IfReferences => {
-                    let (first, second) = (heap.identity(register!(inst.a).bits), heap.identity(register!(inst.b).bits));
+                    let first = heap.identity(register!(inst.a).bits);
+                    let second = heap.identity(register!(inst.b).bits);
                     branch!(i64, Slot::<S::Tag>::concrete(first), Slot::concrete(second))
                 }
                 Opcode::Switch => {

@@ -62,7 +62,7 @@ impl Meter {
         (self.granted, self.fuel) = (step, step as i64 - steps as i64);
     }
 
-    /// Whatever happens next may change the heap unseen, so no state from before it proves anything.
+    /// Control or the heap is about to change unseen, so no state from before proves anything.
     pub fn forget_state(&mut self) {
         if let Some(probe) = &mut self.probe {
             probe.saved = None;

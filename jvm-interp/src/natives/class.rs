@@ -1,6 +1,6 @@
 //! `Class`, and the one class loader and module that all of the user's classes share.
 
-use super::Behaviour::{Native, Unsupported};
+use super::Behaviour::Native;
 use super::{Behaviour, Call, Signature};
 use crate::class_path::LoadError;
 use crate::classfile::ClassFile;
@@ -25,7 +25,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
     Some(match (class, name) {
         (CLASS, _) => class_method(name, descriptor)?,
         (CLASS_LOADER, "<clinit>" | "getParent" | "checkClassLoaderPermission") => Behaviour::NOTHING,
-        (CLASS_LOADER, "<init>") => Unsupported("a class loader"),
+
         (CLASS_LOADER, "getSystemClassLoader") | ("java/lang/Thread", "getContextClassLoader") => {
             Native(|vm, _| vm.sole_instance(CLASS_LOADER))
         }

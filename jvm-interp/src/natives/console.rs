@@ -2,6 +2,7 @@
 
 use super::Behaviour::{Forbidden, Native, Shadowed};
 use super::{Behaviour, Call, Signature};
+use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::objects::STRING;
 use crate::observer::Value;
@@ -143,6 +144,7 @@ fn write<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop
     let mut bytes = vec![Slot::concrete(call[1])];
     if vm.program.method(call.method).declaration().descriptor != "(I)V" {
         let array = vm.non_null(call[1])?;
+        vm.concretise_contents(array, Concretisation::Printed);
         let all = vm.heap.contents(array);
         let part = if call.arguments.len() == 2 {
             Some(all)
@@ -151,8 +153,8 @@ fn write<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop
         };
         bytes = part.map(<[_]>::to_vec).ok_or_else(|| vm.raise("java/lang/IndexOutOfBoundsException", ""))?;
     }
-    vm.meter.charge(bytes.len() / crate::exec::CELLS_PER_STEP);
-    bytes.iter().for_each(|&byte| _ = vm.observer.concretise(byte, Concretisation::Printed));
+    vm.meter.charge(bytes.len() / CELLS_PER_STEP);
+
     if vm.captures(call[0]) {
         vm.console.write_bytes(bytes.iter().map(|byte| byte.bits as u8));
     }

@@ -53,6 +53,12 @@ pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Optio
         | ("java/util/Locale" | "java/util/TimeZone", "setDefault") => Forbidden(SHARED_STATE),
         ("java/lang/Thread", _) if name.starts_with("set") && name != "setThreadLocals" => Forbidden(SHARED_STATE),
         ("java/util/ServiceLoader", "load" | "loadInstalled") => Unsupported("service loaders"),
+        ("java/security/Security" | "sun/security/jca/Providers", "<clinit>") => Unsupported("security providers"),
+        // The loader and the thread exist without their constructors having run.
+        ("java/lang/ClassLoader", _) if name != "getClassLoader" => Unsupported("class loaders"),
+        ("java/lang/Thread", "toString" | "getState" | "getThreadGroup" | "getUncaughtExceptionHandler") => {
+            Unsupported("threads")
+        }
         ("java/lang/StackWalker", _) => Unsupported("stack walking"),
         _ if class.starts_with("java/lang/invoke/") && !class.ends_with("Exception") => Unsupported("method handles"),
         _ => return None,

@@ -4,26 +4,29 @@ use super::Behaviour::{Native, Unsupported};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
 use crate::outcome::Stop;
-use crate::shadow::Shadow;
+use crate::shadow::{Concretisation, Shadow};
 
 const LOGGER: &str = "java/util/logging/Logger";
 const LEVEL: &str = "java/util/logging/Level";
 /// The field of a logger that is borrowed to hold its level. Only a `LogManager` would read it.
 const LEVEL_FIELD: &str = "manager";
 
-pub(super) fn find<S: Shadow>(Signature { class, name, method, .. }: Signature) -> Option<Behaviour<S>> {
+pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Signature) -> Option<Behaviour<S>> {
     Some(match (class, name) {
         (LOGGER, "getLogger") => Native(|vm, call| vm.non_null(call[0]).and_then(|name| new_logger(vm, name))),
         (LOGGER, "getGlobal") => Native(|vm, _| vm.literal("global").and_then(|name| new_logger(vm, name))),
         (LOGGER, "getAnonymousLogger" | "getParent") => Native(|vm, _| new_logger(vm, 0)),
         (LOGGER, "setLevel") => Native(|vm, call| vm.set_field(call[0], LEVEL_FIELD, call[1]).map(|()| 0)),
         (LOGGER, "getLevel") => Native(|vm, call| vm.field(call[0], LEVEL_FIELD)),
-        (LOGGER, "isLoggable") => Native(is_loggable),
+        (LOGGER, "isLoggable") => Native(|vm, call| is_loggable(vm, call[0], call[1]).map(u64::from)),
+        (LOGGER, "getName") => Behaviour::Bytecode,
+        (LOGGER, "getUseParentHandlers") => Behaviour::TRUE,
         (LOGGER, "getHandlers") => Native(|vm, _| vm.array_named("java/util/logging/Handler", [])),
         (LOGGER, "getFilter" | "getResourceBundle" | "getResourceBundleName") => Behaviour::NOTHING,
         (LOGGER, "addHandler" | "setFilter" | "<init>") | ("java/util/logging/LogManager", "<clinit>") => {
             Unsupported("configuring a logger")
         }
+        (LOGGER, _) if descriptor.ends_with("Supplier;)V") => Native(log_supplied),
         (LOGGER, _) if method.ty.result.is_none() => Behaviour::NOTHING,
         ("java/util/logging/Level$KnownLevel", "<clinit>" | "add") => Behaviour::NOTHING,
         _ => return None,
@@ -49,12 +52,27 @@ fn new_logger<S: Shadow>(vm: &mut Interpreter<S>, name: u64) -> Result<u64, Stop
     vm.set_field(logger, "name", name).map(|()| logger)
 }
 
-fn is_loggable<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
-    let threshold = match vm.field(call[0], LEVEL_FIELD)? {
+fn is_loggable<S: Shadow>(vm: &mut Interpreter<S>, logger: u64, level: u64) -> Result<bool, Stop> {
+    let threshold = match vm.field(logger, LEVEL_FIELD)? {
         0 => vm.static_named(LEVEL, "INFO")?,
         level => level,
     };
-    let level = vm.non_null(call[1])?;
+    vm.non_null(level)?;
     let (level, threshold) = (vm.field(level, "value")? as i32, vm.field(threshold, "value")? as i32);
-    Ok((level >= threshold && threshold != i32::MAX).into())
+    Ok(level >= threshold && threshold != i32::MAX)
+}
+
+/// The supplier of a message is the user's code, so it runs when a real logger would run it.
+fn log_supplied<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let level = match call.arguments.len() {
+        2 => vm.static_named(LEVEL, &vm.program.method(call.method).declaration().name.to_uppercase())?,
+        _ => call[1],
+    };
+    if !is_loggable(vm, call[0], level)? {
+        return Ok(0);
+    }
+    let supplier = call[call.arguments.len() - 1];
+    vm.muted(Concretisation::Printed, |vm| {
+        vm.call_concrete("java/util/function/Supplier.get()Ljava/lang/Object;", &[supplier])
+    })
 }

@@ -52,6 +52,9 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         ("jdk/internal/misc/Unsafe", _) => unsafe_method(signature)?,
         ("sun/misc/Unsafe", _) if method.access.is_native() => unsafe_method(signature)?,
         ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => Behaviour::TRUE,
+        // In Java 8, this finds the byte order by writing to memory outside the heap.
+        ("java/nio/Bits", "<clinit>") => Behaviour::NOTHING,
+        ("java/nio/Bits", "byteOrder") => Native(|vm, _| vm.static_named("java/nio/ByteOrder", "LITTLE_ENDIAN")),
 
         (VAR_HANDLE | HANDLES | LOOKUP, "<clinit>") => Behaviour::NOTHING,
         (VAR_HANDLE, _) if name.ends_with("Fence") => Behaviour::NOTHING,
@@ -94,10 +97,16 @@ fn unsafe_method<S: Shadow>(Signature { name, descriptor, method, .. }: Signatur
         "objectFieldOffset" | "staticFieldOffset" => Native(field_offset),
         "staticFieldBase" => Native(|vm, call| vm.field(call[1], "clazz").and_then(|mirror| initialise(vm, mirror))),
         "ensureClassInitialized" => Native(|vm, call| initialise(vm, call[1])),
-        "shouldBeInitialized" | "isBigEndian" | "loadFence" | "storeFence" | "fullFence" | "unpark" => {
-            Behaviour::NOTHING
-        }
-        "addressSize" => Constant(8),
+        "shouldBeInitialized"
+        | "isBigEndian"
+        | "isBigEndian0"
+        | "unalignedAccess0"
+        | "loadFence"
+        | "storeFence"
+        | "fullFence"
+        | "unpark" => Behaviour::NOTHING,
+        "addressSize" | "addressSize0" => Constant(8),
+        "pageSize" => Constant(4096),
         "allocateInstance" => Native(|vm, call| vm.mirrored(call[1]).and_then(|class| vm.instantiate(class))),
         "copyMemory" if descriptor.starts_with("(Ljava/lang/Object;") => Native(copy_memory),
         "throwException" => Native(|vm, call| Err(Stop::Threw(vm.non_null(call[1])?))),

@@ -148,8 +148,8 @@ impl<S: Shadow> Interpreter<S> {
 }
 
 fn find_in_jdk<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
-    let topics: [fn(Signature) -> Option<Behaviour<S>>; 15] = [
-        math::find,
+    let topics = [
+        math::find::<S>,
         object::find,
         text::find,
         console::find,

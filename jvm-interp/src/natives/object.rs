@@ -5,7 +5,7 @@ use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
-use crate::observer::Value;
+use crate::observer::{Value, is_symbolic};
 use crate::ops::{Bits, Op, Relation};
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Shadow, Slot, Source};
@@ -105,6 +105,10 @@ fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Valu
     }
     for (array, index) in [(from, from_index), (to, to_index)] {
         vm.observer.pin(&vm.site(), index, vm.heap.object(array).length + 1);
+    }
+    // A count that follows the source's length needs no pin: the bounds checks of later reads cover it.
+    if !is_symbolic(&vm.array_length(from)) {
+        vm.observer.pin(&vm.site(), count, vm.heap.object(from).length + 1);
     }
     let values = &vm.heap.contents(from)[from_index.bits as usize..][..count.bits as usize];
     let fits = |value: &&Value<S>| value.bits == 0 || vm.program.is_subtype(vm.class_of(value.bits), target);

@@ -3,6 +3,7 @@
 use super::Behaviour::{Native, Unsupported};
 use super::class::CLASS_LOADER;
 use super::{Behaviour, Call, Signature};
+use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::link::{ClassId, package};
 use crate::objects::CLASS;
@@ -33,6 +34,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
         }
         (BUNDLE, "getBundle") if descriptor.contains("Control;") => Unsupported("a resource bundle's Control"),
         (BUNDLE, "getBundle") => Native(get_bundle),
+        (BUNDLE, "<clinit>" | "clearCache") => Behaviour::NOTHING,
         _ => return None,
     })
 }
@@ -40,7 +42,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
 /// A stream of a resource, or null.
 fn open<S: Shadow>(vm: &mut Interpreter<S>, path: &str) -> Result<u64, Stop> {
     let Some(bytes) = vm.program.class_path.resource(path)? else { return Ok(0) };
-    vm.meter.charge(bytes.len() / crate::exec::CELLS_PER_STEP);
+    vm.meter.charge(bytes.len() / CELLS_PER_STEP);
     let array =
         vm.array_from(ClassId::of_prim(Prim::Byte), bytes.into_iter().map(|byte| i32::from(byte as i8).raw()))?;
     vm.construct_named("java/io/ByteArrayInputStream.<init>([B)V", &[array])

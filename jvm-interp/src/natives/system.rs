@@ -43,7 +43,9 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         ("jdk/internal/misc/VM" | "sun/misc/VM", "initialize" | "initializeFromArchive" | "getSavedProperty") => {
             Behaviour::NOTHING
         }
-        ("jdk/internal/misc/CDS", _) if method.access.is_native() => Behaviour::NOTHING,
+        ("jdk/internal/misc/CDS" | "jdk/internal/misc/PreviewFeatures", _) if method.access.is_native() => {
+            Behaviour::NOTHING
+        }
         ("jdk/internal/loader/BootLoader", "loadLibrary") => Behaviour::NOTHING,
         (_, "getJavaLangAccess") if class.ends_with("/SharedSecrets") => Native(|vm, call| {
             vm.program.load(SYSTEM).and_then(|system| vm.ensure_initialised(system))?;

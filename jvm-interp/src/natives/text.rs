@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Behaviour::{Muted, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
-use crate::observer::Value;
+use crate::observer::{Value, is_symbolic};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};
@@ -25,6 +25,11 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         ("java/lang/Character", "toString") => Muted,
         (_, "toString") if is_box && takes_one_primitive => Shadowed(to_string),
         (_, "toString" | "toHexString" | "toOctalString" | "toBinaryString" | "toUnsignedString") if is_box => Muted,
+        ("java/lang/AbstractStringBuilder", "append")
+            if matches!(method.ty.parameters[..], [Type::Prim(Prim::Float | Prim::Double)]) =>
+        {
+            Shadowed(append)
+        }
         ("java/lang/AbstractStringBuilder", "append") if takes_one_primitive => Muted,
         ("java/lang/AbstractStringBuilder", "insert") if matches!(method.ty.parameters[..], [_, Type::Prim(_)]) => {
             Muted
@@ -45,11 +50,18 @@ fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value
     let (file, index) = vm.method_at(call.method);
     let ty = &file.methods[index].ty.parameters[0];
     let mut text = Vec::new();
-    vm.spell(&mut text, ty, call.arguments[0], Concretisation::Text)?;
+    vm.spell(&mut text, ty, call.arguments[call.arguments.len() - 1], Concretisation::Text)?;
     match ty {
         Type::Prim(Prim::Boolean) => vm.new_string(&text),
         _ => vm.string_from_utf16(&text).map(Slot::concrete),
     }
+}
+
+fn append<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+    let append =
+        vm.named_method("java/lang/AbstractStringBuilder.append(Ljava/lang/String;)Ljava/lang/AbstractStringBuilder;")?;
+    let text = to_string(vm, call)?;
+    vm.muted(Concretisation::Text, |vm| vm.call(append, &[call.arguments[0], text]))
 }
 
 fn concat<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
@@ -90,9 +102,21 @@ impl<S: Shadow> Interpreter<S> {
             }
             Type::Prim(_) => text.extend((bits as i64).to_string().encode_utf16()),
             _ if bits == 0 => text.extend("null".encode_utf16()),
-            _ => text.extend(self.utf16(bits)),
+            _ => {
+                self.concretise_contents(self.string_cells(bits), reason);
+                text.extend(self.utf16(bits));
+            }
         }
         Ok(())
+    }
+
+    /// Reports the shadows of an array's length and elements, which are about to be read as plain numbers.
+    pub(super) fn concretise_contents(&mut self, array: u64, reason: Concretisation) {
+        for &value in
+            [self.array_length(array)].iter().chain(self.heap.contents(array)).filter(|value| is_symbolic(value))
+        {
+            self.observer.concretise(value, reason);
+        }
     }
 
     /// JDKs differ in how they spell some numbers, so all but small whole ones go through the JDK's code.

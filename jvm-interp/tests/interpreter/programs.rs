@@ -33,7 +33,11 @@ fn agrees_with_hotspot(class: &str, since: u32) {
             let outcomes = [(); 2].map(|()| outcome(jdk, &mut vm, &jdk.method(class, name)));
             if let Some(found) = outcomes.iter().find(|&found| found != expected) {
                 let version = jdk.class_path.java_version();
-                differences.push(format!("{class}.{name} on {version}\n  expected {expected}\n     found {found}"));
+                let same = expected.bytes().zip(found.bytes()).take_while(|(a, b)| a == b).count().saturating_sub(20);
+                let (expected, found) = (&expected[same..], &found[same..]);
+                differences.push(format!(
+                    "{class}.{name} on {version}, from column {same}\n  expected {expected:.100}\n     found {found}"
+                ));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jvm_interp::classfile::{Code, Insn, Kind, MemberRef};
+use jvm_interp::classfile::{Code, Insn, Kind, MemberRef, StackOp};
 use jvm_interp::{Bits, Interpreter, Limit, Limits, MathClass, MathFn, MathOracle, Num, Op, Slot, Source, Stop};
 
 use crate::recorder::recording;
@@ -38,7 +38,9 @@ fn limits_end_a_run_and_leave_the_interpreter_usable() {
         assert_eq!(run(jdk(), &mut vm, name), Err(Stop::Limit(limit)), "{name}");
     }
     assert_eq!(names(&vm, &vm.stop_trace())[..2], ["Unruly.recurse"; 2]);
-    assert!(matches!(run(jdk(), &mut vm, "printForEver"), Err(Stop::Limit(_))));
+    for name in ["printForEver", "catchForEver"] {
+        assert!(matches!(run(jdk(), &mut vm, name), Err(Stop::Limit(_))), "{name}");
+    }
     assert!(run(jdk(), &mut vm, "mutate").is_ok());
 }
 
@@ -147,6 +149,31 @@ fn an_exception_says_who_raised_it_and_where() {
         assert_eq!((thrown.message.as_deref(), thrown.raised_by_jvm), (Some(message), raised_by_jvm));
         assert_eq!(names(&vm, &thrown.trace), [format!("Unruly.{name}")]);
     }
+}
+
+#[test]
+fn opcodes_that_javac_no_longer_emits_run() {
+    let int = Kind::Number(Num::Int);
+    let call_twice = [Insn::Jsr(4), Insn::Jsr(4), Insn::Load(int, 1), Insn::Return(Some(int))];
+    let subtract_from_second = [
+        Insn::Store(Kind::Reference, 3),
+        Insn::Load(int, 1),
+        Insn::Load(int, 2),
+        Insn::Stack(StackOp::Swap),
+        Insn::Nop,
+        Insn::Compute(Op::Sub(Num::Int)),
+        Insn::Store(int, 1),
+        Insn::Increment { local: 2, by: 5 },
+        Insn::Ret(3),
+    ];
+    let body =
+        Code { instructions: [&call_twice[..], &subtract_from_second].concat(), max_locals: 4, ..Code::default() };
+    let method = MemberRef::new("java/util/function/IntBinaryOperator", "applyAsInt", "(II)I");
+    let result = jdk().interpreter().run(|vm| {
+        let function = vm.new_function(&method, &body)?;
+        vm.invoke(&method, &[function, Slot::concrete(1), Slot::concrete(10)])
+    });
+    assert_eq!(result, Ok(Some(Slot::concrete(15 - (10 - 1)))));
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn branches_and_checks_are_reported() {
 #[test]
 fn a_symbolic_index_selects_a_primitive_and_pins_a_reference() {
     check("select", 0, 9, &["[7 y][x]", "Bounds x Ge 0", "Bounds x Lt 2"]);
+    check("copyPart", 1, 9, &["y", "Bounds x Ge 0", "Bounds x Le 2", "Bounds x Le 2", "Pin x of 3"]);
     check("select", -1, 9, &["stopped", "Bounds x Lt 0"]);
     check("selectReference", 1, 0, &["2", "Bounds x Ge 0", "Bounds x Lt 2", "Pin x of 2"]);
 }
@@ -59,6 +60,8 @@ fn a_symbolic_index_selects_a_primitive_and_pins_a_reference() {
 fn text_adds_no_conditions() {
     check("text", 12, 345, &["7", "Text x", "Text y"]);
     for jdk in JDKS.iter() {
+        let heard = follow(jdk, &mut recording(jdk, None), "symbolicString", 2, 0);
+        assert!(heard.last().unwrap().starts_with("Printed "), "{heard:?}");
         let heard = follow(jdk, &mut recording(jdk, None), "formatted", 12, 5);
         assert_eq!(heard[0], "14");
         assert!(heard.len() > 2 && heard[1..].iter().all(|event| event.starts_with("Text ")), "{heard:?}");

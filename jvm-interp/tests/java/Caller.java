@@ -4,14 +4,15 @@ import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 
-/** Calls static methods on raw bits. A line of the file has a class, a name, a descriptor and the arguments of many calls. */
+/** Calls static methods on raw bits. A line of the file has a class, a name, a descriptor and many calls' arguments. */
 public final class Caller {
     private Caller() {}
 
     public static void main(String[] args) throws Exception {
         for (String line : Files.readAllLines(Paths.get(args[0]))) {
             String[] words = line.split(" ");
-            Class<?>[] types = MethodType.fromMethodDescriptorString(words[2], Caller.class.getClassLoader()).parameterArray();
+            Class<?>[] types = MethodType.fromMethodDescriptorString(words[2],
+                Caller.class.getClassLoader()).parameterArray();
             Method method = Class.forName(words[0].replace('/', '.')).getMethod(words[1], types);
             StringBuilder results = new StringBuilder();
             for (int next = 3; next < words.length; ) {
@@ -37,8 +38,10 @@ public final class Caller {
     }
 
     private static Object toBits(Object value) {
-        if (value instanceof Double) return ((Double) value).isNaN() ? "NaN" : (Object) Double.doubleToLongBits((Double) value);
-        if (value instanceof Float) return ((Float) value).isNaN() ? "NaN" : (Object) (Float.floatToIntBits((Float) value) & 0xFFFFFFFFL);
+        if (value instanceof Double) return ((Double) value).isNaN()
+            ? "NaN" : (Object) Double.doubleToLongBits((Double) value);
+        if (value instanceof Float) return ((Float) value).isNaN()
+            ? "NaN" : (Object) (Float.floatToIntBits((Float) value) & 0xFFFFFFFFL);
         if (value instanceof Character) return (int) (Character) value;
         if (value instanceof Boolean) return (Boolean) value ? 1 : 0;
         return value;

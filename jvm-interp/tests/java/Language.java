@@ -42,14 +42,17 @@ public final class Language {
     public static Object dispatch() throws CloneNotSupportedException {
         Square square = new Square(3);
         Base base = square;
-        return Oracle.all(base.size(), base.describe(), base.shadowed, square.shadowed, square.copy().side, Shape.unit().describe());
+        return Oracle.all(base.size(), base.describe(), base.shadowed, square.shadowed, square.copy().side,
+            Shape.unit().describe());
     }
 
     public static Object switches() {
         StringBuilder out = new StringBuilder();
         for (int i : new int[] {Integer.MIN_VALUE, -2, -1, 0, 1, 2, 3, 4, 1000, Integer.MAX_VALUE}) {
-            switch (i) { case -1: out.append('a'); break; case 0: case 1: out.append('b'); break; case 3: out.append('c'); break; default: out.append('-'); }
-            switch (i) { case Integer.MIN_VALUE: out.append('x'); break; case 2: out.append('y'); break; case 1000: out.append('z'); break; default: }
+            switch (i) { case -1: out.append('a'); break; case 0: case 1: out.append('b'); break;
+                case 3: out.append('c'); break; default: out.append('-'); }
+            switch (i) { case Integer.MIN_VALUE: out.append('x'); break; case 2: out.append('y'); break;
+                case 1000: out.append('z'); break; default: }
         }
         for (String word : "Aa BB other".split(" ")) {
             switch (word) { case "Aa": out.append(1); break; case "BB": out.append(2); break; default: out.append(3); }
@@ -103,8 +106,10 @@ public final class Language {
         Object[] values = {null, "s", 1, new int[0], new String[0], new int[0][], new Square(1), new Square[0][]};
         StringBuilder out = new StringBuilder();
         for (Object value : values) {
-            for (boolean is : new boolean[] {value instanceof Object[], value instanceof Comparable[], value instanceof Serializable,
-                value instanceof Cloneable, value instanceof Shape, value instanceof Shape[][], value instanceof long[], value instanceof Cloneable[]}) {
+            for (boolean is : new boolean[] {value instanceof Object[], value instanceof Comparable[],
+                value instanceof Serializable,
+                value instanceof Cloneable, value instanceof Shape, value instanceof Shape[][],
+                value instanceof long[], value instanceof Cloneable[]}) {
                 out.append(is ? 1 : 0);
             }
             out.append(' ');
@@ -119,15 +124,20 @@ public final class Language {
         Square nothing = null;
         Object[] strings = new String[1];
         return Oracle.all(
-            Oracle.attempt(() -> 1 / 0), Oracle.attempt(() -> 1L % 0), Oracle.attempt(() -> none[0]), Oracle.attempt(() -> none.length),
-            Oracle.attempt(() -> strings[1]), Oracle.attempt(() -> strings[-1] = "s"), Oracle.attempt(() -> strings[0] = 1),
-            Oracle.attempt(() -> (Integer) text), Oracle.attempt(() -> new int[-1]), Oracle.attempt(() -> new int[0][-1]),
-            Oracle.attempt(() -> nothing.side), Oracle.attempt(() -> nothing.size()), Oracle.attempt(() -> nothing.shadowed = 1),
+            Oracle.attempt(() -> 1 / 0), Oracle.attempt(() -> 1L % 0), Oracle.attempt(() -> none[0]),
+            Oracle.attempt(() -> none.length),
+            Oracle.attempt(() -> strings[1]), Oracle.attempt(() -> strings[-1] = "s"),
+            Oracle.attempt(() -> strings[0] = 1),
+            Oracle.attempt(() -> (Integer) text), Oracle.attempt(() -> new int[-1]),
+            Oracle.attempt(() -> new int[0][-1]),
+            Oracle.attempt(() -> nothing.side), Oracle.attempt(() -> nothing.size()),
+            Oracle.attempt(() -> nothing.shadowed = 1),
             Oracle.attempt(() -> { throw null; }), Oracle.attempt(() -> { synchronized (nothing) { return 1; } }),
             Oracle.attempt(() -> { System.arraycopy(strings, 0, new int[1], 0, 1); return 1; }),
             Oracle.attempt(() -> { System.arraycopy(strings, 1, strings, 0, 1); return 1; }),
             Oracle.attempt(() -> { System.arraycopy(new Object[] {1}, 0, strings, 0, 1); return 1; }),
-            Oracle.attempt(() -> new Language().clone()), Oracle.attempt(() -> { assert text == null : "on"; return 1; }));
+            Oracle.attempt(() -> new Language().clone()),
+            Oracle.attempt(() -> { assert text == null : "on"; return 1; }));
     }
 
     public static Object handlers() {
@@ -172,8 +182,10 @@ public final class Language {
         Boolean yes = true;
         Long wide = -128L;
         Double fraction = 0.5;
-        return Oracle.all(small == sameSmall, large == sameLarge, large.equals(sameLarge), letter == sameLetter, yes == Boolean.TRUE,
-            wide == Long.valueOf("-128"), fraction.hashCode(), small + fraction, Byte.valueOf((byte) -3), Short.valueOf((short) 300));
+        return Oracle.all(small == sameSmall, large == sameLarge, large.equals(sameLarge), letter == sameLetter,
+            yes == Boolean.TRUE,
+            wide == Long.valueOf("-128"), fraction.hashCode(), small + fraction, Byte.valueOf((byte) -3),
+            Short.valueOf((short) 300));
     }
 
     public static Object concatenation() {
@@ -185,12 +197,14 @@ public final class Language {
         double d = 2e23;
         long l = Long.MIN_VALUE;
         boolean z = true;
-        return "\1" + b + c + f + "\2" + d + l + z + nothing + odd + -(d - d) + d / 0 + (d - d + 9999999) + (f - f + 1e7f) + "\ud800\0" + Colour.RED;
+        return "\1" + b + c + f + "\2" + d + l + z + nothing + odd + -(d - d) + d / 0 + (d - d + 9999999)
+            + (f - f + 1e7f) + "\ud800\0" + Colour.RED;
     }
 
     public static Object interning() {
         String built = new StringBuilder("ab").append("c").toString();
-        return Oracle.all(built == "abc", built.intern() == "abc", "abc".hashCode(), String.valueOf(built.isEmpty()) == "false");
+        return Oracle.all(built == "abc", built.intern() == "abc", "abc".hashCode(),
+            String.valueOf(built.isEmpty()) == "false");
     }
 
     static long widen(long value) { return value + 1; }
@@ -210,7 +224,9 @@ public final class Language {
         drops.accept(new ArrayList<>());
         Runnable marked = (Runnable & Serializable & Marker) () -> {};
         Supplier<Supplier<Integer>> constant = () -> () -> 1;
-        return Oracle.all(closure.applyAsDouble(2), unboxes.andThen(x -> -x).apply(3), widens.applyAsDouble("four"), constructs.apply(4).area(),
-            makesArray.apply(2), bound.get(), marked instanceof Serializable, marked instanceof Marker, constant.get() == constant.get());
+        return Oracle.all(closure.applyAsDouble(2), unboxes.andThen(x -> -x).apply(3), widens.applyAsDouble("four"),
+            constructs.apply(4).area(),
+            makesArray.apply(2), bound.get(), marked instanceof Serializable, marked instanceof Marker,
+            constant.get() == constant.get());
     }
 }

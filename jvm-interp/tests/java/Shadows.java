@@ -71,8 +71,20 @@ final class Shadows {
         return ("x=" + x).length() + new StringBuilder().append(y).length();
     }
 
+    static int symbolicString(int x, int y) {
+        System.out.print("abc".substring(0, x));
+        return 0;
+    }
+
+    static int copyPart(int x, int y) {
+        int[] copy = new int[2];
+        System.arraycopy(new int[] {y, y}, 0, copy, 0, x);
+        return copy[0];
+    }
+
     static int formatted(int x, int y) {
-        return (String.format("%5d %.1f", x, y / 3.0) + Arrays.toString(new int[] {x}) + BigDecimal.valueOf(4)).length();
+        return (String.format("%5d %.1f", x, y / 3.0) + Arrays.toString(new int[] {x}) + BigDecimal.valueOf(4))
+            .length();
     }
 
     static int print(int x, int y) {

@@ -59,6 +59,16 @@ final class Unruly {
         }
     }
 
+    static void catchForEver() {
+        while (true) {
+            try {
+                throw new Error();
+            } catch (Error e) {
+                ticks++;
+            }
+        }
+    }
+
     static void hoard() {
         List<long[]> all = new ArrayList<>();
         while (true) {
@@ -90,8 +100,10 @@ final class Unruly {
     static final class State {
         static int counter = 5;
         static final int[] TABLE = {1};
-        static final Map<String, List<Integer>> NESTED = new HashMap<>(Collections.singletonMap("k", new ArrayList<>()));
-        static final Map<String, BigInteger> READ = new HashMap<>(Collections.singletonMap("k", BigInteger.ONE.shiftLeft(99)));
+        static final Map<String, List<Integer>> NESTED
+            = new HashMap<>(Collections.singletonMap("k", new ArrayList<>()));
+        static final Map<String, BigInteger> READ = new HashMap<>(Collections.singletonMap("k",
+            BigInteger.ONE.shiftLeft(99)));
         static final ThreadLocal<Integer> LOCAL = new ThreadLocal<>();
         static int restored;
         static { System.out.println("initialised"); }
@@ -119,7 +131,8 @@ final class Unruly {
     static String locale() { return String.format("%.1f", 0.5); }
     static String machine() { return System.getProperty("user.home"); }
     static String nanPayload() { return "" + Double.doubleToRawLongBits(Math.sqrt(-1)); }
-    static String steady() { return String.format(Locale.ROOT, "%.1f ", 0.5) + 0.1 + Double.NaN + new TreeSet<>(Arrays.asList(2, 1)); }
+    static String steady() { return String.format(Locale.ROOT, "%.1f ", 0.5) + 0.1 + Double.NaN
+            + new TreeSet<>(Arrays.asList(2, 1)); }
 
     static String jvmText() {
         try {
