@@ -343,6 +343,12 @@ impl<S: Shadow> Interpreter<S> {
         self.marks.fired()
     }
 
+    /// Moves the marks so far to `fired`, so that each shows again if it fires later in the run.
+    pub fn take_marks(&mut self, fired: &mut Vec<u32>) {
+        fired.extend(self.marks.fired());
+        self.marks.clear();
+    }
+
     /// The marks that have fired in static initialisers, over the interpreter's life.
     pub fn initialiser_marks(&self) -> &[u32] {
         self.initialiser_marks.fired()

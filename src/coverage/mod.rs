@@ -8,6 +8,7 @@
 //! lookup of a string switch inside a lambda that javac 25 compiled with `-g`. And it credits the wrong branches
 //! of an exhaustive switch where some cases share a body and some body has a second way in.
 
+mod condition;
 mod filter;
 mod flow;
 mod measure;

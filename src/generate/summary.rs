@@ -134,7 +134,8 @@ impl<'a> Summary<'a> {
                 for (&branch, verdict) in found.iter().flat_map(|found| &found.verdicts) {
                     let (worst, callers) = summary.verdicts.entry(branch).or_insert((verdict, Vec::new()));
                     *worst = verdict.max(*worst);
-                    callers.push(target.label());
+                    let name = target.label().split('(').next().unwrap_or_default().to_owned();
+                    callers.extend((!callers.contains(&name)).then_some(name));
                 }
             }
         }
@@ -205,6 +206,7 @@ impl<'a> Summary<'a> {
                 report::Uncovered {
                     method: self.target(key).method().name.clone(),
                     line: map.branches()[branch as usize].line,
+                    condition: map.branches()[branch as usize].edges.first().and_then(|&edge| map.condition(edge)),
                     verdict,
                     reason,
                 }
@@ -224,8 +226,7 @@ impl<'a> Summary<'a> {
             };
             return (VerdictKind::NotReached, reason.to_owned());
         };
-        let callers =
-            if callers.len() > 3 { format!("any of {} targets", callers.len()) } else { callers.join(" or ") };
+        let callers = callers.join(" or ");
         match verdict {
             Verdict::Infeasible => {
                 (VerdictKind::Infeasible, format!("on every path of {callers}, from freshly initialised static fields"))

@@ -121,6 +121,7 @@ pub struct Effort {
 pub struct Uncovered {
     pub method: String,
     pub line: Option<u32>,
+    pub condition: Option<String>,
     pub verdict: VerdictKind,
     pub reason: String,
 }

@@ -104,9 +104,14 @@ fn uncovered(class: &Class) -> impl Iterator<Item = String> {
             VerdictKind::GaveUp => "gave up",
             VerdictKind::NotReached => "not reached:",
         };
+        let condition = branch
+            .condition
+            .as_ref()
+            .map(|condition| format!("  {}", tame(condition, MAX_LABEL_LENGTH)))
+            .unwrap_or_default();
         let count = if same.len() > 1 { format!(" ({} branches)", same.len()) } else { String::new() };
         format!(
-            "{}{count}  {verdict} {}",
+            "{}{condition}{count}  {verdict} {}",
             place(&class.name, class.source_file.as_ref(), branch.line, &branch.method),
             branch.reason
         )

@@ -64,6 +64,15 @@ pub struct Runner {
     /// The value of each step of the last run, or what it threw.
     results: Vec<Result<Option<Value>, u64>>,
     math_log: Option<Arc<MathLog>>,
+    call: CallEffects,
+}
+
+/// What the call under test did, apart from the steps around it.
+#[derive(Default)]
+struct CallEffects {
+    marks: Vec<u32>,
+    other_marks: Vec<u32>,
+    printed: std::ops::Range<usize>,
 }
 
 impl Runner {
@@ -77,6 +86,7 @@ impl Runner {
             oracle: world.oracle.clone(),
             results: Vec::new(),
             math_log: None,
+            call: CallEffects::default(),
         };
         runner.limit_steps(MAX_STEPS);
         runner
@@ -94,6 +104,21 @@ impl Runner {
         self.vm.shadow_mut()
     }
 
+    /// The marks that the call under test fired, in order.
+    pub fn marks(&self) -> &[u32] {
+        &self.call.marks
+    }
+
+    /// Those of the whole script. One may come more than once.
+    pub fn all_marks(&self) -> impl Iterator<Item = u32> {
+        self.call.marks.iter().chain(&self.call.other_marks).copied()
+    }
+
+    /// What the call under test printed.
+    pub fn printed(&self) -> &str {
+        self.vm.printed().get(self.call.printed.clone()).unwrap_or_default()
+    }
+
     /// The calls of inexact functions in the last run, unless `libm` answered them.
     pub fn math_log(&self) -> Option<&MathLog> {
         self.math_log.as_deref()
@@ -103,21 +128,12 @@ impl Runner {
         self.math_log = (math != MathMode::Libm).then(|| Arc::new(MathLog::new(math, self.oracle.clone())));
         self.vm.set_math(self.math_log.clone().map(|log| log as Arc<dyn MathOracle>));
         self.vm.shadow_mut().restart();
-        let results = &mut self.results;
+        let (results, call) = (&mut self.results, &mut self.call);
+        call.clear();
         let finished = self.vm.run(|vm| {
             results.clear();
-            let mut evaluator = Evaluator { vm, results, symbolic, variables: 0 };
-            for (index, step) in script.steps.iter().enumerate() {
-                let result = match evaluator.evaluate(&step.expr) {
-                    Err(Stop::Threw(exception)) => Err(exception),
-                    other => Ok(other?),
-                };
-                evaluator.results.push(result);
-                if result.is_err() && index <= script.call {
-                    break;
-                }
-            }
-            Ok(())
+            call.clear();
+            Evaluator { vm, results, symbolic, variables: 0 }.script(script, call)
         });
         let thrown = |exception: &u64| self.vm.thrown(Slot::concrete(*exception));
         match (finished, self.results.get(script.call), self.results.last()) {
@@ -152,7 +168,41 @@ struct Evaluator<'a> {
     variables: u32,
 }
 
+impl CallEffects {
+    fn clear(&mut self) {
+        self.marks.clear();
+        self.other_marks.clear();
+        self.printed = 0..0;
+    }
+}
+
 impl Evaluator<'_> {
+    fn script(&mut self, script: &Script, call: &mut CallEffects) -> Result<(), Stop> {
+        let mut aims_met = 0;
+        for (index, step) in script.steps.iter().enumerate() {
+            if index == script.call {
+                self.vm.shadow_mut().record.begin_call();
+            }
+            let printed_before = self.vm.printed().len();
+            let evaluated = self.evaluate(&step.expr);
+            if index == script.call {
+                call.printed = printed_before..self.vm.printed().len();
+                aims_met = self.vm.shadow().record.met.len();
+            }
+            self.vm.take_marks(if index == script.call { &mut call.marks } else { &mut call.other_marks });
+            self.vm.shadow_mut().record.met.truncate(aims_met);
+            let result = match evaluated {
+                Err(Stop::Threw(exception)) => Err(exception),
+                other => Ok(other?),
+            };
+            self.results.push(result);
+            if result.is_err() && index <= script.call {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn number(&mut self, Scalar(prim, bits): Scalar, input: Option<u32>) -> Value {
         self.variables += 1;
         let variable = match self.symbolic {

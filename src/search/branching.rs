@@ -29,6 +29,8 @@ struct Descent<'a> {
     promise: Promise,
     /// Whether the present event gives candidates.
     offers: bool,
+    /// Branches that the steps before the call take are no coverage of its.
+    is_in_call: bool,
 }
 
 fn site_of(event: &Event) -> Option<Site> {
@@ -46,11 +48,14 @@ impl Search {
         let mut visits: FxHashMap<Site, (u32, u32)> = FxHashMap::default();
         events.iter().filter_map(site_of).for_each(|site| visits.entry(site).or_default().1 += 1);
 
-        let mut descent = Descent { node: self.tree.root(structure), state: 0, values, promise, offers: true };
+        let mut descent =
+            Descent { node: self.tree.root(structure), state: 0, values, promise, offers: true, is_in_call: false };
         for precondition in self.subject.space.constraints(&mut self.runner.trace_mut().arena) {
             self.descend(&mut descent, precondition);
         }
-        for event in &events {
+        let set_up_events = self.runner.trace().record.set_up_events;
+        for (position, event) in events.iter().enumerate() {
+            descent.is_in_call = position >= set_up_events;
             if let Some((seen, total)) = site_of(event).and_then(|site| visits.get_mut(&site)) {
                 *seen += 1;
                 descent.offers = *seen <= FIRST_VISITS || *seen + LAST_VISITS > *total;
@@ -77,13 +82,17 @@ impl Search {
     fn add_event(&mut self, descent: &mut Descent, event: &Event) {
         match *event {
             Event::Fork { site, kind: BranchKind::Jump, taken, held } => {
-                let edges = site.watched.filter(|method| self.flow.methods.contains(method)).and_then(|method| {
-                    let Insn::If(_, target) = code_of(&self.world.map, method).instructions[site.instruction as usize]
-                    else {
-                        return None;
-                    };
-                    Some([site.instruction + 1, target].map(|to| self.edge_state(site, to)))
-                });
+                let edges = site
+                    .watched
+                    .filter(|method| descent.is_in_call && self.flow.methods.contains(method))
+                    .and_then(|method| {
+                        let Insn::If(_, target) =
+                            code_of(&self.world.map, method).instructions[site.instruction as usize]
+                        else {
+                            return None;
+                        };
+                        Some([site.instruction + 1, target].map(|to| self.edge_state(site, to)))
+                    });
                 let [other, own] = [!held, held].map(|jumps| edges.and_then(|edges| edges[usize::from(jumps)]));
                 self.offer(descent, descent.node, taken.negated(), other.map_or(Lead::After(descent.state), Lead::To));
                 self.descend(descent, taken);
@@ -109,7 +118,7 @@ impl Search {
     }
 
     fn add_check(&mut self, descent: &Descent, site: Site, kind: BranchKind, taken: Constraint, passed: bool) {
-        let spot = Spot::of(site).filter(|spot| self.subject.own.contains(&spot.method));
+        let spot = Spot::of(site).filter(|spot| descent.is_in_call && self.subject.own.contains(&spot.method));
         match spot {
             _ if kind == BranchKind::Memory && passed => {
                 self.gap_in_tree = Some("its arrays can outgrow the limit on memory")
@@ -140,6 +149,7 @@ impl Search {
         cases: &[(i32, u32)],
         default: u32,
     ) {
+        let site = Site { watched: site.watched.filter(|_| descent.is_in_call), ..site };
         let lead =
             |search: &Search, to: u32, state: StateId| search.edge_state(site, to).map_or(Lead::After(state), Lead::To);
         let (fork, state) = (descent.node, descent.state);
@@ -224,7 +234,8 @@ impl Search {
     }
 
     fn offer_aim(&mut self, descent: &Descent, spot: Spot, aim: Aim, constraint: Constraint) {
-        if !self.subject.own.contains(&spot.method) || !self.subject.goals.contains(spot.method) {
+        if !descent.is_in_call || !self.subject.own.contains(&spot.method) || !self.subject.goals.contains(spot.method)
+        {
             return;
         }
         let index = self.aim_index(spot, aim);

@@ -47,7 +47,7 @@ pub type Merits = BTreeSet<Merit>;
 pub fn merits(goals: &Goals, runner: &Runner, script: &Script, end: &End) -> Option<Merits> {
     let mut merits: Merits = outcomes(runner, script, end)?.into_iter().flatten().collect();
     let first_probe = goals.map.edges().len() as u32;
-    for &mark in runner.vm.marks().iter().filter(|&&mark| mark >= first_probe) {
+    for &mark in runner.marks().iter().filter(|&&mark| mark >= first_probe) {
         let method = goals.map.method_of_mark(mark);
         if goals.contains(method) && goals.map.methods()[method as usize].counted {
             merits.extend(goals.map.branches_covered_by(mark).iter().copied().map(Merit::Branch));

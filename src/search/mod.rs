@@ -163,11 +163,13 @@ impl Search {
         let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
         let (flow, states) = Flow::new(&subject.goals, &subject.goals.entries_of(&plan.target));
         let variables = plan.variables.iter().zip(&subject.space.domains).enumerate();
+        let mut runner = Runner::new(world, options.checks.clone());
+        runner.vm.set_capture_output(false);
         Search {
             world: world.clone(),
             options: options.clone(),
             seed,
-            runner: Runner::new(world, options.checks.clone()),
+            runner,
             opaque: OpaqueCalls::new(world, &options.checks),
             sampler: Sampler::new(seed, constants(&subject.goals, &flow.methods)),
             strategy: options.strategy.new_strategy(),

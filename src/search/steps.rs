@@ -311,7 +311,7 @@ impl Search {
         let is_unmet = |(spot, aim): (Spot, Aim)| {
             self.subject.goals.contains(spot.method) && !self.merits.contains(&Merit::of_aim(spot, aim))
         };
-        self.runner.vm.marks().iter().any(|mark| !self.seen_marks.contains(mark))
+        self.runner.marks().iter().any(|mark| !self.seen_marks.contains(mark))
             || outcomes.iter().flatten().any(|merit| !self.merits.contains(merit))
             || record.met.iter().map(|met| met.0).chain(origin).any(is_unmet)
     }
@@ -320,8 +320,7 @@ impl Search {
         let mut promise = if self.is_new(input, end) { Promise::Progressing } else { Promise::Plain };
         if matches!(end, End::NotMade(_)) && self.found.keepers.is_empty() {
             // Getting further into a constructor that checks its arguments is progress too.
-            let marks = self.runner.vm.marks().iter();
-            if marks.fold(false, |is_new, &mark| self.marks_before_call.insert(mark) | is_new) {
+            if self.runner.all_marks().fold(false, |is_new, mark| self.marks_before_call.insert(mark) | is_new) {
                 promise = Promise::Progressing;
             }
         }
@@ -336,7 +335,7 @@ impl Search {
     }
 
     fn learn(&mut self, input: &Input, end: &End, origin: Origin) {
-        for mark in self.runner.vm.marks() {
+        for mark in self.runner.marks() {
             if let Some(edge) = self.flow.edges.get(mark) {
                 self.chain.count(edge.from, edge.state);
             }
@@ -345,7 +344,7 @@ impl Search {
         self.note_stop(input, end);
         let merits = self.is_new(input, end).then(|| merits(&self.subject.goals, &self.runner, &input.script, end));
         let Some(merits) = merits.flatten() else { return };
-        self.seen_marks.extend(self.runner.vm.marks());
+        self.seen_marks.extend(self.runner.marks());
         let new: Vec<Merit> = merits.difference(&self.merits).cloned().collect();
         if new.is_empty() {
             return;

@@ -50,12 +50,13 @@ impl Showing {
         values.resize(script.steps.len() - script.call, Value::Unknown);
         let is_predictable = !runner.trace().record.has_unpredictable_text;
         values.push(if is_predictable {
-            Value::Text(runner.vm.printed().encode_utf16().collect())
+            Value::Text(runner.printed().encode_utf16().collect())
         } else {
             Value::Unknown
         });
-        let mut marks = runner.vm.marks().to_vec();
+        let mut marks: Vec<u32> = runner.all_marks().collect();
         marks.sort_unstable();
+        marks.dedup();
         Showing { values, marks }
     }
 

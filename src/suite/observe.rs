@@ -44,7 +44,7 @@ impl Builder<'_> {
             let seen = views.into_iter().zip(before.iter().zip(&after)).filter(|(_, (_, after))| is_telling(after));
             let (changed, same): (Vec<_>, Vec<_>) = seen.partition(|(_, (before, after))| !before.is_same_as(after));
             // That a void method left its input alone is better than no assertion.
-            let is_only_sign = is_void && kept.is_empty() && changed.is_empty() && self.runner.vm.printed().is_empty();
+            let is_only_sign = is_void && kept.is_empty() && changed.is_empty() && self.runner.printed().is_empty();
             kept.extend(
                 changed
                     .into_iter()

@@ -22,7 +22,7 @@ pub struct Purpose {
 impl Builder<'_> {
     pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &Merits) -> Purpose {
         self.runner.run(&test.script, Symbolic::Inputs, MathMode::Platform);
-        let branch = self.last_branch(gained);
+        let branch = self.last_branch(subject, gained);
         let mut purpose = match (gained.first(), branch) {
             (Some(Merit::Arises(spot, aim)), _) => {
                 let (what, situation) = match aim {
@@ -44,10 +44,9 @@ impl Builder<'_> {
                 let at = place.map(|place| format!(" at {place}")).unwrap_or_default();
                 describe(format!("Throws {}{at}", simple_name(class)), condition, None)
             }
-            (_, Some(spot)) => {
-                let (place, line) = self.place(subject, spot);
-                let condition = self.taken_at(spot).and_then(|constraint| self.show_condition(subject, &constraint));
-                describe(format!("Takes a branch at {place}"), condition, line)
+            (_, Some(edge)) => {
+                let (place, line) = self.place(subject, self.spot_of(edge));
+                describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
             }
             (Some(Merit::Boundary(spot, aim)), _) => {
                 let (place, line) = self.place(subject, *spot);
@@ -76,16 +75,25 @@ impl Builder<'_> {
         purpose
     }
 
-    /// The `if` or `switch` of the gained branch that the last run took last.
-    fn last_branch(&self, gained: &Merits) -> Option<Spot> {
-        let edges =
-            self.runner.vm.marks().iter().rev().filter_map(|&mark| self.shop.world.map.edges().get(mark as usize));
-        let spots: Vec<Spot> = edges
-            .filter(|edge| edge.branch.is_some_and(|branch| gained.contains(&Merit::Branch(branch))))
-            .map(|edge| Spot { method: edge.method, instruction: edge.from })
-            .collect();
-        // One with a condition to show says more.
-        spots.iter().find(|&&spot| self.taken_at(spot).is_some()).or(spots.first()).copied()
+    /// The edge of the gained branch that the last run took last. One with a condition to show says more.
+    fn last_branch(&self, subject: &Subject, gained: &Merits) -> Option<u32> {
+        let is_gained = |&mark: &u32| {
+            let branch = self.shop.world.map.edges().get(mark as usize).and_then(|edge| edge.branch);
+            branch.is_some_and(|branch| gained.contains(&Merit::Branch(branch)))
+        };
+        let edges = self.runner.marks().iter().rev().copied().filter(is_gained);
+        edges.clone().find(|&edge| self.condition_of(subject, edge).is_some()).or(edges.clone().next())
+    }
+
+    fn spot_of(&self, edge: u32) -> Spot {
+        let edge = self.shop.world.map.edges()[edge as usize];
+        Spot { method: edge.method, instruction: edge.from }
+    }
+
+    /// In the source's terms if possible, and else in those of the inputs.
+    fn condition_of(&self, subject: &Subject, edge: u32) -> Option<String> {
+        let written = self.shop.world.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
+        written.or_else(|| self.show_condition(subject, &self.taken_at(self.spot_of(edge))?))
     }
 
     /// The condition under which the last run left the spot, if it came by only once: in a loop none is telling.
@@ -143,13 +151,26 @@ fn describe(event: String, condition: Option<String>, line: Option<u32>) -> Purp
     let spoken = condition.as_deref().and_then(words).filter(|words| words.len() <= MAX_SITUATION_LENGTH);
     let situation =
         spoken.map(|words| format!("When{words}")).or(line.map(|line| format!("AtLine{line}"))).unwrap_or_default();
-    Purpose { sentence: condition.map_or(format!("{event}."), |condition| format!("{event}: {condition}")), situation }
+    Purpose {
+        sentence: condition.map_or(format!("{event}."), |condition| format!("{event}, where {condition}.")),
+        situation,
+    }
 }
 
 /// A simple condition as part of a name: `x >= -2.5` gives `XAtLeastMinus2Point5`.
 fn words(condition: &str) -> Option<String> {
     if let Some((left, _)) = condition.split_once(" != ").filter(|(left, right)| left == right) {
         return Some(format!("{}IsNaN", words(left)?));
+    }
+    if let Some((call, argument)) = condition
+        .strip_suffix(')')
+        .and_then(|call| call.split_once('('))
+        .filter(|(call, _)| call.len() > 1 && !call.contains(' '))
+    {
+        let (not, call) = call.strip_prefix('!').map_or(("", call), |call| ("Not", call));
+        let property = operand_words(call.trim_start_matches("Double.").trim_start_matches("Float."))?;
+        let property = property.strip_prefix("Is").map_or(format!("{not}{property}"), |rest| format!("Is{not}{rest}"));
+        return Some(format!("{}{property}", operand_words(argument)?));
     }
     let negated = condition.strip_prefix("!(").and_then(|inner| inner.strip_suffix(')'));
     let word = |token: &str| {
@@ -201,6 +222,7 @@ mod tests {
             ("x >= -2.5", Some("XAtLeastMinus2Point5")),
             ("!(rate < 0.0)", Some("RateNotBelowZero")),
             ("x != x", Some("XIsNaN")),
+            ("!Double.isInfinite(x)", Some("XIsNotInfinite")),
             ("values.length == 10L", Some("ValuesLengthIs10")),
             ("Math.sin(x) > y", None),
             ("x < 1.0E-5", None),

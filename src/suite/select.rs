@@ -128,7 +128,10 @@ impl Builder<'_> {
                 best = confirmed.filter(is_better).or(best);
             }
         }
-        let Some(confirmed) = best else { return Ok(false) };
+        // A boundary is not worth a test that other platforms skip.
+        let is_worth_it =
+            |test: &Confirmed| test.assumed_math.is_empty() || !matches!(wanted.first(), Some(Merit::Boundary(..)));
+        let Some(confirmed) = best.filter(is_worth_it) else { return Ok(false) };
         let gained: Merits = wanted.intersection(&confirmed.merits).cloned().collect();
         let purpose = self.purpose(subject, &confirmed, &gained);
         let own: Merits = confirmed.merits.iter().filter(|merit| self.is_own(subject, merit)).cloned().collect();

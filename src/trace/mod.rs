@@ -53,6 +53,8 @@ pub enum Event {
 #[derive(Default)]
 pub struct Record {
     pub events: Vec<Event>,
+    /// How many of them came before the call under test, while its inputs were built.
+    pub set_up_events: usize,
     /// The aims that the run met, each with the constraint that says so.
     pub met: Vec<((Spot, Aim), Constraint)>,
     /// For each `if` of a watched method, how near it came to going the other way.
@@ -84,14 +86,22 @@ impl Record {
         self.origins.get(&value.tag?).copied()
     }
 
+    /// Only what the call under test meets or comes near is to its credit.
+    pub fn begin_call(&mut self) {
+        self.events.retain(|event| !matches!(event, Event::Missed { .. }));
+        self.set_up_events = self.events.len();
+        self.met.clear();
+        self.gaps.clear();
+        self.missed.clear();
+    }
+
     /// Keeps the allocations, since most runs are a microsecond long.
     fn clear(&mut self) {
         self.events.clear();
-        self.met.clear();
-        self.gaps.clear();
+        self.begin_call();
+        self.set_up_events = usize::MAX;
         self.concretised.clear();
         self.constraints.clear();
-        self.missed.clear();
         self.origins.clear();
         (self.is_cut_off, self.has_unpredictable_branch, self.has_unpredictable_text) = (false, false, false);
         self.operations = 0;

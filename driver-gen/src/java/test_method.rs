@@ -169,7 +169,6 @@ impl Writer<'_> {
         let is_free = |name: &String| {
             !RESERVED.contains(&name.as_str())
                 && !Lambda::is_parameter_name(name)
-                && self.scope.package.split('/').next() != Some(name)
                 && self
                     .scope
                     .load(&format!("{}/{name}", self.scope.package).trim_start_matches('/').to_owned())

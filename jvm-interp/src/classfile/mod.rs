@@ -174,6 +174,12 @@ impl Method {
         Ok(Some(code))
     }
 
+    /// The name and descriptor of a local variable at a byte offset, where the class file has them.
+    pub fn local_variable(&self, local: u16, offset: u32) -> Option<(String, String)> {
+        let (name, descriptor) = self.raw.as_ref()?.local_variable(local, offset)?;
+        Some((name.to_owned(), descriptor.to_owned()))
+    }
+
     /// The name of each parameter, where the class file has it.
     pub fn parameter_names(&self) -> Vec<Option<String>> {
         let raw = self.raw.as_ref();
@@ -182,10 +188,10 @@ impl Method {
         {
             return names;
         }
-        let locals = raw.and_then(|raw| raw.initial_local_names()).unwrap_or_default();
+
         let mut next = usize::from(!self.access.is_static());
         let name = |ty: &Type| {
-            let name = locals.iter().find(|(local, _)| usize::from(*local) == next).map(|&(_, name)| name.to_owned());
+            let name = self.local_variable(next as u16, 0).map(|(name, _)| name);
             next += Kind::of(ty).width();
             name
         };

@@ -122,13 +122,16 @@ impl RawMethod {
             .collect()
     }
 
-    /// The name of each local variable that is live from the start, by its number.
-    pub fn initial_local_names(&self) -> Option<Vec<(u16, &str)>> {
+    /// The name and descriptor of a local variable at a byte offset.
+    pub fn local_variable(&self, local: u16, offset: u32) -> Option<(&str, &str)> {
         let (_, code) = code_attribute_parser(self.attributes().find("Code")?).ok()?;
         let table = Attributes { pool: &self.pool, all: &code.attributes }.find("LocalVariableTable")?;
         let rows = Reader::new(table).list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?]));
-        let from_start = rows.ok()?.into_iter().filter(|[start, ..]| *start == 0);
-        from_start.map(|[_, _, name, _, local]| Some((local, &**self.pool.text(name).ok()?))).collect()
+        let is_live = |&[start, length, .., number]: &[u16; 5]| {
+            number == local && offset.checked_sub(start.into()).is_some_and(|since| since <= length.into())
+        };
+        let [_, _, name, descriptor, _] = rows.ok()?.into_iter().find(is_live)?;
+        Some((self.pool.text(name).ok()?, self.pool.text(descriptor).ok()?))
     }
 }
 
