@@ -3,7 +3,8 @@
 use crate::ops::{Comparison, Op};
 use crate::types::Num;
 
-/// A value: raw bits (see [`ops`](crate::ops)) and its shadow. A reference is a heap address, 0 for null, and has no shadow.
+/// A value: raw bits (see [`ops`](crate::ops)) and its shadow.
+/// A reference is a heap address, 0 for null, and has no shadow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Slot<T> {
     pub bits: u64,
@@ -101,7 +102,8 @@ pub trait Shadow {
     /// A `switch` instruction. `cases` pairs each key with the index of its target.
     fn switch(&mut self, site: Site, value: Slot<Self::Tag>, cases: &[(i32, u32)], default: u32);
 
-    /// The run depends on this `int` being exactly what it is, one of `0..count`: an index into an array of references, say.
+    /// The run depends on this `int` being exactly what it is, one of `0..count`:
+    /// an index into an array of references, say.
     fn pin(&mut self, site: Site, value: Slot<Self::Tag>, count: u32);
 
     /// The shadow of `elements[index]`, for a symbolic index that is in bounds.

@@ -10,7 +10,7 @@ use crate::outcome::{Limit, Limits, Stop, Thrown};
 use crate::shadow::{Shadow, Slot};
 
 /// The limits of one class's initialiser, with all the others that it sets off.
-const LIMITS: Limits = Limits { steps: 500_000_000, depth: 4_000, memory: 512 << 20 };
+const LIMITS: Limits = Limits { steps: 500_000_000, depth: 4_000, memory: 256 << 20 };
 
 impl<S: Shadow> Interpreter<S> {
     /// In a run, a class that has something to initialise makes the run start again.

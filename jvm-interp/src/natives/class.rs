@@ -188,7 +188,8 @@ fn for_name<S: Shadow>(vm: &mut Interpreter<S>, name: u64, initialise: bool) -> 
     while let Some(Type::Array(element)) = innermost {
         innermost = Some(element);
     }
-    let is_missing = matches!(innermost, Some(Type::Class(name)) if matches!(vm.program.class_path.load(name), Err(LoadError::NotFound(_))));
+    let loaded = if let Some(Type::Class(name)) = innermost { Some(vm.program.class_path.load(name)) } else { None };
+    let is_missing = matches!(loaded, Some(Err(LoadError::NotFound(_))));
     let Some(ty) = ty.filter(|_| !is_missing) else {
         return Err(vm.throw_new("java/lang/ClassNotFoundException.<init>(Ljava/lang/String;)V", &[name]));
     };

@@ -3,18 +3,19 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use jvm_interp::classfile::Origin;
-use jvm_interp::{ClassPath, LoadError};
+use jvm_interp::classfile::{MemberRef, Origin};
+use jvm_interp::{ClassPath, Interpreter, LoadError, Stop};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::support::{JDKS, jdk};
 
-fn class_bytes(name: &str) -> Vec<u8> {
+pub fn class_bytes(name: &str) -> Vec<u8> {
     fs::read(jdk().classes.join(format!("{name}.class"))).unwrap()
 }
 
-fn jar(folder: &Path, files: &[(&str, &[u8])]) -> Result<ClassPath, LoadError> {
+pub fn jar(folder: &Path, files: &[(&str, &[u8])]) -> Result<ClassPath, LoadError> {
     let path = folder.join("a b é.jar");
     let mut jar = ZipWriter::new(File::create(&path).unwrap());
     for (name, bytes) in files {
@@ -102,6 +103,20 @@ fn each_kind_of_bad_class_has_its_own_error() {
     assert!(error("Other").contains("holds class Oracle"));
     assert_eq!(error("a/None"), "class a.None is not on the class path");
     assert_eq!(class_path.load("java/lang/String").unwrap().origin, Origin::Jdk);
+}
+
+#[test]
+fn a_class_that_extends_itself_stops_its_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bytes = class_bytes("Language$Child");
+    while let Some(at) = bytes.windows(17).position(|text| text == b"\0\x0fLanguage$Parent") {
+        bytes.splice(at..at + 17, *b"\0\x0eLanguage$Child");
+    }
+    let class_path = Arc::new(jar(folder.path(), &[("Language$Child.class", &bytes)]).unwrap());
+    assert!(!class_path.is_subtype("Language$Child", "java/lang/Object"));
+    let outcome =
+        Interpreter::new(class_path, None, ()).run(|vm| vm.get_static(&MemberRef::new("Language$Child", "value", "I")));
+    assert!(matches!(outcome, Err(Stop::Unsupported(reason)) if reason.contains("inherits from itself")));
 }
 
 #[test]

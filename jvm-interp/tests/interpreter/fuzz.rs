@@ -10,7 +10,8 @@ use jvm_interp::{ClassPath, Limits, Slot, Stop, Type};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::support::{JDKS, Jdk};
+use crate::class_path::{class_bytes, jar};
+use crate::support::{JDKS, Jdk, jdk};
 
 fn rounds() -> u64 {
     std::env::var("POLYWALK_FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap())
@@ -55,6 +56,21 @@ fn damaged_bytes_are_parsed_or_refused() {
         }
     }
     assert!(accepted > 0 && refused > 0);
+}
+
+#[test]
+fn a_damaged_jar_is_read_or_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let files: [(&str, &[u8]); 2] =
+        [("Language$Marker.class", &class_bytes("Language$Marker")), ("META-INF/MANIFEST.MF", b"Multi-Release: true")];
+    let paths = jar(folder.path(), &files).unwrap().entries().to_vec();
+    let original = fs::read(&paths[0]).unwrap();
+    let loads = |seed: &u64| {
+        fs::write(&paths[0], mutate(&original, *seed)).unwrap();
+        ClassPath::open(&jdk().home, &paths).and_then(|class_path| class_path.load("Language$Marker")).is_ok()
+    };
+    let loaded = (0..rounds()).filter(loads).count() as u64;
+    assert!(0 < loaded && loaded < rounds());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
 
 /** Prints, for each public static method of a class, what it returns or throws on this JVM. */
 public final class Oracle {
@@ -22,7 +23,7 @@ public final class Oracle {
 
     /** One line of ASCII. */
     static String show(Object value) {
-        String text = value instanceof Object[] ? java.util.Arrays.deepToString((Object[]) value) : String.valueOf(value);
+        String text = value instanceof Object[] ? Arrays.deepToString((Object[]) value) : String.valueOf(value);
         StringBuilder line = new StringBuilder();
         for (char c : text.toCharArray()) {
             line.append(c >= ' ' && c <= '~' ? String.valueOf(c) : "\\u" + Integer.toHexString(c));
