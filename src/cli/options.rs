@@ -97,6 +97,7 @@ impl Common {
             strategy: chosen(self.strategy, "strategy", config.strategy.as_ref())?,
             solver: SolverOptions { kind, iterations, neighbours, tabu, bisection: !no_bisection },
             checks: Checks { boundaries: true, ..Checks::default() },
+            allowance: None,
         };
         Ok(Options {
             java_home: self.java_home.clone(),

@@ -4,6 +4,7 @@ mod opaque;
 mod store;
 mod subjects;
 mod summary;
+mod trial;
 mod unit;
 mod workers;
 
@@ -15,7 +16,6 @@ use std::time::Duration;
 use driver_gen::{Catalog, Junit};
 use jvm_interp::classfile::Origin;
 
-use crate::coverage::CoverageMap;
 use crate::error::Result;
 use crate::host::{HelperJvms, Jdk};
 use crate::project::{MethodRule, Pattern, Prepared, Project, Request};
@@ -23,7 +23,8 @@ use crate::report::Report;
 use crate::runner::World;
 use crate::search::SearchOptions;
 pub use store::write_atomically;
-use workers::Workers;
+pub use trial::search_only;
+pub use workers::Workers;
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
 
@@ -78,7 +79,34 @@ struct Job<'a> {
     junit: Junit,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(
+        options: &'a Options,
+        monitor: &'a dyn Monitor,
+        project: &Project,
+        jvms: Arc<HelperJvms>,
+        jobs: usize,
+    ) -> Job<'a> {
+        let entry_of =
+            |origin| if let Origin::Folder(entry) | Origin::Jar(entry) = origin { Some(entry) } else { None };
+        let own_entries: indexmap::IndexSet<usize> =
+            project.watched_classes().filter_map(|class| entry_of(class.origin)).collect();
+        Job {
+            options,
+            monitor,
+            world: World {
+                class_path: project.class_path.clone(),
+                map: Arc::new(project.coverage_map()),
+                oracle: jvms.clone(),
+            },
+            jvms,
+            catalog: Catalog::new(project.class_path.clone(), own_entries.into_iter().collect()),
+            workers: Workers::new(jobs),
+            out: options.out.clone().or(project.test_folder.clone()).unwrap_or_else(|| DEFAULT_OUT.into()),
+            junit: options.junit.or(project.junit).unwrap_or(Junit::Five),
+        }
+    }
+
     fn is_interrupted(&self) -> bool {
         self.monitor.interrupted().load(Ordering::Relaxed)
     }
@@ -106,24 +134,7 @@ fn run(
     jvms: Arc<HelperJvms>,
     jobs: usize,
 ) -> Result<Report> {
-    let watched: Vec<_> =
-        project.units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered)).cloned().collect();
-    let entry_of = |origin| if let Origin::Folder(entry) | Origin::Jar(entry) = origin { Some(entry) } else { None };
-    let own_entries: indexmap::IndexSet<usize> = watched.iter().filter_map(|class| entry_of(class.origin)).collect();
-    let job = Job {
-        options,
-        monitor,
-        world: World {
-            class_path: project.class_path.clone(),
-            map: Arc::new(CoverageMap::new(&watched)),
-            oracle: jvms.clone(),
-        },
-        jvms,
-        catalog: Catalog::new(project.class_path.clone(), own_entries.into_iter().collect()),
-        workers: Workers::new(jobs),
-        out: options.out.clone().or(project.test_folder.clone()).unwrap_or_else(|| DEFAULT_OUT.into()),
-        junit: options.junit.or(project.junit).unwrap_or(Junit::Five),
-    };
+    let job = Job::new(options, monitor, project, jvms, jobs);
     subjects::check_rules(&job, &project.units)?;
     opaque::check_patterns(&job, &project.units)?;
     store::check_folder(&job.out)?;

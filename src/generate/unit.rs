@@ -111,7 +111,7 @@ enum Progress {
 }
 
 /// Between rounds the methods pool what they have found, in a fixed order, so the result doesn't depend on the threads.
-fn search_in_rounds(
+pub fn search_in_rounds(
     job: &Job,
     subjects: &[&Subject],
     options: &SearchOptions,
@@ -120,7 +120,8 @@ fn search_in_rounds(
     let mut all: Vec<Progress> = subjects.iter().map(|_| Progress::Waiting).collect();
     let mut known = Merits::new();
     for number in 0.. {
-        let round = Round { number, known: &known, is_timed: job.options.time.is_some(), must_stop };
+        let is_timed = job.options.time.is_some() || options.allowance.is_some();
+        let round = Round { number, known: &known, is_timed, must_stop };
         let unfinished: Vec<_> =
             subjects.iter().zip(&mut all).filter(|(_, progress)| !matches!(progress, Progress::Done(_))).collect();
         if unfinished.is_empty() {

@@ -16,6 +16,7 @@ use indexmap::IndexMap;
 use jvm_interp::ClassPath;
 use jvm_interp::classfile::ClassFile;
 
+use crate::coverage::CoverageMap;
 use crate::error::{Result, bad_input};
 use crate::host::Jdk;
 pub use config::{Check, Config, MethodRule};
@@ -57,6 +58,17 @@ pub struct Project {
     pub warnings: Vec<String>,
     /// Keeps the temporary class folders.
     _inputs: Inputs,
+}
+
+impl Project {
+    /// The classes whose coverage is followed. One may come more than once.
+    pub fn watched_classes(&self) -> impl Iterator<Item = &Arc<ClassFile>> {
+        self.units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered))
+    }
+
+    pub fn coverage_map(&self) -> CoverageMap {
+        CoverageMap::new(&self.watched_classes().cloned().collect::<Vec<_>>())
+    }
 }
 
 /// A class path that is ready, before its classes are read. The helper JVM can start on it.

@@ -61,6 +61,9 @@ impl Search {
                 descent.offers = *seen <= FIRST_VISITS || *seen + LAST_VISITS > *total;
             }
             self.add_event(&mut descent, event);
+            if site_of(event).is_some() {
+                self.strategy.pass(descent.node, descent.state);
+            }
         }
         self.runner.trace_mut().record.events = events;
     }
@@ -124,7 +127,7 @@ impl Search {
                 self.gap_in_tree = Some("its arrays can outgrow the limit on memory")
             }
             // With a handler about, failing the check is also a way to other code.
-            Some(spot) if passed && !self.flow.has_handlers => {
+            Some(spot) if passed && !self.flow.has_handlers && !self.is_baseline() => {
                 self.offer_aim(descent, spot, Aim::FailedCheck, taken.negated())
             }
             _ => {
@@ -239,7 +242,7 @@ impl Search {
             return;
         }
         let index = self.aim_index(spot, aim);
-        if !self.open_aims[index] {
+        if !self.open_aims[index] || self.is_baseline() {
             return;
         }
         let id = self.tree.child(&self.runner.trace().arena, descent.node, constraint);

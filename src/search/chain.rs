@@ -33,6 +33,7 @@ pub struct Chain {
     counts: Vec<Vec<u32>>,
     is_open: Vec<bool>,
     open_count: usize,
+    version: u32,
     /// The reachable states, successors first.
     order: Vec<StateId>,
     rewards: Vec<f64>,
@@ -49,6 +50,7 @@ impl Chain {
             states,
             is_open: vec![false; size],
             open_count: 0,
+            version: 0,
             rewards: vec![0.0; size],
             continuations: vec![0.0; size],
         }
@@ -58,6 +60,15 @@ impl Chain {
         self.states.len()
     }
 
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
+    /// Changes whenever a state opens or closes.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
     /// Whether there is a reward for reaching the state.
     pub fn is_open(&self, state: StateId) -> bool {
         self.is_open[state as usize]
@@ -65,6 +76,7 @@ impl Chain {
 
     pub fn set_open(&mut self, state: StateId, is_open: bool) {
         self.open_count = self.open_count + usize::from(is_open) - usize::from(self.is_open(state));
+        self.version += u32::from(is_open != self.is_open(state));
         self.is_open[state as usize] = is_open;
     }
 

@@ -25,6 +25,10 @@ pub struct Found {
 pub struct Keeper {
     pub values: Arc<[u64]>,
     pub merits: Merits,
+    /// The search's work and runs up to and with this one.
+    pub work: u64,
+    pub runs: u64,
+    pub is_solved: bool,
 }
 
 pub struct Stopped {
@@ -39,6 +43,7 @@ pub struct Effort {
     pub runs: u64,
     /// The runs that got as far as calling the target.
     pub calls: u64,
+    pub random_tests: u64,
     pub solves: u64,
     /// Solutions whose run took another path.
     pub divergences: u64,

@@ -3,8 +3,9 @@
 //! There is one loop. A [`strategy`] chooses a random test or a path to solve; the loop runs it, adds its path to
 //! the [`tree`], updates the [`chain`], and keeps the run if it has a new [`Merit`].
 
+mod baseline;
 mod branching;
-mod chain;
+pub mod chain;
 mod flow;
 mod found;
 mod goals;
@@ -12,7 +13,7 @@ mod merit;
 mod restrict;
 mod sample;
 mod steps;
-mod strategy;
+pub mod strategy;
 mod tree;
 mod verdict;
 
@@ -47,6 +48,14 @@ pub struct SearchOptions {
     pub strategy: StrategyKind,
     pub solver: SolverOptions,
     pub checks: Checks,
+    /// A study's budget for each method, which ends the search in place of the last round.
+    pub allowance: Option<Allowance>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    pub work: u64,
+    pub runs: u64,
 }
 
 /// A method to search, and its surroundings.
@@ -89,7 +98,7 @@ pub struct Round<'a> {
     pub number: u32,
     /// What the class's other methods have found.
     pub known: &'a Merits,
-    /// Whether the clock ends the search, rather than the last round.
+    /// Whether the clock or an allowance ends the search, rather than the last round.
     pub is_timed: bool,
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
 }
@@ -172,7 +181,7 @@ impl Search {
             runner,
             opaque: OpaqueCalls::new(world, &options.checks),
             sampler: Sampler::new(seed, constants(&subject.goals, &flow.methods)),
-            strategy: options.strategy.new_strategy(),
+            strategy: options.strategy.new_strategy(seed, states.len()),
             flow,
             chain: Chain::new(states),
             tree: PathTree::default(),
@@ -215,7 +224,11 @@ impl Search {
         }
         let mut has_more = true;
         // Even when time is up, a few runs give most methods a test.
-        while has_more && self.found.effort.work < end && (self.found.effort.runs < 8 || !(round.must_stop)()) {
+        while has_more
+            && self.found.effort.work < end
+            && !self.is_spent()
+            && (self.found.effort.runs < 8 || !(round.must_stop)())
+        {
             let before = self.found.effort.work;
             match self.choose() {
                 Some(Choice::RandomTest) => self.random_test(&mut *solver),
@@ -225,17 +238,26 @@ impl Search {
             self.strategy.learn(self.found.effort.work - before);
         }
         self.found.effort.time += start.elapsed();
-        self.wants_another_round(round, has_more)
+        !self.is_spent() && self.wants_another_round(round, has_more)
+    }
+
+    fn is_spent(&self) -> bool {
+        let effort = &self.found.effort;
+        self.options.allowance.is_some_and(|allowance| effort.work >= allowance.work || effort.runs >= allowance.runs)
     }
 
     fn choose(&mut self) -> Option<Choice> {
-        if self.found.effort.work >= self.pace.refresh_at {
+        if self.found.effort.work >= self.pace.refresh_at && self.options.strategy.uses_rewards() {
             self.chain.refresh();
             let cost = 3 * self.chain.size() as u64;
             self.found.effort.work += cost;
             self.pace.refresh_at = self.found.effort.work + 8 * cost;
         }
         let has_returned = self.merits.contains(&Merit::Returns);
+        let is_done = (has_returned && !self.chain.has_open_states()) || self.subject.plan.variables.is_empty();
+        if is_done && self.is_baseline() {
+            return None;
+        }
         let patience = match self.chain.has_open_states() || !has_returned {
             _ if self.subject.plan.variables.is_empty() => 0,
             true => self.budget.patience,
@@ -300,6 +322,7 @@ impl Search {
             return lacks_any || has_more;
         }
         let is_worth_it = match next as usize {
+            _ if self.is_baseline() => lacks_any && has_more,
             _ if self.pace.has_gained => lacks_any,
             next if next + 1 < BUDGETS.len() || round.is_timed => lacks_own,
             _ => lacks_own && self.has_unsolved_goal(),

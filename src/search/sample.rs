@@ -49,8 +49,21 @@ fn convert(from: Num, raw: u64, to: Prim) -> u64 {
     if from.prim() == to { raw } else { apply(Op::Convert(from, to), [raw, 0, 0]) }
 }
 
-fn from_double(value: f64, prim: Prim) -> u64 {
+pub(super) fn from_double(value: f64, prim: Prim) -> u64 {
     convert(Num::Double, value.raw(), prim)
+}
+
+pub(super) fn bit_pattern(bits: u64, prim: Prim, is_subnormal: bool) -> u64 {
+    match prim {
+        // Only the usual NaN: a payload doesn't survive every processor.
+        Prim::Float => {
+            from_double(f32::from_raw(if is_subnormal { bits & 0x807f_ffff } else { bits }).max(f32::MIN).into(), prim)
+        }
+        Prim::Double => {
+            f64::from_raw(if is_subnormal { bits & 0x800f_ffff_ffff_ffff } else { bits }).max(f64::MIN).raw()
+        }
+        _ => convert(Num::Long, bits, prim),
+    }
 }
 
 /// A plain value for the variable at `position`: small, positive, and unlike its neighbours.
@@ -140,7 +153,7 @@ impl Sampler {
         self.confined(raw, domain)
     }
 
-    fn confined(&mut self, raw: u64, domain: &Domain) -> u64 {
+    pub(super) fn confined(&mut self, raw: u64, domain: &Domain) -> u64 {
         if domain.contains(raw) { raw } else { within(domain, self.random.random_range(-0.1..1.1f64).clamp(0.0, 1.0)) }
     }
 
@@ -184,7 +197,10 @@ impl Sampler {
                 let earlier = self.drawn[self.random.random_range(0..self.drawn.len() as u32) as usize];
                 convert(earlier.0.num(), earlier.1, prim)
             }
-            6 => self.bit_pattern(prim),
+            6 => {
+                let bits = self.random.random();
+                bit_pattern(bits, prim, self.chance(0.15))
+            }
             _ => self.of_any_magnitude(prim),
         }
     }
@@ -211,22 +227,6 @@ impl Sampler {
             (1, false) => convert(Num::Long, raw.wrapping_add(1), prim),
             (2, false) => convert(Num::Long, raw.wrapping_sub(1), prim),
             _ => raw,
-        }
-    }
-
-    fn bit_pattern(&mut self, prim: Prim) -> u64 {
-        let bits: u64 = self.random.random();
-        let is_subnormal = self.chance(0.15);
-        match prim {
-            // Only the usual NaN: a payload doesn't survive every processor.
-            Prim::Float => from_double(
-                f32::from_raw(if is_subnormal { bits & 0x807f_ffff } else { bits }).max(f32::MIN).into(),
-                prim,
-            ),
-            Prim::Double => {
-                f64::from_raw(if is_subnormal { bits & 0x800f_ffff_ffff_ffff } else { bits }).max(f64::MIN).raw()
-            }
-            _ => convert(Num::Long, bits, prim),
         }
     }
 

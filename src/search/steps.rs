@@ -10,7 +10,7 @@ use rustc_hash::FxHasher;
 
 use super::found::describe_stop;
 use super::merit::{is_state_of_the_jvm, merits, outcomes};
-use super::strategy::{Candidate, Lead, Promise};
+use super::strategy::{Candidate, Lead, Promise, StrategyKind};
 use super::tree::Status;
 use super::{Keeper, Merit, Restrictions, Search, Space, Stopped};
 use crate::expr::Constraint;
@@ -52,18 +52,22 @@ impl Search {
 
     /// The ordinary input, with the real JVM's `Math`, since this run initialises the classes.
     pub(super) fn first_test(&mut self, solver: &mut dyn Solver) {
-        if let Some(input) = self.admitted(self.input(self.ordinary.clone()), solver) {
+        let input = if self.is_baseline() { self.drawn_input() } else { self.input(self.ordinary.clone()) };
+        self.found.effort.random_tests += 1;
+        if let Some(input) = self.admitted(input, solver) {
             self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Platform);
         }
     }
 
     pub(super) fn random_test(&mut self, solver: &mut dyn Solver) {
         let before = self.found.effort.work;
-        let input =
-            if !self.elite.is_empty() && self.sampler.chance(0.4) { self.varied_input() } else { self.drawn_input() };
+        let is_varied = !self.elite.is_empty() && !self.is_baseline() && self.sampler.chance(0.4);
+        let input = if is_varied { self.varied_input() } else { self.drawn_input() };
+        self.found.effort.random_tests += 1;
         self.pace.tests += 1;
         // Tracing now and then brings in paths that add no coverage by themselves.
-        let is_traced = self.pace.tests < 4 || self.pace.tests.is_multiple_of(32);
+        let is_traced =
+            self.pace.tests < 4 || self.pace.tests.is_multiple_of(32) || self.options.strategy == StrategyKind::Dart;
         if let Some(input) = self.admitted(input, solver) {
             self.try_input(
                 &input,
@@ -76,13 +80,20 @@ impl Search {
     }
 
     fn drawn_input(&mut self) -> Input {
+        // A baseline's first test is tame, and so is every other one.
+        let (is_uniform, is_tame) = (self.is_baseline(), self.found.effort.random_tests.is_multiple_of(2));
         let (plan, domains, sampler) = (&self.subject.plan, &self.subject.space.domains, &mut self.sampler);
         let (mut values, mut used) = (self.ordinary.to_vec(), Vec::new());
         sampler.start_test();
         let script = plan.script(&mut |variable| {
             let index = variable as usize;
             used.push(variable);
-            values[index] = sampler.draw(&plan.variables[index], &domains[index]);
+            let (variable, domain) = (&plan.variables[index], &domains[index]);
+            values[index] = if is_uniform {
+                sampler.draw_uniform(variable, domain, is_tame)
+            } else {
+                sampler.draw(variable, domain)
+            };
             values[index]
         });
         Input { values: values.into(), script, used }
@@ -153,9 +164,14 @@ impl Search {
         self.pace.detours += u64::from(!is_direct);
         let constraints = self.tree.condition(candidate.node);
         let domains = self.spend_try_on_aim(candidate.lead);
-        let status = match self.ask(solver, &constraints, domains.as_deref(), &start, candidate.effort) {
+        let effort = if self.is_baseline() { self.baseline_effort() } else { candidate.effort };
+        let status = match self.ask(solver, &constraints, domains.as_deref(), &start, effort) {
             Answer::Model(values) => return self.try_solution(candidate, &constraints, values),
+            Answer::GaveUp { nearest: Some(values) } if self.runs_wrong_models() => {
+                return self.try_solution(candidate, &constraints, values);
+            }
             Answer::Infeasible => Status::Infeasible,
+            Answer::GaveUp { nearest } if self.is_baseline() => Status::GaveUp(nearest),
             Answer::GaveUp { nearest } => {
                 if candidate.effort == 0 || (is_direct && !matches!(candidate.lead, Lead::Aim(_))) {
                     self.strategy.offer(Candidate {
@@ -171,7 +187,7 @@ impl Search {
         if domains.is_none() {
             self.tree.node_mut(candidate.node).status = status;
         }
-        if is_direct && matches!(candidate.lead, Lead::To(_)) {
+        if is_direct && matches!(candidate.lead, Lead::To(_)) && !self.is_baseline() {
             self.try_last_constraint(candidate.lead, &constraints, &start, solver);
         }
     }
@@ -274,8 +290,10 @@ impl Search {
             end = self.run(input, symbolic, if is_new { MathMode::Platform } else { math });
             self.runner.limit_steps(self.budget.steps_per_run);
         }
+        let merits_before = self.merits.len();
         self.learn(input, &end, origin);
         if symbolic != Symbolic::Nothing {
+            self.begin_run((self.merits.len() - merits_before) as u32);
             self.add_path(self.structure(input), &input.values, promise);
         }
         if promise == Promise::Progressing {
@@ -357,7 +375,8 @@ impl Search {
             }
         }
         self.pace.tests_at_gain = self.pace.tests;
-        self.found.keepers.push(Keeper { values: input.values.clone(), merits });
+        let (work, runs, is_solved) = (self.found.effort.work, self.found.effort.runs, origin == Origin::Solved);
+        self.found.keepers.push(Keeper { values: input.values.clone(), merits, work, runs, is_solved });
     }
 
     fn close_branch(&mut self, branch: u32, origin: Origin) {

@@ -1,9 +1,14 @@
 //! Strategies choose the next step: a random test, or a path to solve. The loop does the rest.
 
+mod blind;
+mod branches;
 mod greedy;
+mod guided;
+mod rival;
 
 use super::chain::{Chain, StateId};
 use super::tree::NodeId;
+use rival::rival;
 
 /// Where taking a candidate would get a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,8 +62,21 @@ pub enum Choice {
     Solve(Candidate),
 }
 
+/// What is known of a run before its path is told.
+pub struct Run<'a> {
+    /// How many goals it was the first to cover.
+    pub gain: u32,
+    /// For each open branch whose `if` it got to, how far it was from taking it.
+    pub distances: &'a [(StateId, f64)],
+}
+
+/// A path is told as `begin_run`, and then for each fork its new candidates and the way that the run went.
 pub trait Strategy: Send {
+    fn begin_run(&mut self, _run: &Run) {}
+
     fn offer(&mut self, candidate: Candidate);
+
+    fn pass(&mut self, _node: NodeId, _state: StateId) {}
 
     /// `None` when nothing is worth doing. A candidate is chosen once.
     fn choose(&mut self, view: &View) -> Option<Choice>;
@@ -72,12 +90,72 @@ pub enum StrategyKind {
     /// The best expected coverage for its cost, after Wang et al.
     #[default]
     Greedy,
+    /// That strategy as Wang et al. published it
+    #[value(name = "greedy-2018")]
+    Greedy2018,
+    /// The most uncovered branches to be expected, after Dong et al.
+    Expectation,
+    /// Random tests only
+    Random,
+    /// A random branch of the last path
+    RandomBranch,
+    /// Depth first
+    Dfs,
+    /// Breadth first
+    Bfs,
+    /// Depth first, with random restarts
+    Dart,
+    /// Every branch of the run that covered the most, as in SAGE
+    Generational,
+    /// Breadth first, each branch once in each context
+    ContextGuided,
+    /// The least travelled subpath
+    SubpathGuided,
+    /// From the run that came nearest to an uncovered branch, as in Pex
+    Fitness,
+    /// KLEE's default: random paths, and forks near uncovered code
+    CoverNew,
+    /// Any path not yet tried
+    RandomState,
+    /// A coin at each fork from the root
+    RandomPath,
+    /// The shortest way to an uncovered branch, as in CREST
+    Shortest,
+    /// The most uncovered branches on one path
+    Residual,
 }
 
 impl StrategyKind {
-    pub fn new_strategy(self) -> Box<dyn Strategy> {
+    /// `states` is the size of the chain that it will see.
+    pub fn new_strategy(self, seed: u64, states: usize) -> Box<dyn Strategy> {
         match self {
             StrategyKind::Greedy => Box::<greedy::Greedy>::default(),
+            StrategyKind::Greedy2018 => rival(guided::PublishedGreedy::default(), seed),
+            StrategyKind::Expectation => rival(guided::Expectation::default(), seed),
+            StrategyKind::Random => rival(blind::RandomTesting, seed),
+            StrategyKind::RandomBranch => rival(blind::RandomBranch, seed),
+            StrategyKind::Dfs => rival(blind::DepthFirst::default(), seed),
+            StrategyKind::Bfs => rival(blind::BreadthFirst::default(), seed),
+            StrategyKind::Dart => rival(blind::Dart, seed),
+            StrategyKind::Generational => rival(blind::Generational::default(), seed),
+            StrategyKind::ContextGuided => rival(blind::ContextGuided::default(), seed),
+            StrategyKind::SubpathGuided => rival(blind::SubpathGuided::new(states), seed),
+            StrategyKind::Fitness => rival(guided::Fitness::default(), seed),
+            StrategyKind::CoverNew => rival(guided::CoverNew::default(), seed),
+            StrategyKind::RandomState => rival(blind::RandomState, seed),
+            StrategyKind::RandomPath => rival(blind::RandomPath::default(), seed),
+            StrategyKind::Shortest => rival(guided::Shortest::default(), seed),
+            StrategyKind::Residual => rival(guided::Residual::default(), seed),
         }
+    }
+
+    /// Whether it runs as published, without what polywalk adds to a search.
+    pub fn is_baseline(self) -> bool {
+        self != StrategyKind::Greedy
+    }
+
+    /// Whether the chain's rewards must be kept fresh for it.
+    pub fn uses_rewards(self) -> bool {
+        matches!(self, StrategyKind::Greedy | StrategyKind::Greedy2018)
     }
 }
