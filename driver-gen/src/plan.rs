@@ -68,7 +68,9 @@ impl Plan {
     pub fn is_exhaustive(&self) -> bool {
         let has_state = self.target.class.fields.iter().any(|field| !field.access.is_static());
         let extends_object = self.target.class.super_name.as_deref() == Some(crate::scope::OBJECT);
-        self.arguments.iter().all(|argument| matches!(argument.shape, Shape::Scalar(_)))
+        self.arguments
+            .iter()
+            .all(|argument| matches!(argument.shape, Shape::Scalar(_) | Shape::Fixed(Expr::Scalar { .. })))
             && self.variables.iter().all(|variable| variable.role == Role::Value)
             && (self.receiver.is_none() || (!has_state && extends_object))
     }
@@ -84,6 +86,11 @@ impl Plan {
             Shape::Scalar(variable) => Some(variable),
             _ => None,
         }
+    }
+
+    /// Makes a primitive parameter a constant. What is then proved of the plan assumes that value.
+    pub fn hold(&mut self, parameter: usize, value: Scalar) {
+        self.arguments[parameter].shape = Shape::Fixed(Expr::Scalar { value, input: None });
     }
 
     /// Builds the script, asking `value` for each variable that it uses, in order.

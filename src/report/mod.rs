@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::coverage::Counter;
 pub use table::Table;
-pub use terminal::{describe, percent};
+pub use terminal::{describe, percent, tame, uncovered_branches};
 
 pub const FORMAT: u32 = 1;
 

@@ -33,7 +33,7 @@ pub fn describe(report: &Report) -> String {
         format!("{}: {} here, {} on the JVM", difference.call, difference.interpreter, difference.jvm)
     });
     let sections = [
-        section("Uncovered branches", classes().flat_map(uncovered)),
+        uncovered_branches(report),
         section("Methods without a test", skipped),
         section("Runs that could not finish", report.stops.iter().map(|stop| incident(stop, &stop.message))),
         section("Where the interpreter and the JVM differ", differences),
@@ -46,8 +46,12 @@ pub fn describe(report: &Report) -> String {
     format!("{}{}\n{}", table(report), sections.concat(), conclusion(report))
 }
 
+pub fn uncovered_branches(report: &Report) -> String {
+    section("Uncovered branches", report.classes.iter().flat_map(uncovered))
+}
+
 /// Names and messages come from class files, and must not steer the terminal.
-fn tame(text: &str, max_length: usize) -> String {
+pub fn tame(text: &str, max_length: usize) -> String {
     let letters = text.chars().take(max_length).map(|letter| if letter.is_control() { ' ' } else { letter });
     letters.chain((text.chars().count() > max_length).then_some('…')).collect()
 }

@@ -84,8 +84,14 @@ impl Layers {
         slice: &Problem,
         query: &Query,
         functions: &mut dyn Functions,
-        observer: Option<&mut dyn FnMut(Event)>,
+        mut observer: Option<&mut dyn FnMut(Event)>,
     ) -> Outcome {
+        if let Some(observer) = &mut observer {
+            let part = |is_linear| {
+                slice.goals.iter().filter(move |goal| goal.is_linear() == is_linear).map(|goal| goal.source)
+            };
+            observer(Event::Slice { linear: part(true).collect(), non_linear: part(false).collect() });
+        }
         let last = slice.goals.last().map(|goal| goal.source).filter(|_| self.options.kind == SolverKind::Walk);
         let has_resisted = last.is_some_and(|last| query.effort > 0 || self.resistant.contains(&last));
         if has_resisted && let Some(outcome) = self.failure_of_core(slice, query, functions) {
@@ -128,8 +134,11 @@ impl Layers {
         self.ticks += problem.size() * COMPILE_TICKS;
         match self.cache.get(&key) {
             Some((Outcome::GaveUp(_), effort)) if *effort < query.effort => {}
-            Some((outcome, _)) if observer.is_none() => return outcome.clone(),
-            _ => {}
+            Some((outcome, _)) => {
+                observer.into_iter().for_each(|observer| observer(Event::Remembered));
+                return outcome.clone();
+            }
+            None => {}
         }
         let start: Vec<u64> = problem
             .variables
@@ -144,12 +153,6 @@ impl Layers {
             budget: Budget::of(at_effort(EVALUATIONS_AT_LEAST_EFFORT, query.effort), problem),
             observer: observer.map(|observer| observer as &mut dyn FnMut(Event)),
         };
-        attempt.tell(|_| {
-            let part = |is_linear| {
-                problem.goals.iter().filter(move |goal| goal.is_linear() == is_linear).map(|goal| goal.source)
-            };
-            Event::Slice { linear: part(true).collect(), non_linear: part(false).collect() }
-        });
         let outcome = if attempt.machine.is_solved() { Outcome::Solved(start) } else { attempt.run(&self.options) };
         let outcome = checked(&mut attempt.machine, outcome);
         let outcome = settle(&mut attempt, outcome);

@@ -17,6 +17,7 @@ mod settle;
 mod simplify;
 mod slice;
 mod smt;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -28,6 +29,8 @@ use jvm_interp::{MathOracle, Prim};
 use crate::expr::{Arena, Constraint};
 pub use cost::{Cost, estimate_cost};
 pub use simplify::simplify;
+pub use smt::smt_lib;
+pub use survey::{Ground, survey};
 
 /// The values that a variable may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +91,8 @@ pub enum Event {
         linear: Vec<Constraint>,
         non_linear: Vec<Constraint>,
     },
+    /// That part has been answered before.
+    Remembered,
     /// The walk went to `values`, where the constraints are violated by `error`, in the solver's own measure.
     Step {
         kind: StepKind,
@@ -113,7 +118,7 @@ pub enum StepKind {
 pub trait Solver {
     fn solve(&mut self, query: &Query, functions: &mut dyn Functions) -> Answer;
 
-    /// Solves without the cache, and tells `observer` each step.
+    /// Solves just as `solve` does, and tells `observer` each step.
     fn explain(&mut self, query: &Query, functions: &mut dyn Functions, observer: &mut dyn FnMut(Event)) -> Answer;
 
     /// The work so far, counted deterministically in units of roughly 10 ns.

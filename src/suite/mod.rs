@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::runner::{MathMode, Runner, Symbolic, World};
 use crate::search::{Found, Goals, Subject};
 use crate::trace::Checks;
-pub use findings::{Incident, Mismatch};
+pub use findings::{Incident, Mismatch, describe_value};
 
 /// What a real JVM made of a script.
 pub struct JvmReplay {

@@ -152,11 +152,19 @@ fn rank(num: Num, a: &str) -> String {
 
 fn compare(comparison: Comparison, a: &str, b: &str) -> String {
     let Comparison { num, relation, or_nan } = comparison;
+    if !num.is_floating() {
+        let operator = match relation {
+            Relation::Eq => "=",
+            Relation::Ne => "distinct",
+            Relation::Lt => "bvslt",
+            Relation::Le => "bvsle",
+            Relation::Gt => "bvsgt",
+            Relation::Ge => "bvsge",
+        };
+        return format!("({operator} {a} {b})");
+    }
     let (x, y) = (rank(num, a), rank(num, b));
-    let are_zeros = match num.is_floating() {
-        true => format!("(= {} {})", magnitude(num, &format!("(bvor {a} {b})")), literal(num, 0)),
-        false => "false".into(),
-    };
+    let are_zeros = format!("(= {} {})", magnitude(num, &format!("(bvor {a} {b})")), literal(num, 0));
     let holds = match relation {
         Relation::Eq => format!("(or {are_zeros} (= {a} {b}))"),
         Relation::Ne => format!("(not (or {are_zeros} (= {a} {b})))"),

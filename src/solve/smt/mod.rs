@@ -1,6 +1,7 @@
 //! Asks Z3. Conditions go to it as SMT-LIB text, since its Rust API lacks the floating-point conversions.
 
 mod bits;
+mod export;
 mod linear;
 
 use std::cell::Cell;
@@ -13,6 +14,7 @@ use super::machine::Machine;
 use super::number::{nearest, width, wrap};
 use super::problem::{Problem, Slot, Variable};
 pub use bits::{Encoding, Opaque};
+pub use export::smt_lib;
 pub use linear::Linearisation;
 
 const CONTEXT_TICKS: u64 = 2_000_000;
