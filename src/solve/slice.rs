@@ -11,7 +11,7 @@ use crate::expr::Constraint;
 /// That one is always there, since the run that it came from may have had another `Math`.
 pub fn violated_slices(machine: &Machine, last: Option<&Constraint>) -> Vec<Vec<Constraint>> {
     let problem = machine.problem;
-    let mut groups = Groups((0..problem.terms.len()).collect());
+    let mut groups = Groups::new(problem.terms.len());
     let is_literal = |slot: Slot| matches!(problem.terms[slot], Term::Const(_));
     for &slot in &problem.computed {
         for &operand in problem.operands(slot as Slot).iter().filter(|&&operand| !is_literal(operand as Slot)) {
@@ -62,10 +62,14 @@ pub fn cores(machine: &Machine) -> Vec<Vec<Constraint>> {
 }
 
 /// Disjoint sets, as a parent for each member.
-struct Groups(Vec<Slot>);
+pub struct Groups(Vec<Slot>);
 
 impl Groups {
-    fn find(&mut self, mut member: Slot) -> Slot {
+    pub fn new(members: usize) -> Groups {
+        Groups((0..members).collect())
+    }
+
+    pub fn find(&mut self, mut member: Slot) -> Slot {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
             member = self.0[member];
@@ -73,7 +77,7 @@ impl Groups {
         member
     }
 
-    fn join(&mut self, a: Slot, b: Slot) {
+    pub fn join(&mut self, a: Slot, b: Slot) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b)] = a.min(b);
     }

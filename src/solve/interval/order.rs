@@ -2,10 +2,12 @@
 //! Ranges would shrink by one value in each sweep there.
 
 use jvm_interp::{Num, Op, Relation};
+use rustc_hash::FxHashMap;
 
 use super::Range;
 use crate::solve::number::limits;
-use crate::solve::problem::{Problem, Slot, Term};
+use crate::solve::problem::{Goal, Problem, Slot, Term};
+use crate::solve::slice::Groups;
 
 /// Whether the goals make two terms equal that must differ. `ranges` has been narrowed by those goals.
 pub fn has_contradictory_order(problem: &Problem, ranges: &[Range]) -> bool {
@@ -18,6 +20,7 @@ pub fn has_contradictory_order(problem: &Problem, ranges: &[Range]) -> bool {
             order.relate_operands(op, slot as Slot, a as Slot, b as Slot);
         }
     }
+    order.relate_congruent_terms(problem);
     if order.unequal.is_empty() || order.at_most.len() < 2 {
         return false;
     }
@@ -44,6 +47,35 @@ impl Order<'_> {
         }
         if matches!(relation, Relation::Lt | Relation::Gt | Relation::Ne) {
             self.unequal.push((a, b));
+        }
+    }
+
+    /// Makes terms equal that apply one operator to equal operands, as `f(a)` and `f(b)` are after `a == b`.
+    fn relate_congruent_terms(&mut self, problem: &Problem) {
+        let mut groups = Groups::new(problem.terms.len());
+        let ranges = self.ranges;
+        // The two zeros are equal, yet operators tell them apart.
+        let is_identity = |goal: &&Goal| {
+            let (num, range) = (goal.comparison.num, ranges[goal.left]);
+            let may_be_zero = num.is_floating() && range.low <= 0 && range.high >= -1;
+            goal.comparison.relation == Relation::Eq && !may_be_zero && !range.is_point()
+        };
+        if problem.goals.iter().filter(is_identity).map(|goal| groups.join(goal.left, goal.right)).count() == 0 {
+            return;
+        }
+        let mut seen = FxHashMap::default();
+        for slot in problem.computed.iter().map(|&slot| slot as Slot) {
+            let Term::Apply(op, operands) = problem.terms[slot] else { continue };
+            let identity = operands.map(|operand| match ranges[operand as Slot] {
+                range if range.is_point() => Err(range.low),
+                _ => Ok(groups.find(operand as Slot)),
+            });
+            let twin = *seen.entry((op, identity)).or_insert(slot);
+            // Two NaNs may have different payloads.
+            if twin != slot && !ranges[slot].nan {
+                groups.join(twin, slot);
+                self.relate(twin, Relation::Eq, slot);
+            }
         }
     }
 

@@ -141,6 +141,7 @@ fn contradictions_are_proved() {
         vec![a.gt(0.0), a.lt(3.0), (a * a - a * 2.0).lt(-1.5)],
         vec![(i - 5).gt(0), (i - 3).le(0), i.ge(0)],
         vec![(i % 10).gt(9)],
+        vec![i.eq(j), ((i ^ 77) * i).ne((j ^ 77) * j)],
     ];
     for constraints in at_once {
         assert_eq!(inputs.solve(SolverKind::Walk, &constraints, 0), Answer::Infeasible, "{constraints:?}");

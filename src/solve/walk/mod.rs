@@ -11,7 +11,7 @@ mod search;
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
 use super::machine::Budget;
-use super::problem::Variable;
+use super::problem::{Goal, Slot, Variable};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
 use search::Search;
@@ -42,8 +42,9 @@ impl Features {
 
 const NARROWING_TICKS: u64 = 30_000;
 const Z3_TICKS: u64 = 1_000_000;
-/// The least effort at which Z3 gets floating-point arithmetic.
+/// Z3 gets floating-point arithmetic only from this effort on, and only in a few terms.
 const FLOATING_THEORY_EFFORT: u32 = 3;
+const FLOATING_THEORY_TERMS: usize = 10;
 
 pub fn solve(attempt: &mut Attempt, features: Features) -> Outcome {
     let mut search = Search::new(attempt, features);
@@ -122,14 +123,28 @@ fn narrow(search: &mut Search) -> Stage {
     if is_refuted { Err(Outcome::Infeasible) } else { Ok(()) }
 }
 
+/// Whether Z3 may know better than the walk: it is slow, and sees nothing of the terms that it isn't given.
+fn is_for_z3(search: &Search, has_arithmetic: bool) -> bool {
+    let problem = search.problem;
+    let encoding = Encoding { has_arithmetic, opaque: Opaque::Concrete };
+    let mut is_opaque = vec![false; problem.terms.len()];
+    for slot in problem.computed.iter().map(|&slot| slot as Slot) {
+        is_opaque[slot] =
+            encoding.omits(problem, slot) || problem.operands(slot).iter().any(|&operand| is_opaque[operand as Slot]);
+    }
+    let is_clear = |goal: &Goal| !is_opaque[goal.left] && !is_opaque[goal.right];
+    if has_arithmetic {
+        return problem.traits.has(Traits::FLOATING)
+            && problem.computed.len() <= FLOATING_THEORY_TERMS
+            && problem.goals.iter().all(is_clear);
+    }
+    search.hardest_goals().any(|goal| is_clear(goal) && !goal.comparison.num.is_floating())
+}
+
 /// Gives Z3 the integer and bit-level parts, or all that it can express. Its model is a new place to walk from.
 fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
     let (problem, effort) = (search.attempt.machine.problem, search.attempt.effort);
-    let is_promising = match has_arithmetic {
-        true => problem.traits.has(Traits::FLOATING) && !problem.traits.has(Traits::INEXACT | Traits::CALL),
-        false => problem.goals.iter().any(|goal| !goal.comparison.num.is_floating()),
-    };
-    if effort == 0 || !is_promising {
+    if effort == 0 || !is_for_z3(search, has_arithmetic) {
         return Ok(());
     }
     let (goals, ticks): (Vec<usize>, _) = ((0..problem.goals.len()).collect(), at_effort(Z3_TICKS, effort));

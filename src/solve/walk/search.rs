@@ -11,7 +11,7 @@ use crate::solve::engine::Attempt;
 use crate::solve::interval::Bounds;
 use crate::solve::machine::Budget;
 use crate::solve::number::stepped;
-use crate::solve::problem::Problem;
+use crate::solve::problem::{Goal, Problem};
 
 /// The disturbances in vain after which the search restarts.
 const PATIENCE: u32 = 30;
@@ -33,6 +33,7 @@ pub struct Search<'s, 'a> {
     pub undo: Position,
     scales: Scales,
     start: Vec<u64>,
+    first_violated: Vec<usize>,
     /// The best point of the present descent.
     lowest: Position,
     /// The point that disturbances start from, with the number of them since it last improved.
@@ -58,18 +59,29 @@ impl<'s, 'a> Search<'s, 'a> {
             scales: Scales::new(problem),
             nearest: (Distance::MAX, start.clone()),
             start,
+            first_violated: Vec::new(),
             lowest: Position::default(),
             anchor: Position::default(),
             stale: 0,
             has_begun: false,
         };
         search.measure_all();
+        search.first_violated.extend(search.distances.violated());
         search.attempt.tell_step(StepKind::Start, search.error());
         search
     }
 
     pub fn nearest(&self) -> &[u64] {
         &self.nearest.1
+    }
+
+    /// The goals that the start violates, and those that the last descent left.
+    pub fn hardest_goals(&self) -> impl Iterator<Item = &Goal> {
+        self.first_violated
+            .iter()
+            .copied()
+            .chain(self.anchor.distances.violated())
+            .map(|goal| &self.problem.goals[goal])
     }
 
     pub fn is_solved(&self) -> bool {
