@@ -5,6 +5,7 @@
 mod cli;
 mod coverage;
 mod error;
+mod explain;
 mod expr;
 mod generate;
 mod host;

@@ -26,12 +26,6 @@ pub struct Arguments {
     /// A .java, .class or .jar file, a folder, a package, a class, or Class#method [default: this folder's project]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
-    /// The folders and jars that the targets need, as for java; lib/* is every jar in lib
-    #[arg(long, visible_alias = "class-path", value_name = "CP")]
-    classpath: Vec<OsString>,
-    /// Read options from this file [default: polywalk.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
     /// Rewrite the expected values of earlier tests where the code's results have changed
     #[arg(long)]
     update: bool,
@@ -43,6 +37,23 @@ pub struct Arguments {
     /// Don't test what matches
     #[arg(long, value_name = "PATTERN", help_heading = "Scope")]
     exclude: Vec<String>,
+    #[command(flatten)]
+    surroundings: Surroundings,
+    /// Exit with 1 if there is a suspected fault
+    #[arg(long, help_heading = "Findings")]
+    fail_on_findings: bool,
+}
+
+/// Where the targets are, what their inputs may be, and what to look for.
+#[derive(clap::Args)]
+#[command(next_help_heading = None)]
+pub struct Surroundings {
+    /// The folders and jars that the targets need, as for java; lib/* is every jar in lib
+    #[arg(long, visible_alias = "class-path", value_name = "CP")]
+    classpath: Vec<OsString>,
+    /// Read options from this file [default: polywalk.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Cover these classes [default: the targets, and the classes that they call from class folders]
     #[arg(long, value_name = "CLASSES", help_heading = "Scope")]
     cover: Vec<String>,
@@ -58,9 +69,6 @@ pub struct Arguments {
     /// Look for these kinds of fault too
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Findings")]
     check: Vec<Check>,
-    /// Exit with 1 if there is a suspected fault
-    #[arg(long, help_heading = "Findings")]
-    fail_on_findings: bool,
 }
 
 fn pattern(text: &str) -> Pattern {
@@ -92,12 +100,25 @@ impl Arguments {
         let mut options = self.common.options(config)?;
         options.request = Request {
             targets: if self.targets.is_empty() { &config.targets } else { &self.targets }.clone(),
-            class_path: self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect(),
-            sources: Vec::new(),
             include: patterns(if self.include.is_empty() { &config.include } else { &self.include }),
             exclude: patterns(self.exclude.iter().chain(&config.exclude)),
-            cover: patterns(if self.cover.is_empty() { &config.cover } else { &self.cover }),
+            ..Request::default()
         };
+        options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
+        self.surroundings.apply(&mut options, config);
+        Ok(options)
+    }
+}
+
+impl Surroundings {
+    pub fn config(&self) -> Result<Config> {
+        Config::load(self.config.as_deref())
+    }
+
+    pub fn apply(&self, options: &mut Options, config: &Config) {
+        options.request.class_path =
+            self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect();
+        options.request.cover = patterns(if self.cover.is_empty() { &config.cover } else { &self.cover });
         options.opaque = patterns(self.opaque.iter().chain(&config.opaque));
         let finite = MethodRule {
             pattern: pattern("*"),
@@ -109,17 +130,15 @@ impl Arguments {
             (self.finite || config.finite).then_some(finite).into_iter().collect(),
         ]
         .concat();
-        options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
         let is_on = |check| self.check.contains(&check) || config.check.contains(&check);
         let checks = &mut options.search.checks;
         (checks.overflow, checks.nan, checks.infinity) =
             (is_on(Check::Overflow), is_on(Check::Nan), is_on(Check::Infinity));
-        Ok(options)
     }
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
-    let config = Config::load(arguments.config.as_deref())?;
+    let config = arguments.surroundings.config()?;
     let report_path = arguments.common.report.as_deref().or(config.report.as_deref());
     check_report_path(report_path)?;
     let report = generate(&arguments.options(&config)?, &Progress::new())?;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod corpus;
+mod explain;
 mod generate;
 mod options;
 mod progress;
@@ -30,6 +31,7 @@ const EXAMPLES: &str = "Examples:
   polywalk generate Foo.java        tests for one source file
   polywalk generate                 tests for the Maven or Gradle project in this folder
   polywalk generate lib.jar --include 'org.example.math' --time 5
+  polywalk explain 'Foo.java#bar'   how one method is searched, step by step
   polywalk corpus                   the benchmark programs
 
 Exit codes: 0 done, 1 findings (with --fail-on-findings), 2 bad usage or input, 3 a fault of polywalk's.";
@@ -45,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Generate(generate::Arguments),
+    Explain(explain::Arguments),
     Corpus(corpus::Arguments),
 }
 
@@ -55,6 +58,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let run = move || match cli.command {
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
     };
     let ended =

@@ -25,6 +25,13 @@ pub struct Common {
     /// The JUnit version of the tests [default: the project's, else 5]
     #[arg(long, value_name = "4|5", value_parser = clap::value_parser!(u8).range(4..=5))]
     junit: Option<u8>,
+    #[command(flatten)]
+    searching: Searching,
+}
+
+/// Those that are not about the tests' files.
+#[derive(clap::Args)]
+pub struct Searching {
     /// The JDK to use [default: JAVA_HOME, else that of javac on the PATH]
     #[arg(long, value_name = "DIR")]
     java_home: Option<PathBuf>,
@@ -85,6 +92,16 @@ impl Common {
             5 => Ok(Junit::Five),
             _ => Err(bad_input!("junit must be 4 or 5, not {version}")),
         });
+        Ok(Options {
+            out: self.out.clone().or(config.out.clone()),
+            junit: junit.transpose()?,
+            ..self.searching.options(config)?
+        })
+    }
+}
+
+impl Searching {
+    pub fn options(&self, config: &Config) -> Result<Options> {
         let time = self.time.or(config.time).map(|seconds| {
             let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero() && seconds < 1e9);
             time.ok_or_else(|| bad_input!("the time must be a positive number of seconds, not {seconds}"))
@@ -101,8 +118,6 @@ impl Common {
         };
         Ok(Options {
             java_home: self.java_home.clone(),
-            out: self.out.clone().or(config.out.clone()),
-            junit: junit.transpose()?,
             search,
             time: time.transpose()?,
             jobs: self.jobs.or(config.jobs).map(usize::from),

@@ -6,6 +6,7 @@ mod subjects;
 mod summary;
 mod trial;
 mod unit;
+mod witness;
 mod workers;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use crate::runner::World;
 use crate::search::SearchOptions;
 pub use store::write_atomically;
 pub use trial::search_only;
+pub use witness::Witness;
 pub use workers::Workers;
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
@@ -71,6 +73,7 @@ pub trait Monitor: Sync {
 struct Job<'a> {
     options: &'a Options,
     monitor: &'a dyn Monitor,
+    witness: Option<&'a dyn Witness>,
     world: World,
     jvms: Arc<HelperJvms>,
     catalog: Catalog,
@@ -94,6 +97,7 @@ impl<'a> Job<'a> {
         Job {
             options,
             monitor,
+            witness: None,
             world: World {
                 class_path: project.class_path.clone(),
                 map: Arc::new(project.coverage_map()),
@@ -113,6 +117,10 @@ impl<'a> Job<'a> {
 }
 
 pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
+    generate_with(options, monitor, None)
+}
+
+pub fn generate_with(options: &Options, monitor: &dyn Monitor, witness: Option<&dyn Witness>) -> Result<Report> {
     let jdk = Jdk::find(options.java_home.as_deref())?;
     let prepared = Prepared::new(&jdk, &options.request, &|text| monitor.status(text))?;
     let jobs = options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -122,19 +130,20 @@ pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
         scope.spawn(|| jvms.warm_up());
         let project = prepared.open(&jdk, &options.request)?;
         project.warnings.iter().for_each(|warning| monitor.warn(warning));
-        run(options, monitor, &jdk, &project, jvms.clone(), jobs)
+        run(options, monitor, witness, &jdk, &project, jvms.clone(), jobs)
     })
 }
 
 fn run(
     options: &Options,
     monitor: &dyn Monitor,
+    witness: Option<&dyn Witness>,
     jdk: &Jdk,
     project: &Project,
     jvms: Arc<HelperJvms>,
     jobs: usize,
 ) -> Result<Report> {
-    let job = Job::new(options, monitor, project, jvms, jobs);
+    let job = Job { witness, ..Job::new(options, monitor, project, jvms, jobs) };
     subjects::check_rules(&job, &project.units)?;
     opaque::check_patterns(&job, &project.units)?;
     store::check_folder(&job.out)?;

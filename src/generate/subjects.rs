@@ -74,5 +74,5 @@ pub fn subject(job: &Job, unit: &Unit, goals: &Arc<Goals>, target: &Target) -> s
         unit.targets.iter().any(|target| target.index == method.index && Arc::ptr_eq(&target.class, &method.class))
     };
     let own = goals.reachable(&goals.entries_of(target), |key| !is_target(key));
-    Ok(Subject { plan: Arc::new(plan), space, goals: goals.clone(), own })
+    Ok(Subject { plan: Arc::new(plan), space, goals: goals.clone(), own, inquiry: None })
 }

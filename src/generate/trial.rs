@@ -24,7 +24,9 @@ pub fn search_only(
         search.checks.opaque = opaque::opaque_methods(&job, unit);
         let planned: Vec<Subject> =
             unit.targets.iter().filter_map(|target| subjects::subject(&job, unit, &goals, target).ok()).collect();
-        for found in search_in_rounds(&job, &planned.iter().collect::<Vec<_>>(), &search, &|| job.is_interrupted()) {
+        for found in
+            search_in_rounds(&job, unit, &planned.iter().collect::<Vec<_>>(), &search, &|| job.is_interrupted())
+        {
             all.push(found.map_err(Error::Fault)?);
         }
     }

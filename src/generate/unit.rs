@@ -65,10 +65,13 @@ fn fill(job: &Job, outcome: &mut UnitOutcome) -> Result<()> {
     let entries: Vec<u32> = unit.targets.iter().flat_map(|target| goals.entries_of(target)).collect();
     outcome.reachable = goals.reachable(&entries, |_| true);
 
-    let planned: Vec<_> = unit.targets.iter().map(|target| subjects::subject(job, unit, &goals, target)).collect();
+    let mut planned: Vec<_> = unit.targets.iter().map(|target| subjects::subject(job, unit, &goals, target)).collect();
+    if let Some(witness) = job.witness {
+        planned.iter_mut().flatten().try_for_each(|subject| witness.prepare(subject))?;
+    }
     planned.iter().filter(|subject| subject.is_err()).for_each(|_| job.monitor.method_done());
     let subjects: Vec<&Subject> = planned.iter().flatten().collect();
-    let found = search_in_rounds(job, &subjects, &options, &|| is_past(SEARCH_SHARE));
+    let found = search_in_rounds(job, unit, &subjects, &options, &|| is_past(SEARCH_SHARE));
     let searched: Vec<(&Subject, &Found)> =
         subjects.iter().zip(&found).filter_map(|(subject, found)| Some((*subject, found.as_ref().ok()?))).collect();
 
@@ -89,6 +92,9 @@ fn fill(job: &Job, outcome: &mut UnitOutcome) -> Result<()> {
         is_late: &|| is_past(1.0),
     };
     outcome.suite = workshop.build(stored, &searched)?;
+    if let Some(witness) = job.witness {
+        witness.tested(&job.world, unit, &outcome.suite, job.junit);
+    }
     outcome.file = save(job, unit, &file, &existing, &outcome.suite)?.map(|state| (file.name, state));
 
     let mut found = found.into_iter();
@@ -113,6 +119,7 @@ enum Progress {
 /// Between rounds the methods pool what they have found, in a fixed order, so the result doesn't depend on the threads.
 pub fn search_in_rounds(
     job: &Job,
+    unit: &Unit,
     subjects: &[&Subject],
     options: &SearchOptions,
     must_stop: &(dyn Fn() -> bool + Sync),
@@ -129,7 +136,7 @@ pub fn search_in_rounds(
         }
         let gained = job.workers.map(unfinished, |(subject, progress)| {
             let stepped =
-                isolated(|| step(job, subject, std::mem::replace(progress, Progress::Waiting), options, &round));
+                isolated(|| step(job, unit, subject, std::mem::replace(progress, Progress::Waiting), options, &round));
             let (next, merits) = stepped.unwrap_or_else(|fault| (Progress::Done(Err(fault)), Merits::new()));
             if matches!(next, Progress::Done(_)) {
                 job.monitor.method_done();
@@ -146,6 +153,7 @@ pub fn search_in_rounds(
 
 fn step(
     job: &Job,
+    unit: &Unit,
     subject: &Subject,
     progress: Progress,
     options: &SearchOptions,
@@ -157,7 +165,14 @@ fn step(
     };
     let goes_on = search.advance(round) && !(round.must_stop)();
     let merits = search.merits().clone();
-    (if goes_on { Progress::Searching(search) } else { Progress::Done(Ok(search.finish(round.known))) }, merits)
+    if goes_on {
+        return (Progress::Searching(search), merits);
+    }
+    let mut found = search.finish(round.known);
+    if let Some((witness, journal)) = job.witness.zip(found.journal.take()) {
+        witness.searched(unit, subject, &journal);
+    }
+    (Progress::Done(Ok(found)), merits)
 }
 
 fn save(job: &Job, unit: &Unit, file: &TestFile, existing: &Existing, suite: &Suite) -> Result<Option<FileState>> {

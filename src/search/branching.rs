@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::chain::StateId;
 use super::strategy::{Candidate, Lead, Promise};
 use super::tree::{NodeId, Status};
-use super::{Merit, Search, code_of};
+use super::{Merit, Search, Task, code_of};
 use crate::expr::{Constraint, ExprId};
 use crate::trace::{Aim, Event, Spot, equals};
 
@@ -41,7 +41,8 @@ fn site_of(event: &Event) -> Option<Site> {
 }
 
 impl Search {
-    pub(super) fn add_path(&mut self, structure: u64, values: &Arc<[u64]>, promise: Promise) {
+    /// Gives the node at which the path ends.
+    pub(super) fn add_path(&mut self, structure: u64, values: &Arc<[u64]>, promise: Promise) -> NodeId {
         self.note_losses();
         let events = std::mem::take(&mut self.runner.trace_mut().record.events);
         // For each site, its visits so far and in all.
@@ -66,6 +67,7 @@ impl Search {
             }
         }
         self.runner.trace_mut().record.events = events;
+        descent.node
     }
 
     fn note_losses(&mut self) {
@@ -127,7 +129,9 @@ impl Search {
                 self.gap_in_tree = Some("its arrays can outgrow the limit on memory")
             }
             // With a handler about, failing the check is also a way to other code.
-            Some(spot) if passed && !self.flow.has_handlers && !self.is_baseline() => {
+            Some(spot)
+                if passed && !self.flow.has_handlers && !self.is_baseline() && *self.subject.task() == Task::Cover =>
+            {
                 self.offer_aim(descent, spot, Aim::FailedCheck, taken.negated())
             }
             _ => {
@@ -203,9 +207,11 @@ impl Search {
     }
 
     fn offer(&mut self, descent: &Descent, parent: NodeId, constraint: Constraint, lead: Lead) {
-        if !descent.offers {
-            self.gap_in_tree = Some("its loops have too many paths");
-            return;
+        match *self.subject.task() {
+            Task::AllPaths(bound) if self.tree.is_as_deep_as(parent, bound) => return,
+            Task::Run(_) => return,
+            Task::Cover if !descent.offers => return self.gap_in_tree = Some("its loops have too many paths"),
+            _ => {}
         }
         let id = self.tree.child(&self.runner.trace().arena, parent, constraint);
         let node = self.tree.node_mut(id);

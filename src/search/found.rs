@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use jvm_interp::{Concretisation, Limit, Stop};
 
-use super::{Merits, Verdict};
+use super::{Journal, Merits, Verdict};
 use crate::runner::Location;
 
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Found {
     /// By branch, for those that it can reach and didn't cover.
     pub verdicts: BTreeMap<u32, Verdict>,
     pub effort: Effort,
+    /// If the subject had an inquiry.
+    pub journal: Option<Box<Journal>>,
 }
 
 #[derive(Clone)]

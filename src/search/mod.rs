@@ -9,6 +9,7 @@ pub mod chain;
 mod flow;
 mod found;
 mod goals;
+mod journal;
 mod merit;
 mod restrict;
 mod sample;
@@ -33,6 +34,9 @@ use chain::Chain;
 use flow::Flow;
 pub use found::{Found, Keeper, Stopped, describe_stop};
 pub use goals::{Goals, code_of};
+pub use journal::{
+    Deed, Ending, Fate, Gain, Inquiry, Journal, Prospect, Purpose, Reason, Run, Skipped, Solve, Step, Task,
+};
 pub use merit::{Merit, Merits, fault_kind, merits};
 pub use restrict::{Precondition, Range, Restrictions, Space, Term, parameter_position};
 use sample::Sampler;
@@ -66,6 +70,8 @@ pub struct Subject {
     pub goals: Arc<Goals>,
     /// The methods that it answers for: itself, and what it calls short of other targets.
     pub own: IndexSet<u32>,
+    /// With one, the search keeps a journal.
+    pub inquiry: Option<Inquiry>,
 }
 
 /// The limits of one round. A class's methods take turns, so that one stops looking for what another has found.
@@ -134,6 +140,7 @@ pub struct Search {
     gap_in_tree: Option<&'static str>,
     pace: Pace,
     found: Found,
+    journal: Option<Box<Journal>>,
 }
 
 /// The counters that decide when to refresh and when to stop.
@@ -181,12 +188,16 @@ impl Search {
             runner,
             opaque: OpaqueCalls::new(world, &options.checks),
             sampler: Sampler::new(seed, constants(&subject.goals, &flow.methods)),
-            strategy: options.strategy.new_strategy(seed, states.len()),
+            strategy: subject.task().strategy().unwrap_or_else(|| options.strategy.new_strategy(seed, states.len())),
             flow,
             chain: Chain::new(states),
             tree: PathTree::default(),
             budget: BUDGETS[0],
-            ordinary: variables.map(|(position, (variable, domain))| ordinary(variable, domain, position)).collect(),
+            ordinary: variables
+                .map(|(position, (variable, domain))| {
+                    subject.task().given(position).unwrap_or_else(|| ordinary(variable, domain, position))
+                })
+                .collect(),
             elite: Vec::new(),
             seen_marks: FxHashSet::default(),
             marks_before_call: FxHashSet::default(),
@@ -198,6 +209,7 @@ impl Search {
             gap_in_tree: None,
             pace: Pace::default(),
             found: Found::default(),
+            journal: subject.inquiry.as_ref().map(Journal::new),
             subject,
         }
     }
@@ -230,7 +242,9 @@ impl Search {
             && (self.found.effort.runs < 8 || !(round.must_stop)())
         {
             let before = self.found.effort.work;
-            match self.choose() {
+            let choice = self.choose();
+            self.note_choice(choice.as_ref());
+            match choice {
                 Some(Choice::RandomTest) => self.random_test(&mut *solver),
                 Some(Choice::Solve(candidate)) => self.solve(candidate, &mut *solver),
                 None => has_more = false,
@@ -266,11 +280,15 @@ impl Search {
         self.strategy.choose(&View {
             chain: &self.chain,
             open_aims: &self.open_aims,
-            test_cost: (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64,
+            test_cost: self.test_cost(),
             is_random_spent: self.pace.tests - self.pace.tests_at_gain >= patience,
             wants_any_path: !has_returned || self.pace.detours < FREE_DETOURS,
             max_effort: self.budget.max_effort,
         })
+    }
+
+    fn test_cost(&self) -> f64 {
+        (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64
     }
 
     fn is_open(&self, branch: u32, known: &Merits) -> bool {
@@ -316,6 +334,9 @@ impl Search {
         if (next as usize >= BUDGETS.len() && !round.is_timed) || self.subject.plan.variables.is_empty() {
             return false;
         }
+        if *self.subject.task() != Task::Cover {
+            return has_more;
+        }
         let lacks_own = self.has_open_branch(&self.subject.own, round.known) || !self.merits.contains(&Merit::Returns);
         let lacks_any = lacks_own || self.has_open_branch(&self.flow.methods, round.known);
         if next <= FIRST_SHARED_ROUND {
@@ -332,7 +353,10 @@ impl Search {
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
     pub fn finish(mut self, known: &Merits) -> Found {
+        // The solves behind the verdicts are no steps of the search.
+        let journal = self.journal.take();
         self.found.verdicts = self.verdicts(known);
+        self.found.journal = journal.map(|journal| self.close_journal(journal));
         self.found
     }
 }

@@ -143,7 +143,10 @@ impl Search {
         let before = solver.work() + self.opaque.work;
         let domains = domains.unwrap_or(&self.subject.space.domains);
         let query = Query { arena: &self.runner.trace().arena, domains, constraints, start, effort };
-        let answer = solver.solve(&query, &mut self.opaque);
+        let answer = match &mut self.journal {
+            None => solver.solve(&query, &mut self.opaque),
+            Some(journal) => journal.watch(solver, &query, &mut self.opaque),
+        };
         self.found.effort.work += solver.work() + self.opaque.work - before + 20 + constraints.len() as u64;
         answer
     }
@@ -292,10 +295,11 @@ impl Search {
         }
         let merits_before = self.merits.len();
         self.learn(input, &end, origin);
-        if symbolic != Symbolic::Nothing {
+        let leaf = (symbolic != Symbolic::Nothing).then(|| {
             self.begin_run((self.merits.len() - merits_before) as u32);
-            self.add_path(self.structure(input), &input.values, promise);
-        }
+            self.add_path(self.structure(input), &input.values, promise)
+        });
+        self.note_run(&input.values, &input.script, &end, leaf);
         if promise == Promise::Progressing {
             self.elite.drain(..(self.elite.len() + 1).saturating_sub(MAX_ELITE));
             self.elite.push((input.values.clone(), input.used.clone()));

@@ -24,7 +24,7 @@ pub enum Status {
 
 pub struct Node {
     /// The parent, and the constraint that leads here from it. A root has none.
-    link: Option<(NodeId, Constraint)>,
+    pub link: Option<(NodeId, Constraint)>,
     pub status: Status,
     pub cost: Cost,
     /// Where a candidate leads, and the inputs of the run that came by it.
@@ -71,6 +71,10 @@ impl PathTree {
     pub fn unvisited(&self) -> impl Iterator<Item = (NodeId, &Node, Lead)> {
         let nodes = (0..).zip(&self.nodes).filter(|(_, node)| node.status != Status::Visited);
         nodes.filter_map(|(id, node)| Some((id, node, node.candidate.as_ref()?.0)))
+    }
+
+    pub fn is_as_deep_as(&self, id: NodeId, depth: usize) -> bool {
+        std::iter::successors(Some(id), |&id| Some(self.node(id).link?.0)).nth(depth).is_some()
     }
 
     /// The constraints from the root to the node.

@@ -14,7 +14,7 @@ use super::{Candidate, Choice, Lead, Promise, Strategy, View};
 /// After this many tries in vain at a state, the estimate of its cost is not to be trusted.
 const TRUSTED_TRIES: u32 = 3;
 /// A boundary or a fault is worth less than a branch.
-const AIM_REWARD: f64 = 0.25;
+pub const AIM_REWARD: f64 = 0.25;
 
 /// The kinds of step that share the work once the paper's rule has nothing left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

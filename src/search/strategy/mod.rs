@@ -2,12 +2,15 @@
 
 mod blind;
 mod branches;
+mod every_path;
 mod greedy;
 mod guided;
 mod rival;
 
 use super::chain::{Chain, StateId};
 use super::tree::NodeId;
+pub use every_path::EveryPath;
+pub use greedy::AIM_REWARD;
 use rival::rival;
 
 /// Where taking a candidate would get a run.

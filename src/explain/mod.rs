@@ -1,0 +1,169 @@
+//! Explains one method's search, from the journal of the same loop that `generate` runs.
+
+mod given;
+mod paths;
+mod story;
+mod words;
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use driver_gen::{Junit, describe_call};
+use jvm_interp::Type;
+
+use crate::error::{Error, Result, bad_input};
+use crate::generate::{Monitor, Options, Witness, generate_with};
+use crate::project::Unit;
+use crate::report::{Report, tame, uncovered_branches};
+use crate::runner::World;
+use crate::search::{Deed, Inquiry, Journal, StrategyKind, Subject, Task, parameter_position};
+use crate::suite::Suite;
+use paths::Paths;
+use story::{Story, labelled};
+pub use words::{Words, counted, edge_condition, rounded};
+
+/// How many of the steps that gain nothing are told.
+const IDLE_STEPS: usize = 12;
+const IDLE_STEPS_IN_FULL: usize = 5_000;
+const MAX_LINE_LENGTH: usize = 400;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    Dot,
+    Smt,
+}
+
+pub enum Question {
+    Search,
+    /// A value for each parameter, as the user wrote them.
+    Run(String),
+    AllPaths(usize),
+}
+
+pub struct Request {
+    pub question: Question,
+    pub form: Form,
+    /// Parameters and their values, as the user wrote them.
+    pub held: Vec<(String, String)>,
+    pub is_full: bool,
+}
+
+struct Listener<'a> {
+    request: &'a Request,
+    is_greedy: bool,
+    heard: Mutex<Heard>,
+}
+
+#[derive(Default)]
+struct Heard {
+    /// By the method's title. There are several if it is overloaded.
+    accounts: BTreeMap<String, String>,
+    tests: String,
+}
+
+/// The tests are made and confirmed as ever, but in a folder that is thrown away.
+pub fn explain(mut options: Options, request: &Request, monitor: &dyn Monitor) -> Result<(String, Report)> {
+    let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    options.out = Some(folder.path().to_owned());
+    if !matches!(request.question, Question::Search) {
+        (options.search.checks.boundaries, options.search.strategy) = (false, StrategyKind::default());
+    }
+    let is_greedy = options.search.strategy.uses_rewards();
+    let listener = Listener { request, is_greedy, heard: Mutex::default() };
+    let report = generate_with(&options, monitor, Some(&listener))?;
+    let Heard { accounts, tests } = std::mem::take(&mut *listener.heard());
+    if accounts.is_empty() && report.faults.is_empty() && !report.interrupted {
+        let reason = report.classes.iter().flat_map(|class| &class.methods).find_map(|method| method.skipped.clone());
+        return Err(bad_input!("the method can't be searched: {}", reason.unwrap_or_default()));
+    }
+    let mut text = accounts.into_values().collect::<Vec<String>>().join("\n");
+    if matches!((&request.question, request.form), (Question::Search, Form::Text)) {
+        text += &conclusion(&report, &tests);
+    }
+    Ok((text, report))
+}
+
+fn conclusion(report: &Report, tests: &str) -> String {
+    let methods = report.classes.iter().flat_map(|class| &class.methods).filter(|method| method.is_expected);
+    let branches: crate::report::Counter = methods.map(|method| method.branches).sum();
+    let (count, covered, total) =
+        (counted(report.tests, "test covers", "tests cover"), branches.covered, branches.total);
+    let heading = if tests.is_empty() { "" } else { "\nTests, with their inputs simplified\n" };
+    format!("{heading}{tests}{}\n{count} {covered} of {total} branches.\n", uncovered_branches(report))
+}
+
+impl Listener<'_> {
+    fn heard(&self) -> MutexGuard<'_, Heard> {
+        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn hold(&self, subject: &mut Subject) -> std::result::Result<(), String> {
+        let names = subject.plan.target.parameter_names();
+        for (name, text) in &self.request.held {
+            let position = parameter_position(&names, name)
+                .ok_or_else(|| format!("there is no parameter `{name}` among ({})", names.join(", ")))?;
+            let Type::Prim(prim) = subject.plan.target.method().ty.parameters[position] else {
+                return Err(format!("`{name}` is no primitive"));
+            };
+            subject.hold(position, given::scalar(prim, text)?);
+        }
+        Ok(())
+    }
+
+    fn text(&self, words: &Words, paths: &Paths) -> String {
+        let held: Vec<String> = self.request.held.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let held = if held.is_empty() { String::new() } else { format!(", assuming {}", held.join(", ")) };
+        let heading = tame(&format!("{}{held}", words.title()), MAX_LINE_LENGTH);
+        let story = Story { words, is_greedy: self.is_greedy, is_full: self.request.is_full };
+        let body = match self.request.question {
+            Question::Search => story.tell(),
+            Question::AllPaths(_) => paths.list(),
+            Question::Run(_) => {
+                let story = Story { is_full: true, ..story };
+                let deeds = words.journal.steps.iter().flat_map(|step| &step.deeds);
+                deeds.filter_map(|deed| if let Deed::Run(run) = deed { Some(story.run(run)) } else { None }).collect()
+            }
+        };
+        let gap = words.journal.gap.filter(|_| !matches!(self.request.question, Question::Search));
+        let gap = gap.map(|gap| format!("Conditions or paths may be missing, since {gap}.\n")).unwrap_or_default();
+        format!("{heading}\n{body}{gap}")
+    }
+}
+
+impl Witness for Listener<'_> {
+    fn prepare(&self, subject: &mut Subject) -> Result<()> {
+        let label = subject.plan.target.label();
+        let refusal = |flag: &str, cause: String| bad_input!("{flag} doesn't fit {label}: {cause}");
+        let task = match &self.request.question {
+            Question::Search => Task::Cover,
+            Question::AllPaths(bound) => Task::AllPaths(*bound),
+            Question::Run(list) => {
+                Task::Run(given::inputs(&subject.plan, list).map_err(|cause| refusal("--input", cause))?)
+            }
+        };
+        self.hold(subject).map_err(|cause| refusal("--concrete", cause))?;
+        let idle_steps = if self.request.is_full { IDLE_STEPS_IN_FULL } else { IDLE_STEPS };
+        subject.inquiry = Some(Inquiry { task, idle_steps });
+        Ok(())
+    }
+
+    fn searched(&self, unit: &Unit, subject: &Subject, journal: &Journal) {
+        let words = &Words::new(&unit.scope, subject, journal);
+        let bound = if let Question::AllPaths(bound) = self.request.question { bound } else { usize::MAX };
+        let paths = Paths { words, bound };
+        let account = match self.request.form {
+            Form::Text => self.text(words, &paths),
+            Form::Dot => paths.dot(),
+            Form::Smt => paths.smt(),
+        };
+        self.heard().accounts.insert(words.title(), account);
+    }
+
+    fn tested(&self, _world: &World, unit: &Unit, suite: &Suite, _junit: Junit) {
+        for test in &suite.tests {
+            let lines = [describe_call(&unit.scope, &test.script), test.purpose.clone()];
+            self.heard().tests += &format!("  {}\n{}", tame(&test.name, MAX_LINE_LENGTH), labelled("", lines));
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Tells a search step by step.
+
+use driver_gen::simple_name;
+
+use super::words::{Words, counted, rounded};
+use crate::expr::Constraint;
+use crate::report::tame;
+use crate::search::{Deed, Merit, Prospect, Purpose, Reason, Run, Skipped, Solve, Step};
+use crate::solve::{Answer, Event};
+
+/// Of one list, such as a walk's steps, unless the story is told in full.
+const MAX_LINES: usize = 14;
+const WIDTH: usize = 100;
+const MAX_LINE_LENGTH: usize = 400;
+
+pub struct Story<'a> {
+    pub words: &'a Words<'a>,
+    /// Whether the strategy weighs rewards against costs.
+    pub is_greedy: bool,
+    pub is_full: bool,
+}
+
+/// Lines under a label, as in a table of two columns.
+pub fn labelled(label: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| format!("  {label:<11} {}\n", tame(&line, MAX_LINE_LENGTH))).collect()
+}
+
+/// The constraints joined by `&&`, on as few lines as they fit.
+pub fn conjunction(words: &Words, constraints: &[Constraint]) -> Vec<String> {
+    let mut lines = vec![constraints.first().map_or("true".to_owned(), |first| words.constraint(first))];
+    for shown in constraints.iter().skip(1).map(|constraint| words.constraint(constraint)) {
+        match lines.last_mut().filter(|line| line.len() + shown.len() < WIDTH) {
+            Some(line) => *line += &format!(" && {shown}"),
+            None => lines.push(format!("&& {shown}")),
+        }
+    }
+    lines
+}
+
+fn skipped(Skipped { random_tests, solves }: Skipped) -> String {
+    let parts = [(random_tests, "random test", "random tests"), (solves, "solve", "solves")];
+    let parts: Vec<String> =
+        parts.iter().filter(|part| part.0 > 0).map(|&(count, one, many)| counted(count as usize, one, many)).collect();
+    if parts.is_empty() { String::new() } else { format!("\n{} gained nothing.\n", parts.join(" and ")) }
+}
+
+fn weighed(Prospect { reward, cost }: Prospect) -> String {
+    format!("reward {} for a cost of {}", rounded(reward), rounded(cost))
+}
+
+impl Story<'_> {
+    pub fn tell(&self) -> String {
+        let journal = self.words.journal;
+        let steps = journal.steps.iter().map(|step| skipped(step.skipped) + &self.step(step));
+        steps.chain([skipped(journal.skipped)]).collect()
+    }
+
+    fn list(&self, label: &str, mut lines: Vec<String>) -> String {
+        if !self.is_full && lines.len() > MAX_LINES {
+            let hidden = MAX_LINES - 5..lines.len() - 4;
+            lines.splice(hidden.clone(), [format!("({} more, which --full shows)", hidden.len())]);
+        }
+        labelled(label, lines)
+    }
+
+    fn step(&self, step: &Step) -> String {
+        let (title, why) = self.reason(&step.reason);
+        let mut text = format!("\nStep {}: {}\n", step.number, tame(&title, MAX_LINE_LENGTH));
+        text += &labelled("why", why.filter(|_| self.is_greedy));
+        let mut wanted: Option<&[Constraint]> = None;
+        for deed in &step.deeds {
+            match deed {
+                Deed::Solve(solve) => {
+                    let label = if wanted.replace(&solve.constraints).is_some() { "then only" } else { "solve" };
+                    text += &self.solve(label, solve);
+                }
+                Deed::Run(run) => {
+                    text += &self.run(run);
+                    text += &labelled("gains", [self.gains(&run.gained)]);
+                }
+            }
+        }
+        text
+    }
+
+    fn reason(&self, reason: &Reason) -> (String, Option<String>) {
+        match *reason {
+            Reason::First => ("the first test".to_owned(), None),
+            Reason::Random(random) => ("a random test".to_owned(), Some(weighed(random))),
+            Reason::Solve { purpose, effort, prospect, random } => {
+                let goal = match purpose {
+                    Purpose::Branch(edge) => self.words.edge(edge),
+                    Purpose::Detour => "a new path over covered branches".to_owned(),
+                    Purpose::Aim(spot, aim) => self.words.aim(spot, aim),
+                };
+                let again =
+                    if effort == 0 { String::new() } else { format!(" (try {}, with more effort)", effort + 1) };
+                let why = format!("{}; a random test has {}", weighed(prospect), weighed(random));
+                (format!("solve for {goal}{again}"), Some(why))
+            }
+        }
+    }
+
+    fn solve(&self, label: &str, solve: &Solve) -> String {
+        let mut text = self.list(label, conjunction(self.words, &solve.constraints));
+        let mut variables = Vec::new();
+        for part in solve.events.chunk_by(|_, next| !matches!(next, Event::Slice { .. })) {
+            if let Event::Slice { linear, non_linear } = &part[0] {
+                for (label, constraints) in [("linear", linear), ("non-linear", non_linear)] {
+                    let none = || vec!["none".to_owned()];
+                    text += &self.list(
+                        label,
+                        if constraints.is_empty() { none() } else { conjunction(self.words, constraints) },
+                    );
+                }
+            }
+            text += &self.list("walk", part.iter().filter_map(|event| self.event(event)).collect());
+        }
+        if solve.dropped_events > 0 {
+            text += &labelled("", [format!("({} moves before the last were not recorded)", solve.dropped_events)]);
+        }
+        let mut changes = |values: &[u64]| {
+            variables.extend(values.iter().copied().enumerate().filter(|&(index, raw)| raw != solve.start[index]));
+            self.words.assignments(variables.drain(..))
+        };
+        let answer = match &solve.answer {
+            Answer::Model(values) if *values == solve.start => "solved as it stands".to_owned(),
+            Answer::Model(values) => format!("solved: {}", changes(values)),
+            Answer::Infeasible => "infeasible".to_owned(),
+            Answer::GaveUp { nearest: Some(values) } => format!("gave up; nearest miss: {}", changes(values)),
+            Answer::GaveUp { nearest: None } => "gave up".to_owned(),
+        };
+        text + &labelled("answer", [answer])
+    }
+
+    fn event(&self, event: &Event) -> Option<String> {
+        match event {
+            Event::Slice { .. } => None,
+            Event::Remembered => Some("none: this part was tried before, and its answer stands".to_owned()),
+            Event::Step { kind, values, error } => {
+                let (kind, point) =
+                    (format!("{kind:?}").to_lowercase(), self.words.assignments(values.iter().copied()));
+                Some(format!("{kind:<10} {point}  (error {})", rounded(*error)))
+            }
+            Event::Tabu { variable, steps } => Some(format!(
+                "{:<10} {} for {}",
+                "tabu",
+                self.words.names[*variable],
+                counted(*steps as usize, "step", "steps")
+            )),
+        }
+    }
+
+    pub fn run(&self, run: &Run) -> String {
+        let words = self.words;
+        [
+            labelled("input", [words.call(&run.values)]),
+            self.list("path", run.edges.iter().map(|&edge| words.edge(edge)).collect()),
+            self.list("condition", run.condition.iter().flat_map(|condition| conjunction(words, condition)).collect()),
+            labelled("outcome", [words.ending(&run.ending)]),
+        ]
+        .concat()
+    }
+
+    fn gains(&self, merits: &[Merit]) -> String {
+        let count = |wanted: fn(&Merit) -> bool| merits.iter().filter(|merit| wanted(merit)).count();
+        let counts = [
+            (count(|merit| matches!(merit, Merit::Branch(_))), "branch", "branches"),
+            (count(|merit| matches!(merit, Merit::Boundary(..))), "boundary value", "boundary values"),
+        ];
+        let counts = counts.into_iter().filter(|count| count.0 > 0).map(|(count, one, many)| counted(count, one, many));
+        let others = merits.iter().filter_map(|merit| match merit {
+            Merit::Arises(spot, aim) => Some(self.words.aim(*spot, *aim)),
+            Merit::Throws(class, _) => Some(format!("a new {}", simple_name(class))),
+            Merit::Ordinary => Some("an ordinary result".to_owned()),
+            _ => None,
+        });
+        match counts.chain(others).collect::<Vec<String>>().join(", ") {
+            gains if !gains.is_empty() => gains,
+            _ if merits.is_empty() => "nothing".to_owned(),
+            _ => "code that had not run".to_owned(),
+        }
+    }
+}

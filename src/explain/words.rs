@@ -1,0 +1,151 @@
+//! Says in Java, and with the user's names, what a journal holds.
+
+use driver_gen::{Scalar, Scope, Value, describe_call, literal, simple_name};
+
+use crate::coverage::CoverageMap;
+use crate::expr::Constraint;
+use crate::runner::Location;
+use crate::search::{Ending, Fate, Journal, Subject, code_of};
+use crate::suite::describe_value;
+use crate::trace::{Aim, Spot};
+
+const MAX_CONSTRAINT_LENGTH: usize = 160;
+
+pub struct Words<'a> {
+    pub scope: &'a Scope,
+    pub subject: &'a Subject,
+    pub journal: &'a Journal,
+    /// Of the variables.
+    pub names: Vec<String>,
+    children: Vec<Vec<usize>>,
+}
+
+/// What holds when the edge is taken, or else where it goes.
+pub fn edge_condition(map: &CoverageMap, edge: u32) -> String {
+    map.condition(edge).unwrap_or_else(|| {
+        let edge = map.edges()[edge as usize];
+        let code = code_of(map, edge.method);
+        match code.line_of(edge.to).filter(|&line| Some(line) != code.line_of(edge.from)) {
+            Some(line) => format!("on to line {line}"),
+            None if edge.to == edge.from + 1 => "falls through".to_owned(),
+            None => format!("jumps to offset {}", code.offsets[edge.to as usize]),
+        }
+    })
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A number to three digits or so.
+pub fn rounded(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".to_owned(),
+        100.0..1e7 => format!("{number:.0}"),
+        0.01..100.0 => format!("{number:.2}"),
+        _ => format!("{number:.2e}"),
+    }
+}
+
+impl<'a> Words<'a> {
+    pub fn new(scope: &'a Scope, subject: &'a Subject, journal: &'a Journal) -> Words<'a> {
+        let names = subject.plan.variables.iter().map(|variable| variable.name.clone()).collect();
+        Words { scope, subject, journal, names, children: journal.children() }
+    }
+
+    pub fn title(&self) -> String {
+        let target = &self.subject.plan.target;
+        format!("{}#{}", target.class.name.replace('/', "."), target.label())
+    }
+
+    pub fn constraint(&self, constraint: &Constraint) -> String {
+        self.journal.arena.show(constraint, &self.names, MAX_CONSTRAINT_LENGTH)
+    }
+
+    pub fn call(&self, values: &[u64]) -> String {
+        describe_call(self.scope, &self.subject.plan.script(&mut |variable| values[variable as usize]))
+    }
+
+    pub fn assignments(&self, values: impl IntoIterator<Item = (usize, u64)>) -> String {
+        let assignment = |(index, raw): (usize, u64)| {
+            format!("{} = {}", self.names[index], literal(Scalar(self.subject.plan.variables[index].prim, raw)))
+        };
+        let mut values: Vec<(usize, u64)> = values.into_iter().collect();
+        values.sort_unstable();
+        values.into_iter().map(assignment).collect::<Vec<String>>().join(", ")
+    }
+
+    pub fn ending(&self, ending: &Ending) -> String {
+        match ending {
+            Ending::Gave(Value::Threw(class)) => format!("throws {}", simple_name(class)),
+            Ending::Gave(Value::Unknown) => "returns".to_owned(),
+            Ending::Gave(value) => format!("returns {}", describe_value(value)),
+            Ending::NotMade(class) => format!("is not called, since building its inputs throws {}", simple_name(class)),
+            Ending::Stopped(reason) => reason.clone(),
+        }
+    }
+
+    /// A word for a path's fate, and the run that shows it.
+    pub fn fate(&self, fate: &Fate) -> (&'static str, Option<String>) {
+        match fate {
+            Fate::Feasible(values, ending) => {
+                ("feasible", Some(format!("{} {}", self.call(values), self.ending(ending))))
+            }
+            Fate::Prefix => ("feasible", None),
+            Fate::Infeasible => ("infeasible", None),
+            Fate::GaveUp => ("unsolved", None),
+            Fate::Untried => ("untried", None),
+        }
+    }
+
+    /// The ways on from a node of the path tree, in an order that doesn't depend on how they were found.
+    pub fn children(&self, path: usize) -> Vec<usize> {
+        let mut children = self.children[path].clone();
+        children.sort_by_cached_key(|&child| self.journal.paths[child].link.map(|link| self.constraint(&link.1)));
+        children
+    }
+
+    pub fn place(&self, location: &Location) -> String {
+        let own = &self.subject.plan.target.class.name;
+        let is_same_file = location.class.split('$').next() == own.split('$').next();
+        match location.line {
+            Some(line) if is_same_file => format!("line {line}"),
+            line => {
+                let class = self.scope.load(&location.class);
+                let method = class.as_ref().map_or("", |class| &class.methods[location.method].name);
+                let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+                format!("{}.{method}{line}", simple_name(&location.class))
+            }
+        }
+    }
+
+    /// Where the ways on from a node of the path tree part.
+    pub fn place_of_fork(&self, path: usize) -> Option<String> {
+        let mut constraints = self.children[path].iter().filter_map(|&child| self.journal.paths[child].link);
+        constraints.find_map(|(_, constraint)| self.journal.places.get(&constraint)).map(|place| self.place(place))
+    }
+
+    fn spot(&self, Spot { method, instruction }: Spot) -> String {
+        let map = &self.subject.goals.map;
+        let (watched, line) = (&map.methods()[method as usize], code_of(map, method).line_of(instruction));
+        self.place(&Location { class: watched.class.name.clone(), method: watched.index, line })
+    }
+
+    pub fn edge(&self, id: u32) -> String {
+        let map = &self.subject.goals.map;
+        let edge = map.edges()[id as usize];
+        format!("{}: {}", self.spot(Spot { method: edge.method, instruction: edge.from }), edge_condition(map, id))
+    }
+
+    pub fn aim(&self, spot: Spot, aim: Aim) -> String {
+        let what = match aim {
+            Aim::OnBoundary => "the boundary of a comparison",
+            Aim::BesideBoundary => "the value beside a boundary",
+            Aim::FailedCheck => "a bad divisor, index or size",
+            Aim::Overflow => "an overflow",
+            Aim::Nan => "a NaN",
+            Aim::Infinity => "an infinity",
+        };
+        format!("{what} at {}", self.spot(spot))
+    }
+}
