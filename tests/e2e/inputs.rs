@@ -1,0 +1,92 @@
+//! The kinds of parameter that polywalk builds, and the ways to name a target.
+
+use std::fs;
+
+use common::{files_in, javac, run};
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, assert_fully_covered, branches, fixture, list, named};
+
+#[test]
+fn every_kind_of_parameter_is_solved_for() {
+    for jdk in common::jdks() {
+        let mut sandbox = Sandbox::with_fixture("inputs", "src");
+        sandbox.jdk = jdk;
+        let report = sandbox.report("generate src");
+        ["shop.Shapes", "shop.Price", "shop.Spread"].iter().for_each(|name| assert_fully_covered(named(&report, "classes", name)));
+        let skipped = &named(named(&report, "classes", "shop.Shapes"), "methods", "unbuildable")["skipped"];
+        assert!(skipped.as_str().unwrap().contains("shop.Shapes$Secret is not accessible"), "{skipped}");
+        assert_counts_equal_jacocos(&report, &sandbox.judge(&fixture("inputs"), &sandbox.jdk, &[]), &[]);
+    }
+}
+
+/// With the fixtures' classes in `classes`, and in `lib/shop.jar`.
+fn compiled() -> Sandbox {
+    let (sandbox, plain) = (Sandbox::new(), tempfile::tempdir().unwrap());
+    let (classes, jar) = (plain.path().join("classes"), plain.path().join("shop.jar"));
+    javac(&sandbox.jdk, &files_in(&fixture("inputs"), "java"), &[], &classes);
+    run(std::process::Command::new(sandbox.jdk.join("bin/jar")).arg("cf").arg(&jar).arg("-C").arg(&classes).arg("."));
+    sandbox.write("lib/shop.jar", fs::read(jar).unwrap());
+    for class in files_in(&classes, "class") {
+        sandbox.write(class.strip_prefix(plain.path()).unwrap(), fs::read(&class).unwrap());
+    }
+    sandbox
+}
+
+fn targets(report: &Value) -> Vec<String> {
+    let methods = list(report, "classes").iter().flat_map(|class| list(class, "methods").iter().map(move |method| (class, method)));
+    let name = |value: &Value| value["name"].as_str().unwrap().to_owned();
+    methods.filter(|(_, method)| method["target"] == true).map(|(class, method)| format!("{}#{}", name(class), name(method))).collect()
+}
+
+#[test]
+fn a_target_can_be_named_in_many_ways() {
+    let sandbox = compiled();
+    sandbox.write("loose/Price.class", fs::read(sandbox.path("classes/shop/Price.class")).unwrap());
+    let price = &["shop.Price#of", "shop.Price#cents"][..];
+    let area = &["shop.Figure$Square#area"][..];
+    let cases = [
+        ("shop.Price --classpath classes", price),
+        ("shop/Price --classpath lib/*", price),
+        ("Price --classpath missing:lib/shop.jar", price),
+        ("classes/shop/Price.class", price),
+        ("loose/Price.class", price),
+        ("lib/shop.jar --include Price", price),
+        ("classes/shop --exclude Shapes,Spread --exclude shop.Figure", price),
+        ("shop --classpath classes --include *Square#area", area),
+        ("shop.Figure$Square#area --classpath classes", area),
+        ("shop.Figure.Square#area() --classpath classes", area),
+    ];
+    for (number, (arguments, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(targets(&sandbox.report(&format!("generate {arguments} --out out{number}"))), expected, "{arguments}");
+    }
+}
+
+#[test]
+fn a_driver_covers_what_it_drives_unless_told_otherwise() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app/Driver.java", "\u{feff}package app;\r\npublic class Driver { public static int run(int x) { return x > 0 ? Engine.step(x) : 0; } }");
+    sandbox.write("app/Engine.java", b"\xef\xbb\xbfpackage app; class Engine { static int step(int x) { return x == 4242 ? 1 : 0; } }");
+    let report = sandbox.report("generate app/Driver.java");
+    assert_eq!((targets(&report), branches(&report)), (vec!["app.Driver#run".to_owned()], (4, 4)));
+    let report = sandbox.report("generate app/Driver.java --cover app.Engine --out other");
+    assert_eq!(branches(&report), (2, 2));
+}
+
+#[test]
+fn a_gradle_layout_is_recognised() {
+    let sandbox = Sandbox::with_fixture("inputs", "src/main/java");
+    sandbox.write("build.gradle", "dependencies { testImplementation 'junit:junit:4.13.2' }");
+    sandbox.run("generate --include Price").succeeds();
+    assert!(sandbox.read("src/test/java/shop/PricePolywalkTest.java").contains("import org.junit.Test;"));
+}
+
+#[test]
+fn an_opaque_method_is_solved_through() {
+    let sandbox = Sandbox::new();
+    let root = "static double root(double x) { double r = 1; for (int i = 0; i < 2000; i++) { r = r > x ? x : (r + x / r) / 2; } return r; }";
+    sandbox.write("Maths.java", format!("class Maths {{ {root} }}"));
+    sandbox.write("User.java", "class User { static boolean hits(double x) { return Math.abs(Maths.root(x) - 1234.5) < 1e-6; } }");
+    assert_fully_covered(named(&sandbox.report("generate User.java --opaque Maths#root --cover User"), "classes", "User"));
+    sandbox.run("generate User.java --opaque Maths#rot").is_refused_with(&["Maths#rot"]);
+}
