@@ -39,6 +39,8 @@ struct Summary<'a> {
     verdicts: BTreeMap<u32, (&'a Verdict, Vec<String>)>,
     /// The methods that the tests were meant to cover.
     expected: FxHashSet<u32>,
+    /// Those of them that a target can call.
+    reachable: FxHashSet<u32>,
 }
 
 pub fn report(job: &Job, jdk: &Jdk, outcomes: &[UnitOutcome]) -> Report {
@@ -109,9 +111,11 @@ impl<'a> Summary<'a> {
             searched: FxHashMap::default(),
             verdicts: BTreeMap::new(),
             expected: FxHashSet::default(),
+            reachable: FxHashSet::default(),
         };
         for outcome in outcomes {
             summary.expected.extend(&outcome.reachable);
+            summary.reachable.extend(&outcome.reachable);
             summary.expected.extend(
                 outcome
                     .unit
@@ -218,11 +222,11 @@ impl<'a> Summary<'a> {
         let Some((verdict, callers)) = self.verdicts.get(&branch) else {
             let reason = match self.searched.get(&key).map(|searched| searched.found) {
                 Some(Err(reason)) => reason,
-                Some(Ok(_)) => "the runs that took it made no test that passes everywhere",
-                None if self.target(key).method().name == "<clinit>" => {
+                _ if self.reachable.contains(&key) => "the runs that took it made no test that passes everywhere",
+                _ if self.target(key).method().name == "<clinit>" => {
                     "it is in a static initialiser, which takes no inputs"
                 }
-                None => "no test of a target gets to it",
+                _ => "no target calls its method",
             };
             return (VerdictKind::NotReached, reason.to_owned());
         };

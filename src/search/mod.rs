@@ -9,6 +9,7 @@ pub mod chain;
 mod flow;
 mod found;
 mod goals;
+mod input;
 mod journal;
 mod merit;
 mod restrict;
@@ -126,6 +127,7 @@ pub struct Search {
     ordinary: Arc<[u64]>,
     /// The inputs that random tests vary, with the variables that they use.
     elite: Vec<(Arc<[u64]>, Vec<u32>)>,
+    builds: input::Builds,
     seen_marks: FxHashSet<u32>,
     /// Those of runs that threw before they got to the call.
     marks_before_call: FxHashSet<u32>,
@@ -199,6 +201,7 @@ impl Search {
                 })
                 .collect(),
             elite: Vec::new(),
+            builds: input::Builds::default(),
             seen_marks: FxHashSet::default(),
             marks_before_call: FxHashSet::default(),
             merits: Merits::new(),
@@ -235,11 +238,11 @@ impl Search {
             self.first_test(&mut *solver);
         }
         let mut has_more = true;
-        // Even when time is up, a few runs give most methods a test.
+
         while has_more
             && self.found.effort.work < end
             && !self.is_spent()
-            && (self.found.effort.runs < 8 || !(round.must_stop)())
+            && (self.lacks_first_test() || !(round.must_stop)())
         {
             let before = self.found.effort.work;
             let choice = self.choose();
@@ -253,6 +256,11 @@ impl Search {
         }
         self.found.effort.time += start.elapsed();
         !self.is_spent() && self.wants_another_round(round, has_more)
+    }
+
+    /// Even when time is up, a few runs give most methods a test.
+    fn lacks_first_test(&self) -> bool {
+        self.found.effort.runs < if self.merits.contains(&Merit::Returns) { 8 } else { 40 }
     }
 
     fn is_spent(&self) -> bool {

@@ -134,6 +134,14 @@ impl Sampler {
         raw
     }
 
+    /// A draw that is free of the one length that this test's arrays share.
+    pub fn redraw(&mut self, variable: &Variable, domain: &Domain) -> u64 {
+        let shared = self.mood.length.take();
+        let raw = self.draw(variable, domain);
+        self.mood.length = shared;
+        raw
+    }
+
     /// Another value for a variable of a good test: a fresh one, or one near the old.
     pub fn vary(&mut self, variable: &Variable, domain: &Domain, old: u64) -> u64 {
         if variable.role != Role::Value || variable.prim == Prim::Boolean || self.chance(0.5) {

@@ -1,14 +1,9 @@
 //! The two steps of the search, a random test and a solve, and what is learned from each run.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
-
-use driver_gen::{Role, Script};
 use jvm_interp::{Limit, Stop, Type};
-use rand::RngExt;
-use rustc_hash::FxHasher;
 
 use super::found::describe_stop;
+use super::input::Input;
 use super::merit::{is_state_of_the_jvm, merits, outcomes};
 use super::strategy::{Candidate, Lead, Promise, StrategyKind};
 use super::tree::Status;
@@ -26,14 +21,6 @@ const MAX_ELITE: usize = 64;
 const MAX_EXPRESSIONS: usize = 600_000;
 const MAX_TREE_NODES: usize = 200_000;
 
-/// Inputs, and what the plan makes of them.
-struct Input {
-    values: Arc<[u64]>,
-    script: Script,
-    /// The variables that the script uses.
-    used: Vec<u32>,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
     Random,
@@ -41,21 +28,20 @@ enum Origin {
 }
 
 impl Search {
-    fn input(&self, values: Arc<[u64]>) -> Input {
-        let mut used = Vec::new();
-        let script = self.subject.plan.script(&mut |variable| {
-            used.push(variable);
-            values[variable as usize]
-        });
-        Input { values, script, used }
-    }
-
     /// The ordinary input, with the real JVM's `Math`, since this run initialises the classes.
     pub(super) fn first_test(&mut self, solver: &mut dyn Solver) {
         let input = if self.is_baseline() { self.drawn_input() } else { self.input(self.ordinary.clone()) };
         self.found.effort.random_tests += 1;
         if let Some(input) = self.admitted(input, solver) {
             self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Platform);
+        }
+        // A receiver as it comes from its constructor is an ordinary one too.
+        if let Some(count) = self.subject.plan.set_up_variable().filter(|_| !self.is_baseline()) {
+            let mut values = self.ordinary.to_vec();
+            values[count as usize] = 0;
+            if let Some(input) = self.admitted(self.input(values.into()), solver) {
+                self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Libm);
+            }
         }
     }
 
@@ -77,47 +63,6 @@ impl Search {
             );
         }
         self.pace.test_work += self.found.effort.work - before;
-    }
-
-    fn drawn_input(&mut self) -> Input {
-        // A baseline's first test is tame, and so is every other one.
-        let (is_uniform, is_tame) = (self.is_baseline(), self.found.effort.random_tests.is_multiple_of(2));
-        let (plan, domains, sampler) = (&self.subject.plan, &self.subject.space.domains, &mut self.sampler);
-        let (mut values, mut used) = (self.ordinary.to_vec(), Vec::new());
-        sampler.start_test();
-        let script = plan.script(&mut |variable| {
-            let index = variable as usize;
-            used.push(variable);
-            let (variable, domain) = (&plan.variables[index], &domains[index]);
-            values[index] = if is_uniform {
-                sampler.draw_uniform(variable, domain, is_tame)
-            } else {
-                sampler.draw(variable, domain)
-            };
-            values[index]
-        });
-        Input { values: values.into(), script, used }
-    }
-
-    /// A good input with a variable or two changed. Later ones have got further, so they are drawn more often.
-    fn varied_input(&mut self) -> Input {
-        let count = self.elite.len() as u32;
-        let pick = self.sampler.random.random_range(0..count).max(self.sampler.random.random_range(0..count));
-        let (values, used) = &self.elite[pick as usize];
-        let mut values = values.to_vec();
-        for _ in 0..if self.sampler.chance(0.7) { 1 } else { 3 } {
-            let Some(&variable) = used.get(self.sampler.random.random_range(0..used.len().max(1) as u32) as usize)
-            else {
-                break;
-            };
-            let index = variable as usize;
-            values[index] = self.sampler.vary(
-                &self.subject.plan.variables[index],
-                &self.subject.space.domains[index],
-                values[index],
-            );
-        }
-        self.input(values.into())
     }
 
     /// The input, or one near it that meets the user's preconditions.
@@ -314,17 +259,6 @@ impl Search {
         is_cut_short
     }
 
-    fn structure(&self, input: &Input) -> u64 {
-        let mut hasher = FxHasher::default();
-        input.script.steps.len().hash(&mut hasher);
-        for &variable in &input.used {
-            if matches!(self.subject.plan.variables[variable as usize].role, Role::Choice { .. }) {
-                (variable, input.values[variable as usize]).hash(&mut hasher);
-            }
-        }
-        hasher.finish()
-    }
-
     /// Whether the last run may have a new merit. Most have none, so this is quick.
     fn is_new(&self, input: &Input, end: &End) -> bool {
         let Some(outcomes) = outcomes(&self.runner, &input.script, end) else { return false };
@@ -362,7 +296,7 @@ impl Search {
                 self.chain.count(edge.from, edge.state);
             }
         }
-        self.found.effort.calls += u64::from(!matches!(end, End::NotMade(_)));
+        self.note_build(input, self.runner.trace().record.has_begun_call());
         self.note_stop(input, end);
         let merits = self.is_new(input, end).then(|| merits(&self.subject.goals, &self.runner, &input.script, end));
         let Some(merits) = merits.flatten() else { return };
@@ -416,9 +350,15 @@ impl Search {
             _ => return,
         };
         self.gap_in_tree = Some("some runs could not finish");
+        // A round's own limit is low, and only a run that outlasts a second look is worth reporting.
+        let is_only_slow = matches!(end, End::Stopped(Stop::Limit(Limit::Steps)))
+            && self.runner.vm.steps() < STEPS_FOR_A_SECOND_LOOK / 2;
         // Where the steps ran out says little, and would make an entry for each line of a loop.
         let is_known_limit = |(known, _): &&(String, _)| kind == "limit" && *known == reason;
         let key = self.found.stopped.keys().find(is_known_limit).cloned().unwrap_or((reason, location));
+        if is_only_slow && !self.found.stopped.contains_key(&key) {
+            return;
+        }
         self.found
             .stopped
             .entry(key)

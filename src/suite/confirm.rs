@@ -79,6 +79,11 @@ fn has_unportable_number(value: &Value) -> bool {
     })
 }
 
+/// The other sources differ only between machines, so the coverage that they give here is real.
+fn changes_between_runs(source: &Source) -> bool {
+    matches!(source, Source::Clock | Source::Random | Source::IdentityHash | Source::SetOrder)
+}
+
 /// The next 1, 2 or 5 times a power of ten.
 fn round_up(tolerance: f64) -> f64 {
     let exponent = libm::log10(tolerance).floor() as i32;
@@ -144,7 +149,8 @@ impl Builder<'_> {
         if is_unpredictable {
             checks.fill(Check::exact(Value::Unknown));
         }
-        let is_steady = sources.is_empty() || self.vary_environment(script, &mut base, &mut checks);
+        let is_steady = sources.is_empty()
+            || self.vary_environment(script, &mut base, &mut checks, sources.iter().any(changes_between_runs));
         if !is_steady || (is_unpredictable && base.throws().iter().any(Option::is_some)) {
             return Ok(None);
         }
@@ -199,7 +205,13 @@ impl Builder<'_> {
     }
 
     /// Drops the values and marks that depend on the environment. Tells whether the same steps throw in each.
-    fn vary_environment(&mut self, script: &Script, base: &mut Showing, checks: &mut [Check]) -> bool {
+    fn vary_environment(
+        &mut self,
+        script: &Script,
+        base: &mut Showing,
+        checks: &mut [Check],
+        marks_vary: bool,
+    ) -> bool {
         for variant in ENVIRONMENTS {
             let Some(other) =
                 self.show(variant, script, MathMode::Platform).filter(|other| other.throws() == base.throws())
@@ -209,7 +221,7 @@ impl Builder<'_> {
             for (check, value) in checks.iter_mut().zip(&other.values).filter(|(check, value)| !check.accepts(value)) {
                 check.expected = if matches!(value, Value::Threw(_)) { value.clone() } else { Value::Unknown };
             }
-            base.marks.retain(|mark| other.marks.binary_search(mark).is_ok());
+            base.marks.retain(|mark| !marks_vary || other.marks.binary_search(mark).is_ok());
         }
         true
     }

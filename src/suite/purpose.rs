@@ -44,6 +44,11 @@ impl Builder<'_> {
                 let at = place.map(|place| format!(" at {place}")).unwrap_or_default();
                 describe(format!("Throws {}{at}", simple_name(class)), condition, None)
             }
+            (_, Some(edge)) if gained.contains(&Merit::Ordinary) && self.goes_both_ways(edge) => describe(
+                format!("An ordinary call, which goes both ways at {}", self.place(subject, self.spot_of(edge)).0),
+                None,
+                None,
+            ),
             (_, Some(edge)) => {
                 let (place, line) = self.place(subject, self.spot_of(edge));
                 describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
@@ -82,7 +87,24 @@ impl Builder<'_> {
             branch.is_some_and(|branch| gained.contains(&Merit::Branch(branch)))
         };
         let edges = self.runner.marks().iter().rev().copied().filter(is_gained);
-        edges.clone().find(|&edge| self.condition_of(subject, edge).is_some()).or(edges.clone().next())
+        let is_telling = |&edge: &u32| self.condition_of(subject, edge).is_some();
+        let one_way = edges.clone().filter(|&edge| !self.goes_both_ways(edge));
+        one_way
+            .clone()
+            .find(is_telling)
+            .or(one_way.clone().next())
+            .or(edges.clone().find(is_telling))
+            .or(edges.clone().next())
+    }
+
+    /// Whether the last run also left the edge's `if` the other way, as it does a loop's.
+    fn goes_both_ways(&self, edge: u32) -> bool {
+        let is_edge = |&&mark: &&u32| (mark as usize) < self.shop.world.map.edges().len();
+        self.runner
+            .marks()
+            .iter()
+            .filter(is_edge)
+            .any(|&other| other != edge && self.spot_of(other) == self.spot_of(edge))
     }
 
     fn spot_of(&self, edge: u32) -> Spot {

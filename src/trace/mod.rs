@@ -95,6 +95,10 @@ impl Record {
         self.missed.clear();
     }
 
+    pub fn has_begun_call(&self) -> bool {
+        self.set_up_events != usize::MAX
+    }
+
     /// Keeps the allocations, since most runs are a microsecond long.
     fn clear(&mut self) {
         self.events.clear();

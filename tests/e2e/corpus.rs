@@ -28,7 +28,11 @@ fn all_that_is_reachable_is_reached() {
     assert_eq!(list(report, "programs").len(), 11);
     for program in list(report, "programs") {
         let count = |value: &Value| value.as_u64().unwrap();
-        assert_eq!(count(&program["score"]["covered"]) + count(&program["unreachable"]), count(&program["score"]["total"]), "{program}");
+        assert_eq!(
+            count(&program["score"]["covered"]) + count(&program["unreachable"]),
+            count(&program["score"]["total"]),
+            "{program}"
+        );
     }
     assert!(report["weighted_coverage"].as_f64().unwrap() >= 85.0);
 }

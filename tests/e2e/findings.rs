@@ -8,14 +8,22 @@ const ALL_CHECKS: &str = "--check overflow,nan,infinity";
 
 fn kinds_by_method(report: &Value) -> Vec<(&str, &str, u64)> {
     let text = |finding, key| Value::as_str(&Value::as_object(finding).unwrap()[key]).unwrap();
-    list(report, "findings").iter().map(|finding| (text(finding, "method"), text(finding, "kind"), finding["line"].as_u64().unwrap())).collect()
+    list(report, "findings")
+        .iter()
+        .map(|finding| (text(finding, "method"), text(finding, "kind"), finding["line"].as_u64().unwrap()))
+        .collect()
 }
 
 #[test]
 fn each_kind_is_found_once_and_its_test_is_marked() {
     let sandbox = Sandbox::with_fixture("findings", "");
     let report = sandbox.report("generate Faulty.java --out default");
-    let by_default = [("divisor", "exception", 3), ("index", "exception", 8), ("size", "exception", 12), ("assertion", "assertion", 16)];
+    let by_default = [
+        ("divisor", "exception", 3),
+        ("index", "exception", 8),
+        ("size", "exception", 12),
+        ("assertion", "assertion", 16),
+    ];
     assert_eq!(kinds_by_method(&report)[..4], by_default);
     assert!(matches!(kinds_by_method(&report)[4..], [("hang", "hang", 21..=22)]), "{}", report["findings"]);
     assert_eq!(list(&report, "findings")[1]["inputs"], json!(["3"]));
@@ -23,7 +31,12 @@ fn each_kind_is_found_once_and_its_test_is_marked() {
     let report = sandbox.report(&format!("generate Faulty.java {ALL_CHECKS}"));
     let source = sandbox.read("polywalk-tests/FaultyPolywalkTest.java");
     for (kind, line) in [("overflow", 28), ("nan", 32), ("infinity", 36)] {
-        assert_eq!(kinds_by_method(&report).iter().filter(|finding| **finding == (kind, kind, line)).count(), 1, "{}", report["findings"]);
+        assert_eq!(
+            kinds_by_method(&report).iter().filter(|finding| **finding == (kind, kind, line)).count(),
+            1,
+            "{}",
+            report["findings"]
+        );
         assert!(tests_of(&source, kind).iter().any(|test| test.contains("SUSPECTED FAULT")), "{source}");
     }
     sandbox.judge(&fixture("findings"), &sandbox.jdk, &[]);
@@ -40,11 +53,19 @@ fn fixed_code_has_none() {
 #[test]
 fn each_uncovered_branch_has_its_verdict() {
     let sandbox = Sandbox::with_fixture("findings", "");
-    sandbox.write("polywalk.toml", "[method.\"Verdicts#pole\"]\nranges = { lat = \"-90..90\" }\nrequire = [\"lo < hi\"]\n");
+    sandbox.write(
+        "polywalk.toml",
+        "[method.\"Verdicts#pole\"]\nranges = { lat = \"-90..90\" }\nrequire = [\"lo < hi\"]\n",
+    );
     let report = sandbox.report("generate Verdicts.java");
     let uncovered = list(named(&report, "classes", "Verdicts"), "uncovered");
     let verdicts: Vec<Value> = uncovered.iter().map(|branch| json!([branch["condition"], branch["verdict"]])).collect();
-    let expected = json!([["x < 5", "infeasible"], ["lat > 100.0", "outside_ranges"], ["lo > hi", "outside_ranges"], ["x == 123456789L", "gave_up"]]);
+    let expected = json!([
+        ["x < 5", "infeasible"],
+        ["lat > 100.0", "outside_ranges"],
+        ["lo > hi", "outside_ranges"],
+        ["x == 123456789L", "gave_up"]
+    ]);
     assert_eq!(Value::from(verdicts), expected);
     assert!(uncovered[3]["reason"].as_str().unwrap().contains("nearest miss: x = "), "{}", uncovered[3]);
 }

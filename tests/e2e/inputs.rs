@@ -13,7 +13,9 @@ fn every_kind_of_parameter_is_solved_for() {
         let mut sandbox = Sandbox::with_fixture("inputs", "src");
         sandbox.jdk = jdk;
         let report = sandbox.report("generate src");
-        ["shop.Shapes", "shop.Price", "shop.Spread"].iter().for_each(|name| assert_fully_covered(named(&report, "classes", name)));
+        ["shop.Shapes", "shop.Price", "shop.Spread"]
+            .iter()
+            .for_each(|name| assert_fully_covered(named(&report, "classes", name)));
         let skipped = &named(named(&report, "classes", "shop.Shapes"), "methods", "unbuildable")["skipped"];
         assert!(skipped.as_str().unwrap().contains("shop.Shapes$Secret is not accessible"), "{skipped}");
         assert_counts_equal_jacocos(&report, &sandbox.judge(&fixture("inputs"), &sandbox.jdk, &[]), &[]);
@@ -34,9 +36,14 @@ fn compiled() -> Sandbox {
 }
 
 fn targets(report: &Value) -> Vec<String> {
-    let methods = list(report, "classes").iter().flat_map(|class| list(class, "methods").iter().map(move |method| (class, method)));
+    let methods = list(report, "classes")
+        .iter()
+        .flat_map(|class| list(class, "methods").iter().map(move |method| (class, method)));
     let name = |value: &Value| value["name"].as_str().unwrap().to_owned();
-    methods.filter(|(_, method)| method["target"] == true).map(|(class, method)| format!("{}#{}", name(class), name(method))).collect()
+    methods
+        .filter(|(_, method)| method["target"] == true)
+        .map(|(class, method)| format!("{}#{}", name(class), name(method)))
+        .collect()
 }
 
 #[test]
@@ -58,7 +65,11 @@ fn a_target_can_be_named_in_many_ways() {
         ("shop.Figure.Square#area() --classpath classes", area),
     ];
     for (number, (arguments, expected)) in cases.into_iter().enumerate() {
-        assert_eq!(targets(&sandbox.report(&format!("generate {arguments} --out out{number}"))), expected, "{arguments}");
+        assert_eq!(
+            targets(&sandbox.report(&format!("generate {arguments} --out out{number}"))),
+            expected,
+            "{arguments}"
+        );
     }
 }
 
@@ -66,7 +77,10 @@ fn a_target_can_be_named_in_many_ways() {
 fn a_driver_covers_what_it_drives_unless_told_otherwise() {
     let sandbox = Sandbox::new();
     sandbox.write("app/Driver.java", "\u{feff}package app;\r\npublic class Driver { public static int run(int x) { return x > 0 ? Engine.step(x) : 0; } }");
-    sandbox.write("app/Engine.java", b"\xef\xbb\xbfpackage app; class Engine { static int step(int x) { return x == 4242 ? 1 : 0; } }");
+    sandbox.write(
+        "app/Engine.java",
+        b"\xef\xbb\xbfpackage app; class Engine { static int step(int x) { return x == 4242 ? 1 : 0; } }",
+    );
     let report = sandbox.report("generate app/Driver.java");
     assert_eq!((targets(&report), branches(&report)), (vec!["app.Driver#run".to_owned()], (4, 4)));
     let report = sandbox.report("generate app/Driver.java --cover app.Engine --out other");
@@ -86,7 +100,14 @@ fn an_opaque_method_is_solved_through() {
     let sandbox = Sandbox::new();
     let root = "static double root(double x) { double r = 1; for (int i = 0; i < 2000; i++) { r = r > x ? x : (r + x / r) / 2; } return r; }";
     sandbox.write("Maths.java", format!("class Maths {{ {root} }}"));
-    sandbox.write("User.java", "class User { static boolean hits(double x) { return Math.abs(Maths.root(x) - 1234.5) < 1e-6; } }");
-    assert_fully_covered(named(&sandbox.report("generate User.java --opaque Maths#root --cover User"), "classes", "User"));
+    sandbox.write(
+        "User.java",
+        "class User { static boolean hits(double x) { return Math.abs(Maths.root(x) - 1234.5) < 1e-6; } }",
+    );
+    assert_fully_covered(named(
+        &sandbox.report("generate User.java --opaque Maths#root --cover User"),
+        "classes",
+        "User",
+    ));
     sandbox.run("generate User.java --opaque Maths#rot").is_refused_with(&["Maths#rot"]);
 }

@@ -1,4 +1,12 @@
 //! The end-to-end tests, in one binary to save link time. The crate `common` runs the Java tools for them.
 
+mod corpus;
 mod corpus_witnesses;
+mod findings;
+mod inputs;
 mod judge;
+mod needles;
+mod pitfalls;
+mod refusals;
+mod repository;
+mod sandbox;

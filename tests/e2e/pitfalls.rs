@@ -80,7 +80,10 @@ fn inputs_range_over_their_whole_types_with_nan_and_negative_zero() {
 #[test]
 fn casts_pick_each_overload() {
     assert_fully_covered(class("Overloads"));
-    assert_has(&source("Overloads"), &["pick((Number) null)", "pick((Double) null)", "pick((int[]) null)", "pick((byte) "]);
+    assert_has(
+        &source("Overloads"),
+        &["pick((Number) null)", "pick((Double) null)", "pick((int[]) null)", "pick((byte) "],
+    );
 }
 
 #[test]
@@ -111,9 +114,17 @@ fn a_validating_record_gets_valid_and_invalid_instances() {
 #[test]
 fn unruly_inputs_are_reported_and_make_no_test() {
     let incidents = [list(&RUN.1, "stops"), list(&RUN.1, "findings")].concat();
-    let expected = [("exit", "leave(1234)"), ("hang", "spin(4321)"), ("limit", "sink(999)"), ("limit", "allocate("), ("forbidden", "write(55)"), ("unsupported", "spawn(66)")];
+    let expected = [
+        ("exit", "leave(1234)"),
+        ("hang", "spin(4321)"),
+        ("limit", "sink(999)"),
+        ("limit", "allocate("),
+        ("forbidden", "write(55)"),
+        ("unsupported", "spawn(66)"),
+    ];
     for (kind, call) in expected {
-        let is_reported = |incident: &Value| incident["kind"] == kind && incident["call"].as_str().unwrap().contains(call);
+        let is_reported =
+            |incident: &Value| incident["kind"] == kind && incident["call"].as_str().unwrap().contains(call);
         assert!(incidents.iter().any(is_reported), "no {kind} on {call} in {incidents:#?}");
         let tests = tests("Unruly", call.split('(').next().unwrap());
         assert!(call.ends_with('(') || !tests.contains(call), "{tests}");
@@ -131,7 +142,10 @@ fn static_state_is_restored_or_isolated() {
 fn nothing_unpredictable_is_asserted() {
     for method in ["jitter", "rarely", "toss", "stamp", "identity", "first", "localised"] {
         let tests = tests("Unpredictable", method);
-        assert!(["assertEquals", "assertTrue", "assertFalse"].iter().all(|assertion| !tests.contains(assertion)), "{tests}");
+        assert!(
+            ["assertEquals", "assertTrue", "assertFalse"].iter().all(|assertion| !tests.contains(assertion)),
+            "{tests}"
+        );
     }
     assert_has(&tests("Unpredictable", "seeded"), &["assertEquals("]);
 }

@@ -64,7 +64,8 @@ fn a_source_that_does_not_compile_shows_javacs_message() {
 fn a_missing_jdk_comes_with_the_command_that_installs_one() {
     let sandbox = with_source();
     sandbox.run("generate Twice.java --java-home nowhere").is_refused_with(&["no JDK at nowhere", "apt install"]);
-    let without_jdk = sandbox.command("generate Twice.java").env_remove("JAVA_HOME").env("PATH", sandbox.path("")).output();
+    let without_jdk =
+        sandbox.command("generate Twice.java").env_remove("JAVA_HOME").env("PATH", sandbox.path("")).output();
     Outcome::from(without_jdk.unwrap()).is_refused_with(&["no JDK found", "brew install openjdk"]);
 }
 
@@ -75,7 +76,10 @@ fn a_file_that_polywalk_did_not_write_is_never_overwritten() {
     sandbox.run("generate Twice.java --out out --update").is_refused_with(&["TwicePolywalkTest.java", "left alone"]);
     sandbox.run("generate Twice.java --report Twice.java").is_refused_with(&["won't be overwritten"]);
     sandbox.run("generate Twice.java --out Twice.java").is_refused_with(&["not a folder"]);
-    assert_eq!((sandbox.read("out/TwicePolywalkTest.java").as_str(), sandbox.read("Twice.java").as_str()), ("// mine\n", SOURCE));
+    assert_eq!(
+        (sandbox.read("out/TwicePolywalkTest.java").as_str(), sandbox.read("Twice.java").as_str()),
+        ("// mine\n", SOURCE)
+    );
 }
 
 #[test]

@@ -32,7 +32,10 @@ fn maven_project_lives_with_its_tests(junit: &str, import: &str) {
     sandbox.edit(AREA, "height / 2", "height / 3");
     let report = sandbox.report("generate");
     let regression = &list(&report, "regressions")[0];
-    assert_eq!(json!([regression["call"], regression["expected"], regression["action"]]), json!(["Area.triangle(2.5, 4.0)", "5.0", "kept"]));
+    assert_eq!(
+        json!([regression["call"], regression["expected"], regression["action"]]),
+        json!(["Area.triangle(2.5, 4.0)", "5.0", "kept"])
+    );
     assert_eq!(sandbox.read(AREA_TESTS), first);
 }
 
@@ -52,7 +55,10 @@ const TESTS: &str = "polywalk-tests/FeePolywalkTest.java";
 
 fn with_tests() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
-    sandbox.write("Fee.java", "class Fee {\n static int fee(int n) { return n > 10 ? 2 * n : 1; }\n static int old() { return 4; }\n}");
+    sandbox.write(
+        "Fee.java",
+        "class Fee {\n static int fee(int n) { return n > 10 ? 2 * n : 1; }\n static int old() { return 4; }\n}",
+    );
     sandbox.run("generate Fee.java").succeeds();
     let first = sandbox.read(TESTS);
     (sandbox, first)

@@ -138,7 +138,12 @@ pub fn branches(value: &Value) -> (u32, u32) {
 #[track_caller]
 pub fn assert_fully_covered(value: &Value) {
     let (covered, total) = branches(value);
-    assert!(covered == total && total > 0, "{covered} of {total} branches in {}: {}", value["name"], value["uncovered"]);
+    assert!(
+        covered == total && total > 0,
+        "{covered} of {total} branches in {}: {}",
+        value["name"],
+        value["uncovered"]
+    );
 }
 
 #[track_caller]

@@ -8,6 +8,7 @@ mod names;
 mod support;
 mod test_method;
 mod titles;
+mod wrap;
 
 pub use file::{test_class_name, write_test_class};
 pub use literal::literal;

@@ -6,6 +6,7 @@ use super::assertion::Actual;
 use super::literal::{comment, string_literal};
 use super::names::{is_identifier, variable_name_for};
 use super::support::Support;
+use super::wrap::wrap;
 use super::{Junit, Writer};
 use crate::lambda::Lambda;
 use crate::scope::OBJECT;
@@ -18,6 +19,8 @@ const RESERVED: [&str; 7] = ["expected", "printed", "java", "javax", "org", "com
 
 /// An array with a source up to this long is written where it is used.
 const MAX_INLINE_LENGTH: usize = 44;
+/// What is left of 120 columns in a method's body.
+const BODY_WIDTH: usize = 112;
 
 struct Local {
     source: String,
@@ -68,7 +71,7 @@ impl Writer<'_> {
             lines.push(format!("{}(\"suspected-fault\")", self.annotation("", "Tag")));
         }
         lines.push(format!("{}void {}(){} {{", self.visibility(), test.name, self.throws_clause(test)));
-        lines.extend(body.iter().map(|line| format!("    {line}")));
+        lines.extend(body.iter().flat_map(|statement| wrap(statement, BODY_WIDTH)).map(|line| format!("    {line}")));
         lines.push("}".to_owned());
         lines.iter().map(|line| format!("    {line}\n")).collect()
     }
@@ -97,7 +100,8 @@ impl Writer<'_> {
         let script = &test.script;
         let mut lines = vec![format!("// {}", comment(&test.purpose))];
         if let Some(fault) = &test.suspected_fault {
-            lines.push(format!("// SUSPECTED FAULT: {}. This records what happens, not what should.", comment(fault)));
+            lines.push(format!("// SUSPECTED FAULT: {}.", comment(fault)));
+            lines.push("// This test records what happens, not what should.".to_owned());
         }
         for call in &test.assumed_math {
             lines.push(self.math_assumption(call));
@@ -169,10 +173,7 @@ impl Writer<'_> {
         let is_free = |name: &String| {
             !RESERVED.contains(&name.as_str())
                 && !Lambda::is_parameter_name(name)
-                && self
-                    .scope
-                    .load(&format!("{}/{name}", self.scope.package).trim_start_matches('/').to_owned())
-                    .is_none()
+                && self.scope.load(format!("{}/{name}", self.scope.package).trim_start_matches('/')).is_none()
                 && self.method.steps.iter().all(|local| local.source != *name)
         };
         let numbered = (1..).map(|number| if number == 1 { base.to_owned() } else { format!("{base}{number}") });

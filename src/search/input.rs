@@ -1,0 +1,117 @@
+//! The inputs of a run: drawn afresh, varied from a good one, or given by the solver.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use driver_gen::{Role, Script};
+use rand::RngExt;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::Search;
+
+/// How often a way to build something is drawn again because it tends to throw.
+const MAX_REDRAWS: usize = 3;
+
+/// Inputs, and what the plan makes of them.
+pub struct Input {
+    pub values: Arc<[u64]>,
+    pub script: Script,
+    /// The variables that the script uses.
+    pub used: Vec<u32>,
+}
+
+/// For each value of a choice or a length, how many runs had it and how many of those got as far as the call.
+#[derive(Default)]
+pub struct Builds(FxHashMap<(u32, u64), (u32, u32)>);
+
+impl Builds {
+    /// The estimated chance of getting to the call with this value, against that of any input.
+    fn fitness(&self, variable: u32, value: u64, usual: f64) -> f64 {
+        let (tries, calls) = self.0.get(&(variable, value)).copied().unwrap_or_default();
+        ((f64::from(calls) + usual) / (f64::from(tries) + 1.0) / usual).min(1.0)
+    }
+}
+
+fn is_structural(role: Role) -> bool {
+    matches!(role, Role::Choice { .. } | Role::Length(_))
+}
+
+impl Search {
+    pub(super) fn input(&self, values: Arc<[u64]>) -> Input {
+        let mut used = Vec::new();
+        let script = self.subject.plan.script(&mut |variable| {
+            used.push(variable);
+            values[variable as usize]
+        });
+        Input { values, script, used }
+    }
+
+    pub(super) fn drawn_input(&mut self) -> Input {
+        // A baseline's first test is tame, and so is every other one.
+        let (is_uniform, is_tame) = (self.is_baseline(), self.found.effort.random_tests.is_multiple_of(2));
+        let (plan, domains, sampler) = (&self.subject.plan, &self.subject.space.domains, &mut self.sampler);
+        let (mut values, mut used) = (self.ordinary.to_vec(), Vec::new());
+        let usual = (self.found.effort.calls + 1) as f64 / (self.found.effort.runs + 1) as f64;
+        sampler.start_test();
+        let script = plan.script(&mut |variable| {
+            let index = variable as usize;
+            used.push(variable);
+            let (described, domain) = (&plan.variables[index], &domains[index]);
+            values[index] = if is_uniform {
+                sampler.draw_uniform(described, domain, is_tame)
+            } else {
+                sampler.draw(described, domain)
+            };
+            for _ in 0..if is_structural(described.role) && !is_uniform { MAX_REDRAWS } else { 0 } {
+                if sampler.chance(self.builds.fitness(variable, values[index], usual)) {
+                    break;
+                }
+                values[index] = sampler.redraw(described, domain);
+            }
+            values[index]
+        });
+        Input { values: values.into(), script, used }
+    }
+
+    /// A good input with a variable or two changed. Later ones have got further, so they are drawn more often.
+    pub(super) fn varied_input(&mut self) -> Input {
+        let count = self.elite.len() as u32;
+        let pick = self.sampler.random.random_range(0..count).max(self.sampler.random.random_range(0..count));
+        let (values, used) = &self.elite[pick as usize];
+        let mut values = values.to_vec();
+        for _ in 0..if self.sampler.chance(0.7) { 1 } else { 3 } {
+            let Some(&variable) = used.get(self.sampler.random.random_range(0..used.len().max(1) as u32) as usize)
+            else {
+                break;
+            };
+            let index = variable as usize;
+            values[index] = self.sampler.vary(
+                &self.subject.plan.variables[index],
+                &self.subject.space.domains[index],
+                values[index],
+            );
+        }
+        self.input(values.into())
+    }
+
+    pub(super) fn structure(&self, input: &Input) -> u64 {
+        let mut hasher = FxHasher::default();
+        input.script.steps.len().hash(&mut hasher);
+        for &variable in &input.used {
+            if matches!(self.subject.plan.variables[variable as usize].role, Role::Choice { .. }) {
+                (variable, input.values[variable as usize]).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    pub(super) fn note_build(&mut self, input: &Input, got_to_call: bool) {
+        self.found.effort.calls += u64::from(got_to_call);
+        for &variable in
+            input.used.iter().filter(|&&variable| is_structural(self.subject.plan.variables[variable as usize].role))
+        {
+            let (tries, calls) = self.builds.0.entry((variable, input.values[variable as usize])).or_default();
+            (*tries, *calls) = (*tries + 1, *calls + u32::from(got_to_call));
+        }
+    }
+}
