@@ -12,7 +12,7 @@ use crate::expr::select_position;
 
 /// The slope of an operator that scrambles its operand, as `^` does. It spreads to every variable below.
 const ROUGH: f64 = f64::NAN;
-const PARTIAL_TICKS: u64 = 12;
+const PARTIAL_TICKS: u64 = 25;
 
 #[derive(Default)]
 pub struct Gradient {
@@ -40,10 +40,12 @@ impl Gradient {
             match problem.terms[slot] {
                 Term::Const(_) => {}
                 Term::Var(variable) => row[variable as usize] = adjoint,
+                Term::Apply(..) if adjoint.is_nan() => {
+                    operands.iter().for_each(|&operand| self.adjoints[operand as Slot] = ROUGH)
+                }
                 Term::Apply(op, _) if adjoint.abs() * stair(op, machine.values[slot]) > resolution => {}
                 Term::Apply(op, all) => {
-                    let partials =
-                        partials(op, all.map(|operand| machine.values[operand as Slot]), machine.values[slot]);
+                    let partials = partials(op, machine.values_of(all), machine.values[slot]);
                     for (&operand, partial) in operands.iter().zip(partials).filter(|(_, partial)| *partial != 0.0) {
                         self.adjoints[operand as Slot] += adjoint * partial;
                     }

@@ -17,9 +17,9 @@ use super::{Answer, Event, Functions, Query, Solver, SolverKind, SolverOptions};
 use crate::expr::Constraint;
 
 const EVALUATIONS_AT_LEAST_EFFORT: u64 = 2_000;
-const QUERY_TICKS: u64 = 1_000;
+const QUERY_TICKS: u64 = 2_000;
 /// For each term, to compile it and to find its slice.
-const COMPILE_TICKS: u64 = 30;
+const COMPILE_TICKS: u64 = 50;
 
 pub struct Layers {
     options: SolverOptions,
@@ -130,6 +130,9 @@ impl Layers {
         functions: &mut dyn Functions,
         observer: Option<&mut dyn FnMut(Event)>,
     ) -> Outcome {
+        if problem.variables.iter().any(|variable| variable.range.is_empty()) {
+            return Outcome::Infeasible;
+        }
         let key = fingerprint(problem);
         self.ticks += problem.size() * COMPILE_TICKS;
         match self.cache.get(&key) {

@@ -1,6 +1,7 @@
 //! Evaluates a tape, and counts the work.
 
-use jvm_interp::{Bits, MathClass, MathFn, MathOracle, Num, Op, apply};
+use jvm_interp::Num::{Double, Float, Int, Long};
+use jvm_interp::{Bits, MathClass, MathFn, MathOracle, Op, Prim, apply};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,14 +12,15 @@ use crate::expr::select_position;
 
 /// Work is counted here in ticks of about a nanosecond.
 pub const TICKS_PER_WORK: u64 = 10;
-const EVALUATION_TICKS: u64 = 40;
+const EVALUATION_TICKS: u64 = 60;
 const TERM_TICKS: u64 = 4;
+const UNCODED_TICKS: u64 = 8;
 const INEXACT_TICKS: u64 = 20;
 const CALL_TICKS: u64 = 2_000;
 const ORACLE_TICKS: u64 = 30_000;
 
 macro_rules! arithmetic {
-    ($($code:ident = $op:ident($num:ident),)*) => {
+    ($($code:ident = $op:ident($($type:path),*),)*) => {
         /// The commonest operators have a code of their own, so that each compiles to its one instruction.
         #[derive(Clone, Copy)]
         pub enum Code {
@@ -29,7 +31,7 @@ macro_rules! arithmetic {
         impl Code {
             pub fn of(op: Op) -> Code {
                 match op {
-                    $(Op::$op(Num::$num) => Code::$code,)*
+                    $(Op::$op($($type),*) => Code::$code,)*
                     _ => Code::Other,
                 }
             }
@@ -41,7 +43,7 @@ macro_rules! arithmetic {
             for (done, step) in steps.iter().enumerate() {
                 let operands = [values[step.operands[0] as Slot], values[step.operands[1] as Slot], 0];
                 values[step.slot as Slot] = match step.code {
-                    $(Code::$code => apply(Op::$op(Num::$num), operands),)*
+                    $(Code::$code => apply(Op::$op($($type),*), operands),)*
                     Code::Other => return &steps[done..],
                 };
             }
@@ -53,8 +55,12 @@ macro_rules! arithmetic {
 arithmetic! {
     Dadd = Add(Double), Dsub = Sub(Double), Dmul = Mul(Double), Ddiv = Div(Double),
     Fadd = Add(Float), Fsub = Sub(Float), Fmul = Mul(Float), Fdiv = Div(Float),
-    Iadd = Add(Int), Isub = Sub(Int), Imul = Mul(Int), Iand = And(Int),
-    Ladd = Add(Long), Lsub = Sub(Long), Lmul = Mul(Long), Land = And(Long),
+    Iadd = Add(Int), Isub = Sub(Int), Imul = Mul(Int), Iand = And(Int), Ior = Or(Int), Ixor = Xor(Int),
+    Ladd = Add(Long), Lsub = Sub(Long), Lmul = Mul(Long), Land = And(Long), Lor = Or(Long), Lxor = Xor(Long),
+    Ishl = Shl(Int), Ishr = Shr(Int), Iushr = Ushr(Int), Lshl = Shl(Long), Lshr = Shr(Long), Lushr = Ushr(Long),
+    I2l = Convert(Int, Prim::Long), L2i = Convert(Long, Prim::Int), I2d = Convert(Int, Prim::Double),
+    F2d = Convert(Float, Prim::Double), D2f = Convert(Double, Prim::Float),
+    Dneg = Neg(Double), Dabs = Abs(Double), Dbits = ToRawBits(Double), Lbits = FromBits(Long),
 }
 
 /// A [`MathOracle`] that is never asked the same thing twice.
@@ -140,6 +146,11 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn get(&self, variable: usize) -> u64 {
         self.values[self.problem.variables[variable].slot]
+    }
+
+    #[inline]
+    pub fn values_of(&self, [a, b, c]: [u32; 3]) -> [u64; 3] {
+        [self.values[a as Slot], self.values[b as Slot], self.values[c as Slot]]
     }
 
     pub fn point(&self) -> Vec<u64> {
@@ -244,7 +255,7 @@ impl<'a> Machine<'a> {
         while let Some((step, after)) = evaluate_arithmetic(rest, &mut self.values).split_first() {
             let slot = step.slot as Slot;
             self.values[slot] = match self.problem.terms[slot] {
-                Term::Apply(op, operands) => self.compute(op, operands.map(|operand| self.values[operand as Slot])),
+                Term::Apply(op, operands) => self.compute(op, self.values_of(operands)),
                 _ => self.compute_list(slot),
             };
             rest = after;
@@ -253,6 +264,7 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn compute(&mut self, op: Op, operands @ [a, b, _]: [u64; 3]) -> u64 {
+        self.spent.ticks += UNCODED_TICKS;
         if let Op::Inexact(class, function) = op {
             self.spent.ticks += INEXACT_TICKS;
             if let Some(oracle) = self.oracle.as_mut().filter(|_| self.library != Library::Libm) {

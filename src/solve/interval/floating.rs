@@ -5,11 +5,27 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use jvm_interp::{MathFn, Num, Op};
 
 use super::Range;
-use super::forward::{corners, corners_by_sign, image_of_nan};
+use super::forward::{corners, corners_by_sign, image_of_nan, inlined_corners};
 use crate::solve::number::{limits, width};
 
 /// More than `libm` and any conforming `Math` can differ by, in units in the last place.
 const INEXACT_ULPS: i64 = 8;
+
+/// A sum, difference, product or quotient.
+#[inline(always)]
+pub fn arithmetic(op: Op, a: Range, b: Range) -> Range {
+    let nan = Range::EMPTY.with_nan((a.nan && !b.is_empty()) || (b.nan && !a.is_empty()));
+    if matches!(op, Op::Add(_) | Op::Sub(_)) {
+        return inlined_corners(op, a, b).join(nan);
+    }
+    let mut result = nan;
+    for a in a.by_sign() {
+        for b in b.by_sign() {
+            result = result.join(inlined_corners(op, a, b));
+        }
+    }
+    result
+}
 
 pub fn image(op: Op, a: Range, b: Range) -> Range {
     let num = op.operand(0);
@@ -21,7 +37,7 @@ pub fn image(op: Op, a: Range, b: Range) -> Range {
             return corners_by_sign(op, a, if b.nan { Range::between(-1, 0) } else { b }).with_nan(a.nan);
         }
         Op::Rem(_) | Op::IeeeRemainder => remainder(op, a, b),
-        Op::Mul(_) | Op::Div(_) | Op::Abs(_) | Op::Sqrt | Op::ToRawBits(_) | Op::ToBits(_) => corners_by_sign(op, a, b),
+        Op::Abs(_) | Op::Sqrt | Op::ToRawBits(_) | Op::ToBits(_) => corners_by_sign(op, a, b),
         _ => corners(op, a, b),
     };
     of_numbers.join(image_of_nan(op, a, b))

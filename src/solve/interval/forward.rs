@@ -7,6 +7,19 @@ use crate::solve::number::{from_rank, nearest};
 
 /// A range with every result of `op`. `is_repeated` says that both operands are one term, as in `x * x`.
 pub fn image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
+    // Most terms are plain arithmetic, which compiles to a few instructions once the operator is known.
+    macro_rules! specialised {
+        ($($op:ident($num:ident))*) => {
+            match op {
+                $(Op::$op(Num::$num) if !is_repeated => floating::arithmetic(Op::$op(Num::$num), operands[0], operands[1]),)*
+                _ => general_image(op, operands, is_repeated),
+            }
+        };
+    }
+    specialised!(Add(Double) Sub(Double) Mul(Double) Div(Double) Add(Float) Sub(Float) Mul(Float) Div(Float))
+}
+
+fn general_image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
     let used = &operands[..op.arity()];
     if used.iter().any(|operand| operand.is_empty()) {
         return Range::EMPTY;
@@ -37,8 +50,12 @@ pub fn image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
 }
 
 /// The image of the numbers in `a` and `b`, under an operator that is monotone in each.
-#[inline]
 pub fn corners(op: Op, a: Range, b: Range) -> Range {
+    inlined_corners(op, a, b)
+}
+
+#[inline(always)]
+pub fn inlined_corners(op: Op, a: Range, b: Range) -> Range {
     if !a.has_numbers() || (op.arity() > 1 && !b.has_numbers()) {
         return Range::EMPTY;
     }

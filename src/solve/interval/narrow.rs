@@ -7,7 +7,7 @@ use super::{Range, image};
 use crate::expr::select_position;
 use crate::solve::problem::{Goal, Problem, Slot, Term};
 
-const IMAGE_TICKS: u64 = 30;
+const IMAGE_TICKS: u64 = 45;
 
 /// How much work to spend on narrowing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +80,9 @@ impl Bounds {
         for &slot in &problem.computed {
             let slot = slot as Slot;
             let implied = match problem.terms[slot] {
-                Term::Apply(op, operands) => self.image(op, operands, operands.map(|slot| self.ranges[slot as Slot])),
+                Term::Apply(op, operands @ [a, b, c]) => {
+                    self.image(op, operands, [self.ranges[a as Slot], self.ranges[b as Slot], self.ranges[c as Slot]])
+                }
                 Term::Select(list) => self.selected(problem.list(list)),
                 _ => continue,
             };
@@ -91,7 +93,7 @@ impl Bounds {
     }
 
     fn image(&mut self, op: Op, operands: [u32; 3], ranges: [Range; 3]) -> Range {
-        self.ticks += if matches!(op, Op::Inexact(..)) { 4 * IMAGE_TICKS } else { IMAGE_TICKS };
+        self.ticks += if matches!(op, Op::Inexact(..)) { 3 * IMAGE_TICKS } else { IMAGE_TICKS };
         image(op, ranges, operands[0] == operands[1])
     }
 

@@ -1,18 +1,19 @@
 //! Holds everything that reasons about operators to `apply`.
 
+use clap::ValueEnum;
 use jvm_interp::{Comparison, Num, Op, Relation, apply};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::planted::{NUMS, operators};
 use crate::expr::{Arena, Constraint, ExprId};
-use crate::solve::Domain;
 use crate::solve::engine::Random;
 use crate::solve::interval::{Bounds, Care, Range, has_contradictory_order, image};
 use crate::solve::machine::Machine;
 use crate::solve::number::{from_rank, is_nan, limits, nearest, stepped, width, wrap};
 use crate::solve::problem::Compiler;
 use crate::solve::smt::{Encoding, Opaque, Smt, Verdict};
+use crate::solve::{Answer, Domain, Query, SolverKind, SolverOptions, new_solver};
 
 const RELATIONS: [Relation; 6] = [Relation::Eq, Relation::Ne, Relation::Lt, Relation::Le, Relation::Gt, Relation::Ge];
 
@@ -58,6 +59,11 @@ fn images_hold_every_result() {
             );
         }
     }
+}
+
+/// The payload of a computed NaN is left open, so no planted solution may rest on it.
+fn payload_blind_operators() -> Vec<Op> {
+    operators().into_iter().filter(|op| !matches!(op, Op::ToRawBits(_) | Op::CopySign(_))).collect()
 }
 
 /// A few constraints that share subterms, with a solution at edge values.
@@ -118,9 +124,7 @@ impl Needle {
 #[test]
 fn folding_and_narrowing_keep_every_solution() {
     let mut random = Random::seed_from_u64(2);
-    // The payload of a computed NaN is left open, so nothing may look at it.
-    let operators: Vec<Op> =
-        operators().into_iter().filter(|op| !matches!(op, Op::ToRawBits(_) | Op::CopySign(_))).collect();
+    let operators = payload_blind_operators();
     for _ in 0..30_000 {
         let mut needle = Needle::new(&mut random, &operators);
         let constraints: Vec<Constraint> =
@@ -135,6 +139,35 @@ fn folding_and_narrowing_keep_every_solution() {
             && (0..problem.terms.len())
                 .all(|slot| bounds.ranges[slot].contains(problem.nums[slot], machine.values[slot]));
         assert!(is_kept, "{:?} lost {:x?}", shown(), needle.solution);
+    }
+}
+
+/// The percentage of needles that a solver finds, from other edge values. It may call none infeasible.
+fn needles_found(kind: SolverKind, count: u32) -> u32 {
+    let (mut random, operators) = (Random::seed_from_u64(5), payload_blind_operators());
+    let is_found = |_: &u32| {
+        let mut needle = Needle::new(&mut random, &operators);
+        let constraints: &[Constraint] =
+            &Vec::from_iter((0..random.random_range(1..8)).map(|_| needle.true_constraint(&mut random)));
+        let start: &[u64] = &Vec::from_iter(needle.domains.iter().map(|domain| edgy(&mut random, domain.prim.num())));
+        let query = Query { arena: &needle.arena, domains: &needle.domains, constraints, start, effort: 0 };
+        let answer = new_solver(&SolverOptions { kind, ..SolverOptions::default() }, 1, None).solve(&query, &mut ());
+        let shown = || constraints.iter().map(|constraint| needle.arena.show(constraint, &[], 200)).collect::<Vec<_>>();
+        assert_ne!(answer, Answer::Infeasible, "{kind:?}: {:?} holds at {:x?}", shown(), needle.solution);
+        matches!(answer, Answer::Model(_))
+    };
+    (0..count).filter(is_found).count() as u32 * 100 / count
+}
+
+#[test]
+fn needles_at_edge_values_are_found() {
+    assert!(needles_found(SolverKind::Walk, 10_000) >= 99);
+}
+
+#[test]
+fn no_solver_calls_a_needle_infeasible() {
+    for &kind in SolverKind::value_variants() {
+        assert!(needles_found(kind, 10) > 0, "{kind:?}");
     }
 }
 

@@ -271,7 +271,14 @@ impl Inversion<'_> {
             Op::Shl(_) | Op::Shr(_) | Op::Ushr(_) if !is_first => {
                 let miss =
                     |distance: &i64| difference(self.op.result(), self.result(*distance as u64), self.target).abs();
-                let best = (0..bits.into()).min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
+                // The shift that lines up the highest bits, or the lowest, or one that leaves only the sign.
+                let length = |value: i64| i64::from(64 - (value ^ value >> 63).leading_zeros());
+                let lowest = i64::from(target.trailing_zeros()) - i64::from(other.trailing_zeros());
+                let lined_up = [(length(other) - length(target)).abs(), i64::from(bits) - length(target), lowest, -1];
+                let best = lined_up
+                    .into_iter()
+                    .map(|distance| distance & i64::from(bits - 1))
+                    .min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
                 if self.random.random() { best } else { current & -i64::from(bits) | best }
             }
             Op::Shl(_) => self.factor(1 << distance, target)?,

@@ -40,7 +40,7 @@ impl Features {
     };
 }
 
-const NARROWING_TICKS: u64 = 30_000;
+const NARROWING_TICKS: u64 = 45_000;
 const Z3_TICKS: u64 = 1_000_000;
 /// Z3 gets floating-point arithmetic only from this effort on, and only in a few terms.
 const FLOATING_THEORY_EFFORT: u32 = 3;

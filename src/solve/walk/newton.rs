@@ -208,6 +208,7 @@ impl Newton {
             },
         ));
         self.jacobian.resize(self.rows.len() * variables.len(), 0.0);
+        let mut can_move = false;
         for (row, slopes) in self.rows.iter().zip(self.jacobian.chunks_mut(variables.len())) {
             let resolution = if row.sense == 0.0 { 2.0 * row.residual(machine).abs() } else { f64::INFINITY };
             self.gradient.of(machine, row.left, row.right, resolution, slopes);
@@ -217,6 +218,13 @@ impl Newton {
             for (slope, scale) in slopes.iter_mut().zip(&mut self.scales).filter(|(slope, _)| !slope.is_finite()) {
                 *slope = 0.0;
                 *scale = if row.sense == 0.0 { 0.0 } else { *scale };
+            }
+            // The violated rows come first. If none of them can move, the others are not worth their gradients.
+            let is_violated = row.counted(row.residual(machine)) != 0.0;
+            can_move |= is_violated && slopes.iter().zip(&self.scales).any(|(slope, scale)| slope * scale != 0.0);
+            if !is_violated && !can_move {
+                self.rows.clear();
+                return;
             }
         }
         for (row, slopes) in self.rows.iter_mut().zip(self.jacobian.chunks_mut(variables.len())) {

@@ -1,8 +1,8 @@
 //! Repairs a goal through one variable, by inverting the chain of operators between them.
 
-use jvm_interp::Relation;
+use jvm_interp::{Num, Relation};
 use rand::RngExt;
-use rand::seq::IteratorRandom;
+use rand::seq::IndexedRandom;
 
 use super::draw;
 use super::invert::{Inversion, beyond, modular_quotient};
@@ -12,7 +12,7 @@ use crate::solve::machine::Machine;
 use crate::solve::number::{difference, is_nan, nearest, wrap};
 use crate::solve::problem::{Goal, Slot, Term};
 
-const INVERSION_TICKS: u64 = 40;
+const INVERSION_TICKS: u64 = 70;
 
 /// A value that a slot should take.
 struct Wish {
@@ -67,17 +67,25 @@ impl Search<'_, '_> {
     }
 
     /// One of `slots` that `variable` feeds. A NaN must change before anything beside it matters.
-    fn choose_side(&mut self, slots: impl Iterator<Item = Slot> + Clone, variable: usize) -> Option<usize> {
+    #[inline]
+    fn choose_side(&mut self, slots: &[u32], variable: usize) -> Option<usize> {
         let (problem, values) = (self.problem, &self.attempt.machine.values);
-        let fed = slots.enumerate().filter(|&(_, slot)| problem.depends_on(slot, variable));
-        let nan = fed.clone().find(|&(_, slot)| is_nan(problem.nums[slot], values[slot]));
-        nan.or_else(|| fed.choose(&mut self.attempt.random)).map(|(position, _)| position)
+        let (mut fed, mut count) = ([0; 3], 0);
+        for (position, slot) in slots.iter().map(|&slot| slot as Slot).enumerate() {
+            if problem.depends_on(slot, variable) {
+                if is_nan(problem.nums[slot], values[slot]) {
+                    return Some(position);
+                }
+                (fed[count], count) = (position, count + 1);
+            }
+        }
+        if count == 1 { Some(fed[0]) } else { fed[..count].choose(&mut self.attempt.random).copied() }
     }
 
     fn wish_for_goal(&mut self, goal: usize, variable: usize) -> Option<Wish> {
         let goal = &self.problem.goals[goal];
         let (num, relation) = (goal.comparison.num, goal.comparison.relation);
-        let is_left = self.choose_side([goal.left, goal.right].into_iter(), variable)? == 0;
+        let is_left = self.choose_side(&[goal.left as u32, goal.right as u32], variable)? == 0;
         let (slot, other) = if is_left { (goal.left, goal.right) } else { (goal.right, goal.left) };
         let (range, limit, random) =
             (self.bounds.ranges[slot], self.attempt.machine.values[other], &mut self.attempt.random);
@@ -106,11 +114,11 @@ impl Search<'_, '_> {
 
     fn wish_for_operand(&mut self, wish: &Wish, variable: usize) -> Option<Wish> {
         let Term::Apply(op, slots) = self.problem.terms[wish.slot] else { return None };
-        let position = self.choose_side(slots[..op.arity()].iter().map(|&slot| slot as Slot), variable)?;
+        let position = self.choose_side(&slots[..op.arity()], variable)?;
         let slot = slots[position] as Slot;
         let mut inversion = Inversion {
             op,
-            operands: slots.map(|slot| self.attempt.machine.values[slot as Slot]),
+            operands: self.attempt.machine.values_of(slots),
             position,
             is_repeated: op.arity() > 1 && slots[0] == slots[1] && position < 2,
             range: self.bounds.ranges[slot],
@@ -125,14 +133,14 @@ impl Search<'_, '_> {
     fn wish_for_select(&mut self, wish: &Wish, operands: &[u32], variable: usize) -> Option<Wish> {
         let (index, elements, num) = (operands[0] as Slot, &operands[1..], self.problem.nums[wish.slot]);
         let element = elements[select_position(self.attempt.machine.values[index], elements.len())] as Slot;
-        if self.choose_side([element, index].into_iter(), variable)? == 0 {
+        if self.choose_side(&[element as u32, index as u32], variable)? == 0 {
             return Some(Wish { slot: element, ..*wish });
         }
         self.attempt.machine.spent.ticks += 4 * elements.len() as u64;
         let (ranges, values, random) = (&self.bounds.ranges, &self.attempt.machine.values, &mut self.attempt.random);
         let first = random.random_range(0..elements.len());
         let mut positions = (first..elements.len()).chain(0..first).filter(|&position| {
-            ranges[index].contains(jvm_interp::Num::Int, position as u64)
+            ranges[index].contains(Num::Int, position as u64)
                 && !ranges[elements[position] as Slot].meet(ranges[wish.slot]).is_empty()
         });
         let miss = |position: &usize| difference(num, values[elements[*position] as Slot], wish.value).abs();

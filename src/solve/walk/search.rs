@@ -1,7 +1,7 @@
 //! Iterated local search: descend, disturb the result, descend again, and now and then restart.
 
 use rand::RngExt;
-use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::seq::IndexedRandom;
 
 use super::newton::Newton;
 use super::position::{BIT, Distance, Distances, Position, Scales};
@@ -204,7 +204,8 @@ impl<'s, 'a> Search<'s, 'a> {
     /// A violated goal and one of its variables. Where only a call is at fault, or nothing can move, any.
     fn choose_culprit(&mut self) -> (usize, usize) {
         let random = &mut self.attempt.random;
-        let goal = self.distances.violated().choose(random).unwrap_or(0);
+        let count = self.distances.violated().count();
+        let goal = self.distances.violated().nth(random.random_range(0..count.max(1))).unwrap_or(0);
         let variable = self.problem.variables_of(goal).choose(random).filter(|_| self.distances.of(goal) > 0);
         (goal, variable.copied().unwrap_or_else(|| random.random_range(0..self.start.len())))
     }
