@@ -16,7 +16,7 @@ run shellcheck scripts/*.sh .ci/run
 IFS=:
 for jdk in $POLYWALK_TEST_JDKS; do
     echo "+ $jdk/bin/javac -Xlint:all -Werror" >&2
-    find src/host/java java-corpus -name '*.java' -exec "$jdk/bin/javac" -Xlint:all -Werror -d "$classes" {} +
+    find src java-corpus -name '*.java' -exec "$jdk/bin/javac" -Xlint:all -Werror -d "$classes" {} +
 done
 unset IFS
 run cargo clippy --workspace --all-targets -- -D warnings

@@ -6,6 +6,7 @@
 //! This crate is a part of polywalk, and its interface may change with any release.
 
 mod catalog;
+mod driven;
 mod generic;
 mod getters;
 mod java;
@@ -19,6 +20,7 @@ mod test_case;
 mod value;
 
 pub use catalog::Catalog;
+pub use driven::{Held, INPUTS_CLASS, Queue};
 pub use getters::{getters, static_getters};
 pub use java::{Junit, describe_call, describe_inputs, literal, name_test, test_class_name, write_test_class};
 pub use lambda::{Formula, Lambda, Operand};

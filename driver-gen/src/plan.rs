@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
 
+use crate::driven::Driven;
 use crate::scope::Target;
 use crate::script::{Expr, Scalar, Script, Step, result_type};
 
@@ -61,6 +62,7 @@ pub struct Plan {
     /// The variable that says how many of the set-up calls are made, and those calls.
     pub(crate) set_up: Option<(u32, Vec<Shape>)>,
     pub(crate) arguments: Vec<Input>,
+    pub(crate) driven: Driven,
 }
 
 impl Plan {
@@ -73,6 +75,12 @@ impl Plan {
             .all(|argument| matches!(argument.shape, Shape::Scalar(_) | Shape::Fixed(Expr::Scalar { .. })))
             && self.variables.iter().all(|variable| variable.role == Role::Value)
             && (self.receiver.is_none() || (!has_state && extends_object))
+            && self.driven.limitation().is_none()
+    }
+
+    /// Why a plan is not exhaustive.
+    pub fn limitation(&self) -> &'static str {
+        self.driven.limitation().unwrap_or("it may take objects or arrays that polywalk doesn't build")
     }
 
     /// The variable that says how many calls set the receiver up.
@@ -109,8 +117,11 @@ impl Plan {
                 builder.steps.push(Step { expr, ty, name: Arc::default() });
             }
         }
-        let arguments = self.arguments.iter().map(|input| builder.argument(input)).collect();
+        let held = self.driven.held(builder.value);
+        let argument = |(position, input)| builder.argument(input, held.iter().find(|held| held.0 == position));
+        let arguments = self.arguments.iter().enumerate().map(argument).collect();
         let mut steps = builder.steps;
+        steps.extend(self.driven.supply_steps(builder.value));
         let call = Expr::Call { receiver, method: self.method.clone(), arguments };
         steps.push(Step { expr: call, ty: self.result.clone(), name: Arc::default() });
         Script { call: steps.len() - 1, steps }
@@ -125,8 +136,8 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// An argument that the call could change gets a step of its own, so that later steps can look at it.
-    fn argument(&mut self, input: &Input) -> Expr {
-        match self.expr(&input.shape) {
+    fn argument(&mut self, input: &Input, held: Option<&(usize, Expr)>) -> Expr {
+        match held.map_or_else(|| self.expr(&input.shape), |(_, value)| value.clone()) {
             expr @ (Expr::Array { .. } | Expr::Collection { .. } | Expr::Call { .. }) => self.local(expr, input),
             expr => expr,
         }

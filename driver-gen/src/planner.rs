@@ -49,7 +49,8 @@ impl Plan {
         let arguments = planner.arguments();
         let method = target.member();
         let result = result_type(&method);
-        Ok(Plan { target: target.clone(), variables: planner.variables, method, result, receiver, set_up, arguments })
+        let (variables, driven) = (planner.variables, Default::default());
+        Ok(Plan { target: target.clone(), variables, method, result, receiver, set_up, arguments, driven })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::heap::{Heap, SideTable};
 use crate::link::inst::Opcode;
 use crate::link::{ClassId, Program};
 use crate::math::MathOracle;
-use crate::natives::{Behaviour, Console};
+use crate::natives::{Behaviour, Breakpoint, Console};
 use crate::objects::{CLASS, STRING, SharedObject, SharedObjects, StringLayout};
 use crate::observer::{Marks, Mode, Observer};
 use crate::outcome::{Limits, Stop, Thrown};
@@ -33,6 +33,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) program: Program,
     pub(crate) behaviours: Vec<Option<Behaviour<S>>>,
     pub(crate) opaque: Vec<MemberRef>,
+    pub(crate) breakpoint: Option<Breakpoint>,
     pub(crate) named_methods: FxHashMap<&'static str, MethodId>,
     called_methods: FxHashMap<MemberRef, MethodId>,
     functions: Vec<(MemberRef, Vec<Insn>, ClassId)>,
@@ -80,6 +81,7 @@ impl<S: Shadow> Interpreter<S> {
             program: Program::new(class_path, watch),
             behaviours: Vec::new(),
             opaque: Vec::new(),
+            breakpoint: None,
             named_methods: FxHashMap::default(),
             called_methods: FxHashMap::default(),
             functions: Vec::new(),

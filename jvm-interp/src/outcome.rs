@@ -42,6 +42,8 @@ pub enum Stop {
     Forbidden(String),
     /// The program needs something that the interpreter lacks, or a class that doesn't load.
     Unsupported(String),
+    /// A driver's assumption was false, or the run came to its breakpoint.
+    Abandoned,
     /// A class must be initialised first. The body of a run passes this on, and is run again.
     Restart,
 }

@@ -23,7 +23,7 @@ A pattern is a class (a.b.C, or just C), a package (a.b) or Class#method, and ma
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A .java, .class or .jar file, a folder, a package, a class, or Class#method [default: this folder's project]
+    /// A .java, .class, .jar or .jpf file, a folder, a package, a class, or Class#method; +KEY=VALUE overrides a .jpf key [default: this folder's project]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// Rewrite the expected values of earlier tests where the code's results have changed
@@ -141,7 +141,11 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let config = arguments.surroundings.config()?;
     let report_path = arguments.common.report.as_deref().or(config.report.as_deref());
     check_report_path(report_path)?;
-    let report = generate(&arguments.options(&config)?, &Progress::new())?;
+    let (mut options, progress) = (arguments.options(&config)?, Progress::new());
+    options.read_jpf_files(&progress)?;
+    options.search.solver.kind = arguments.common.searching.solver.unwrap_or(options.search.solver.kind);
+    let report = generate(&options, &progress)?;
+    drop(progress);
     print(&describe(&report));
     write_json(report_path, &report)?;
     conclude(&report, arguments.fail_on_findings || config.fail_on_findings)

@@ -26,7 +26,7 @@ pub struct Common {
     #[arg(long, value_name = "4|5", value_parser = clap::value_parser!(u8).range(4..=5))]
     junit: Option<u8>,
     #[command(flatten)]
-    searching: Searching,
+    pub searching: Searching,
 }
 
 /// Those that are not about the tests' files.
@@ -49,7 +49,7 @@ pub struct Searching {
     strategy: Option<StrategyKind>,
     /// How path conditions are solved [default: walk]
     #[arg(long, value_name = "NAME", help_heading = "Search")]
-    solver: Option<SolverKind>,
+    pub solver: Option<SolverKind>,
     #[command(flatten)]
     walk: Walk,
 }
@@ -112,7 +112,14 @@ impl Searching {
         let search = SearchOptions {
             seed: self.seed.or(config.seed).unwrap_or_default(),
             strategy: chosen(self.strategy, "strategy", config.strategy.as_ref())?,
-            solver: SolverOptions { kind, iterations, neighbours, tabu, bisection: !no_bisection },
+            solver: SolverOptions {
+                kind,
+                iterations,
+                neighbours,
+                tabu,
+                bisection: !no_bisection,
+                ..SolverOptions::default()
+            },
             checks: Checks { boundaries: true, ..Checks::default() },
             allowance: None,
         };

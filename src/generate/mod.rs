@@ -1,5 +1,6 @@
 //! The whole job: from a request to test files and a report.
 
+mod drivers;
 mod opaque;
 mod store;
 mod subjects;
@@ -152,5 +153,6 @@ fn run(
         .workers
         .map(project.units.iter().collect(), |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+    drivers::write_stand_ins(&job, project)?;
     Ok(summary::report(&job, jdk, &outcomes))
 }

@@ -9,7 +9,7 @@ use jvm_interp::{Prim, Type};
 
 use super::Job;
 use crate::error::{Result, bad_input};
-use crate::project::Unit;
+use crate::project::{Unit, is_concrete};
 use crate::trace::Opaque;
 
 /// A shorter method says more to the solver as its own few constraints.
@@ -56,7 +56,7 @@ pub fn opaque_methods(job: &Job, unit: &Unit) -> Arc<[Opaque]> {
         let opaque = as_opaque(&callee)?;
         let is_dependency =
             matches!(callee.class.origin, Origin::Jar(_)) && job.world.map.methods_of(&callee.class.name).is_empty();
-        let is_named = job.options.opaque.iter().any(|pattern| pattern.matches(&callee));
+        let is_named = is_concrete(&callee) || job.options.opaque.iter().any(|pattern| pattern.matches(&callee));
         (is_named || (is_dependency && opaque.result.is_floating() && is_long_and_pure(unit, callee))).then_some(opaque)
     };
     callees(unit).filter_map(choose).collect()

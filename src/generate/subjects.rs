@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use driver_gen::{Plan, Target};
+use driver_gen::Target;
 
 use super::Job;
 use crate::error::{Result, bad_input};
 use crate::project::{MethodRule, Unit};
 use crate::search::{Goals, Restrictions, Space, Subject, parameter_position};
 
-fn restrictions(rules: &[MethodRule], target: &Target) -> Restrictions {
-    let mut merged = Restrictions::default();
+fn restrictions(rules: &[MethodRule], unit: &Unit, target: &Target) -> Restrictions {
+    let mut merged = unit.drivers.restrictions(target);
     for rule in rules.iter().filter(|rule| rule.pattern.matches(target)) {
         merged.ranges.extend(rule.restrictions.ranges.iter().cloned());
         merged.finite |= rule.restrictions.finite;
@@ -44,7 +44,9 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
         for name in mentioned {
             let having: Vec<_> = matching
                 .iter()
-                .filter(|(_, target)| parameter_position(&target.parameter_names(), name).is_some())
+                .filter(|(unit, target)| {
+                    parameter_position(&target.parameter_names(), name).is_some() || unit.drivers.has_input(name)
+                })
                 .collect();
             if having.is_empty() {
                 let known: indexmap::IndexSet<String> =
@@ -56,8 +58,8 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
                 ));
             }
             for (unit, target) in having {
-                let Ok(plan) = Plan::new(&job.catalog, &unit.scope, target) else { continue };
-                Space::new(&plan, &restrictions(&job.options.rules, target))
+                let Ok(plan) = unit.drivers.plan(&job.catalog, &unit.scope, target) else { continue };
+                Space::new(&plan, &restrictions(&job.options.rules, unit, target))
                     .map_err(|cause| bad_input!("in {}: {cause}", target.label()))?;
             }
         }
@@ -67,8 +69,8 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
 
 /// The subject, or the reason why no test can call the target.
 pub fn subject(job: &Job, unit: &Unit, goals: &Arc<Goals>, target: &Target) -> std::result::Result<Subject, String> {
-    let plan = Plan::new(&job.catalog, &unit.scope, target)?;
-    let space = Space::new(&plan, &restrictions(&job.options.rules, target))?;
+    let plan = unit.drivers.plan(&job.catalog, &unit.scope, target)?;
+    let space = Space::new(&plan, &restrictions(&job.options.rules, unit, target))?;
     let is_target = |key: u32| {
         let method = &job.world.map.methods()[key as usize];
         unit.targets.iter().any(|target| target.index == method.index && Arc::ptr_eq(&target.class, &method.class))

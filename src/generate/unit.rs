@@ -92,6 +92,7 @@ fn fill(job: &Job, outcome: &mut UnitOutcome) -> Result<()> {
         is_late: &|| is_past(1.0),
     };
     outcome.suite = workshop.build(stored, &searched)?;
+    outcome.suite.tests.iter_mut().for_each(|test| unit.drivers.adapt(test));
     if let Some(witness) = job.witness {
         witness.tested(&job.world, unit, &outcome.suite, job.junit);
     }

@@ -41,7 +41,7 @@ pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Bui
             of_maven(jdk, status)
         }
         Some(script) if applies => of_gradle(&decode_text(&script)),
-        _ if request.targets.is_empty() => Err(bad_input!(
+        _ if request.targets.is_empty() && request.jpf_files.is_empty() => Err(bad_input!(
             "nothing to test: name a .java, .class or .jar file, a folder or a class, \
              or run polywalk in the folder of a Maven or Gradle project"
         )),

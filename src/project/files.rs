@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use jvm_interp::classfile::{ClassFile, Origin};
 use tempfile::TempDir;
 
+use super::drivers::stand_ins;
 use crate::error::{Error, Result, bad_input};
-use crate::host::{Compiled, Jdk, compile};
+use crate::host::{Compiled, Jdk};
 
 /// Some classes, and optionally the method that the user named after a `#`.
 pub struct Selection {
@@ -53,7 +54,7 @@ fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = Path
 pub fn sources_in(folder: &Path) -> Vec<PathBuf> {
     let is_code =
         |path: &PathBuf| !path.ends_with("module-info.java") && !path.to_string_lossy().ends_with("PolywalkTest.java");
-    files_in(folder, "java").filter(is_code).collect()
+    files_in(folder, "java").filter(is_code).filter(|path| !stand_ins::is_written_stand_in(path)).collect()
 }
 
 /// Replaces each `folder/*` by the folder's jars, as `java` does.
@@ -106,6 +107,23 @@ impl Inputs {
         Ok(inputs)
     }
 
+    fn put_first(&mut self, folder: PathBuf) {
+        self.class_path.insert(0, folder);
+        for selection in &mut self.selections {
+            if let Classes::Entry(entry, _) = &mut selection.classes {
+                *entry += 1;
+            }
+        }
+    }
+
+    /// A temporary folder at the head of the class path: that of the compiled sources, or else `spare`.
+    pub fn first_folder(&mut self, spare: &Path) -> &Path {
+        if self.compiled.is_none() {
+            self.put_first(spare.to_owned());
+        }
+        &self.class_path[0]
+    }
+
     fn entry(&mut self, path: PathBuf) -> usize {
         let is_same = |known: &PathBuf| known.canonicalize().ok() == path.canonicalize().ok();
         self.class_path.iter().position(is_same).unwrap_or_else(|| {
@@ -137,7 +155,7 @@ impl Inputs {
         } else if has_extension(path, "jar") {
             Classes::Entry(self.entry(path.to_owned()), String::new())
         } else {
-            return Err(bad_input!("{what} is not a .java, .class or .jar file"));
+            return Err(bad_input!("{what} is not a .java, .class, .jar or .jpf file"));
         };
         self.selections.push(Selection { classes, method });
         Ok(sources)
@@ -188,14 +206,10 @@ impl Inputs {
         let identity = |source: &PathBuf| source.canonicalize().unwrap_or_else(|_| source.clone());
         let distinct: indexmap::IndexMap<PathBuf, PathBuf> =
             sources.into_iter().map(|source| (identity(&source), source)).collect();
-        let compiled = compile(jdk, &distinct.values().cloned().collect::<Vec<PathBuf>>(), &self.class_path)?;
+        let compiled =
+            stand_ins::compile_with_what_is_missing(jdk, distinct.values().cloned().collect(), &self.class_path)?;
         // What was just compiled comes before any older classes of the same name.
-        self.class_path.insert(0, compiled.classes());
-        for selection in &mut self.selections {
-            if let Classes::Entry(entry, _) = &mut selection.classes {
-                *entry += 1;
-            }
-        }
+        self.put_first(compiled.classes());
         for (selection, files) in targets.iter().filter(|(_, files)| !files.is_empty()) {
             let described = files
                 .iter()

@@ -2,6 +2,7 @@
 
 mod build_tool;
 mod config;
+mod drivers;
 mod files;
 mod names;
 mod pattern;
@@ -15,11 +16,15 @@ use driver_gen::{Junit, Scope, Target, top_level_class};
 use indexmap::IndexMap;
 use jvm_interp::ClassPath;
 use jvm_interp::classfile::ClassFile;
+use tempfile::TempDir;
 
 use crate::coverage::CoverageMap;
-use crate::error::{Result, bad_input};
+use crate::error::{Error, Result, bad_input};
 use crate::host::Jdk;
 pub use config::{Check, Config, MethodRule};
+pub use drivers::is_concrete;
+use drivers::jpf::{Entry, JpfFile};
+use drivers::{Drivers, Survey, stand_ins};
 use files::Inputs;
 pub use pattern::Pattern;
 
@@ -33,6 +38,8 @@ pub struct Request {
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
     pub cover: Vec<Pattern>,
+    /// [`Request::read_jpf_files`] moves them here from the targets.
+    pub jpf_files: Vec<JpfFile>,
 }
 
 /// A top-level class with what is nested in it, which gets one test class.
@@ -46,6 +53,7 @@ pub struct Unit {
     pub covered: Vec<Arc<ClassFile>>,
     /// Whether the user named single methods, so that the rest of the class is not expected to be covered.
     pub is_partial: bool,
+    pub drivers: Drivers,
 }
 
 pub struct Project {
@@ -56,8 +64,10 @@ pub struct Project {
     pub test_folder: Option<PathBuf>,
     pub junit: Option<Junit>,
     pub warnings: Vec<String>,
+    /// The sources that the tests of other tools' drivers need, by their paths among the tests.
+    pub stand_ins: Vec<(String, String)>,
     /// Keeps the temporary class folders.
-    _inputs: Inputs,
+    _folders: (Inputs, TempDir),
 }
 
 impl Project {
@@ -75,34 +85,86 @@ impl Project {
 pub struct Prepared {
     inputs: Inputs,
     build: build_tool::Build,
+    /// Leads the JVM's class path, for the stand-ins that the classes may turn out to need.
+    spare_folder: TempDir,
+    jvm_class_path: Vec<PathBuf>,
 }
 
 impl Prepared {
     /// Runs Maven or javac, if the request needs either.
     pub fn new(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Prepared> {
         let build = build_tool::detect(jdk, request, status)?;
-        let targets = if request.targets.is_empty() { &build.targets } else { &request.targets };
+        let names_nothing = request.targets.is_empty() && request.jpf_files.is_empty();
+        let targets = if names_nothing { &build.targets } else { &request.targets };
         let class_path = [files::expand_class_path(&request.class_path)?, build.class_path.clone()].concat();
-        let inputs =
-            Inputs::gather(jdk, targets, &[&request.sources[..], &build.sources].concat(), class_path, status)?;
-        Ok(Prepared { inputs, build })
+        let mut sources = [&request.sources[..], &build.sources].concat();
+        for file in &request.jpf_files {
+            let present: Vec<PathBuf> = class_path.iter().filter(|entry| entry.exists()).cloned().collect();
+            sources.extend(file.sources(&ClassPath::open(&jdk.home, &present)?));
+        }
+        let inputs = Inputs::gather(jdk, targets, &sources, class_path, status)?;
+        let spare_folder =
+            tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let jvm_class_path = [&[spare_folder.path().to_owned()], &inputs.class_path[..]].concat();
+        Ok(Prepared { inputs, build, spare_folder, jvm_class_path })
     }
 
     pub fn class_path(&self) -> &[PathBuf] {
-        &self.inputs.class_path
+        &self.jvm_class_path
     }
 
     pub fn open(self, jdk: &Jdk, request: &Request) -> Result<Project> {
-        let Prepared { inputs, build } = self;
+        let Prepared { mut inputs, build, spare_folder, .. } = self;
+        let mut read = Read::new(jdk, request, &inputs)?;
+        let tools = drivers::tools_used(&read.class_path, &read.units);
+        let is_ours = |tool: &&stand_ins::Tool| tool.is_ours_in(&read.class_path);
+        let originals: Vec<_> = tools.iter().copied().filter(|tool| is_ours(tool) == Some(false)).collect();
+        if tools.iter().any(|tool| is_ours(tool) != Some(true)) {
+            stand_ins::install(jdk, &tools, inputs.first_folder(spare_folder.path()))?;
+            read = Read::new(jdk, request, &inputs)?;
+        }
+        let Read { class_path, mut units, entries, warnings } = read;
+        let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut units);
+        Ok(Project {
+            class_path,
+            units,
+            test_folder: build.test_folder,
+            junit: build.junit,
+            warnings: [build.warnings, warnings, ignored].concat(),
+            stand_ins: stand_ins::files(&tools).collect(),
+            _folders: (inputs, spare_folder),
+        })
+    }
+}
+
+/// What the request stands for on one class path.
+struct Read<'a> {
+    class_path: Arc<ClassPath>,
+    units: Vec<Unit>,
+    entries: Vec<Entry<'a>>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Read<'a> {
+    fn new(jdk: &Jdk, request: &'a Request, inputs: &Inputs) -> Result<Read<'a>> {
         let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
-        let mut warnings = [build.warnings, inputs.warnings.clone()].concat();
+        let mut warnings = inputs.warnings.clone();
         let mut units: IndexMap<String, Unit> = IndexMap::new();
         for selection in &inputs.selections {
             for chosen in names::resolve(&class_path, selection, &mut warnings)? {
                 add_to_unit(&mut units, &class_path, request, chosen);
             }
         }
-        let mut units: Vec<Unit> = units.into_values().filter(|unit| !unit.targets.is_empty()).collect();
+        let mut entries = Vec::new();
+        for file in &request.jpf_files {
+            entries.extend(file.entries(&class_path, &mut warnings)?);
+        }
+        for Entry { target, .. } in &entries {
+            let chosen = names::Chosen { class: target.class.clone(), methods: Some(vec![target.index]) };
+            add_to_unit(&mut units, &class_path, request, chosen);
+        }
+        let is_wanted = |unit: &Unit| !unit.targets.is_empty() && !stand_ins::is_replaced(&unit.class.name);
+        let mut units: Vec<Unit> = units.into_values().filter(is_wanted).collect();
         if units.is_empty() {
             let hint = if request.include.is_empty() && request.exclude.is_empty() {
                 ""
@@ -113,7 +175,8 @@ impl Prepared {
         }
         units.sort_by(|a, b| a.class.name.cmp(&b.class.name));
         reach::choose_covered_classes(&class_path, &mut units, request)?;
-        Ok(Project { class_path, units, test_folder: build.test_folder, junit: build.junit, warnings, _inputs: inputs })
+        units.iter_mut().for_each(|unit| unit.covered.retain(|class| !stand_ins::is_replaced(&class.name)));
+        Ok(Read { class_path, units, entries, warnings })
     }
 }
 
@@ -131,6 +194,7 @@ fn add_to_unit(
         members: Vec::new(),
         covered: Vec::new(),
         is_partial: false,
+        drivers: Drivers::default(),
     });
     if !unit.members.iter().any(|member| member.name == chosen.class.name) {
         unit.members.push(chosen.class.clone());

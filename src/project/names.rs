@@ -54,7 +54,7 @@ pub fn resolve(class_path: &Arc<ClassPath>, selection: &Selection, warnings: &mu
     }
 }
 
-fn load_checked(class_path: &ClassPath, name: &str) -> Result<Arc<ClassFile>> {
+pub fn load_checked(class_path: &ClassPath, name: &str) -> Result<Arc<ClassFile>> {
     let class = class_path.load(name)?;
     class.check().map_err(|cause| {
         bad_input!("the class file of {} is damaged: {cause}. Compile it again.", name.replace('/', "."))
@@ -83,7 +83,7 @@ fn load_all(
 }
 
 /// The names of the classes in each entry. A folder such as `.` can be vast, so this is a last resort.
-fn all_names(class_path: &ClassPath) -> impl Iterator<Item = String> {
+pub fn all_names(class_path: &ClassPath) -> impl Iterator<Item = String> {
     (0..class_path.entries().len()).flat_map(|entry| class_path.class_names(entry).unwrap_or_default())
 }
 

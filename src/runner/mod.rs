@@ -2,6 +2,7 @@
 
 mod math;
 mod read;
+mod supplied;
 
 use std::sync::Arc;
 

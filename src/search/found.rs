@@ -19,6 +19,8 @@ pub struct Found {
     /// By branch, for those that it can reach and didn't cover.
     pub verdicts: BTreeMap<u32, Verdict>,
     pub effort: Effort,
+    /// The marks of the runs that broke an assumption of a driver's.
+    pub assumed_away: rustc_hash::FxHashSet<u32>,
     /// If the subject had an inquiry.
     pub journal: Option<Box<Journal>>,
 }
@@ -68,6 +70,7 @@ pub fn describe_stop(stop: &Stop) -> (&'static str, String) {
         Stop::Exit(_) => ("exit", "exits the JVM".to_owned()),
         Stop::Forbidden(what) => ("forbidden", format!("reaches outside the program: {what}")),
         Stop::Unsupported(what) => ("unsupported", format!("needs what polywalk lacks: {what}")),
+        Stop::Abandoned => ("assumption", "breaks an assumption".to_owned()),
         Stop::Threw(_) | Stop::Restart => ("unsupported", "ends abruptly".to_owned()),
     }
 }

@@ -154,8 +154,11 @@ impl Space {
         let mut domains = Vec::new();
         for variable in &plan.variables {
             let prim = variable.prim;
-            let is_about =
-                |name: &str| variable.parameter.is_some() && parameter_position(&names, name) == variable.parameter;
+            let is_about = |name: &str| match variable.parameter {
+                Some(position) => parameter_position(&names, name) == Some(position),
+                // An input that a call makes.
+                None => variable.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('[')),
+            };
             let given = restrictions.ranges.iter().rev().find(|(name, _)| is_about(name)).map(|(_, range)| *range);
             let everything = Range(Number::Real(f64::NEG_INFINITY), Number::Real(f64::INFINITY));
             let range = match (

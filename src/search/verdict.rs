@@ -84,6 +84,9 @@ impl Search {
         if edges.iter().any(|edge| self.seen_marks.contains(edge)) {
             return Verdict::NotReached("it was taken, but an exception came before JaCoCo would count it".to_owned());
         }
+        if edges.iter().any(|edge| self.found.assumed_away.contains(edge)) {
+            return Verdict::NotReached("every run that took it broke an assumption".to_owned());
+        }
         let states: Vec<StateId> = edges.iter().filter_map(|edge| Some(self.flow.edges.get(edge)?.state)).collect();
         if self.is_tree_whole() && !states.is_empty() {
             let can_reach = self.chain.can_reach(&states);
@@ -112,10 +115,11 @@ impl Search {
             {
                 format!("the method {reason}")
             }
-            _ if self.found.keepers.is_empty() => "no receiver or arguments could be built".to_owned(),
-            _ if !self.subject.plan.is_exhaustive() => {
-                "it may take objects or arrays that polywalk doesn't build".to_owned()
+            _ if self.found.keepers.is_empty() && !self.found.assumed_away.is_empty() => {
+                "no run met the assumptions".to_owned()
             }
+            _ if self.found.keepers.is_empty() => "no receiver or arguments could be built".to_owned(),
+            _ if !self.subject.plan.is_exhaustive() => self.subject.plan.limitation().to_owned(),
             (_, Some(gap)) => format!("not all of the method's paths could be tried: {gap}"),
             _ => "the budget ended before all paths were tried".to_owned(),
         }

@@ -150,21 +150,37 @@ pub enum SolverKind {
 }
 
 /// The solver, and the parameters of the published walk.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SolverOptions {
     pub kind: SolverKind,
     /// I: the steps for each non-linear constraint.
     pub iterations: u32,
     /// R: the neighbours drawn in each step.
     pub neighbours: u32,
-    /// T: the steps for which a variable stays tabu. `None` is half the variables, and at least 3.
+    /// T: the steps for which a variable stays tabu. `None` leaves it to the next two.
     pub tabu: Option<u32>,
+    pub tabu_per_variable: f64,
+    pub least_tabu: u32,
     pub bisection: bool,
 }
 
 impl Default for SolverOptions {
     fn default() -> SolverOptions {
-        SolverOptions { kind: SolverKind::default(), iterations: 150, neighbours: 10, tabu: None, bisection: true }
+        SolverOptions {
+            kind: SolverKind::default(),
+            iterations: 150,
+            neighbours: 10,
+            tabu: None,
+            tabu_per_variable: 0.5,
+            least_tabu: 3,
+            bisection: true,
+        }
+    }
+}
+
+impl SolverOptions {
+    pub fn tabu_steps(&self, variables: usize) -> u32 {
+        self.tabu.unwrap_or(self.least_tabu.max((self.tabu_per_variable * variables as f64).ceil() as u32))
     }
 }
 

@@ -138,7 +138,7 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// Algorithm 1, after the polytope has its point. Whether `current` ends as a solution.
     fn run(&mut self, start: &[u64]) -> bool {
-        let tabu_steps = self.options.tabu.unwrap_or(3.max(start.len().div_ceil(2) as u32));
+        let tabu_steps = self.options.tabu_steps(start.len());
         self.tabu.fill(0);
         self.best.copy_from_slice(start);
         let mut current_error = self.accept_best(StepKind::Start);

@@ -131,6 +131,7 @@ impl Builder<'_> {
         let inputs = script.steps[..script.call].iter().enumerate().filter(|(_, input)| !input.name.is_empty());
         let inputs = inputs.filter(|&(index, _)| !(returns_object && self.runner.is_same_object(index, script.call)));
         let views = inputs.flat_map(|(index, input)| match (&input.ty, &input.expr) {
+            (_, Expr::Array { items, .. }) if items.is_empty() => Vec::new(),
             (Some(ty @ Type::Array(_)), Expr::Array { items, .. }) => {
                 let items =
                     items.iter().map(|item| if *item == Expr::Null { Value::Null } else { Value::Object }).collect();

@@ -82,11 +82,12 @@ fn inlining_writer<'a>(scope: &'a Scope, script: &Script) -> Writer<'a> {
     writer
 }
 
-/// The arguments of the call under test, as Java expressions.
+/// The arguments of the call under test, and then the inputs that are supplied to it, as Java expressions.
 pub fn describe_inputs(scope: &Scope, script: &Script) -> Vec<String> {
     let mut writer = inlining_writer(scope, script);
     let arguments = script.call_parts().map_or(&[][..], |(_, _, arguments)| arguments);
-    arguments.iter().map(|argument| writer.expr(argument)).collect()
+    let supplied = script.steps.iter().filter_map(|step| step.supplied()).flatten();
+    arguments.iter().chain(supplied).map(|argument| writer.expr(argument)).collect()
 }
 
 /// The call under test as one Java expression, after any calls that set its receiver up.

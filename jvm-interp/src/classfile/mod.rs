@@ -119,6 +119,7 @@ pub struct Field {
     pub access: Access,
     pub signature: Option<String>,
     pub constant: Option<Constant>,
+    pub annotations: Vec<Annotation>,
     pub deprecated: bool,
 }
 

@@ -80,6 +80,7 @@ fn field(pool: &Pool, info: &FieldInfo) -> Parsed<Field> {
         access: Access(info.access_flags.bits()),
         signature: attributes.text("Signature")?,
         constant: attributes.read("ConstantValue", |reader| pool.constant(reader.u16()?))?,
+        annotations: attributes.annotations(),
         deprecated: attributes.find("Deprecated").is_some(),
     })
 }

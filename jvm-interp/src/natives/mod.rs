@@ -4,6 +4,7 @@
 
 mod class;
 mod console;
+mod drivers;
 mod guards;
 mod locale;
 mod logging;
@@ -21,6 +22,7 @@ mod throwable;
 use std::ops::Index;
 
 pub(crate) use console::Console;
+pub(crate) use drivers::Breakpoint;
 
 use crate::classfile::{self, Origin};
 use crate::interpreter::Interpreter;
@@ -119,11 +121,14 @@ impl<S: Shadow> Interpreter<S> {
         if let Some(function) = self.opaque.iter().position(is_named).filter(|_| !method.access.is_native()) {
             return Behaviour::Opaque(function as u32);
         }
+        if self.breakpoint.as_ref().is_some_and(|breakpoint| is_named(&breakpoint.method)) {
+            return Behaviour::Shadowed(drivers::at_breakpoint);
+        }
         let is_watched = self.program.method(id).watch.is_some();
         let found = match file.origin {
             Origin::Jdk => find_in_jdk(signature),
             _ if method.access.is_native() => Some(Behaviour::Forbidden("a native library")),
-            _ => logging::find_in_library(signature).filter(|_| !is_watched),
+            _ => drivers::find(signature).or_else(|| logging::find_in_library(signature).filter(|_| !is_watched)),
         };
         match found {
             Some(Behaviour::Operator(op)) if is_watched || self.implementation_is_watched(op, method) => {

@@ -49,7 +49,16 @@ impl ClassBuilder {
         let (descriptor, access) = (ty.descriptor(), Access(PUBLIC_SYNTHETIC));
         let field = MemberRef::new(&self.0.name, name, &descriptor);
         let (name, ty) = (name.to_owned(), ty.clone());
-        self.0.fields.push(Field { name, descriptor, ty, access, signature: None, constant: None, deprecated: false });
+        self.0.fields.push(Field {
+            name,
+            descriptor,
+            ty,
+            access,
+            signature: None,
+            constant: None,
+            annotations: Vec::new(),
+            deprecated: false,
+        });
         field
     }
 

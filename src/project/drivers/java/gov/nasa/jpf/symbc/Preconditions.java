@@ -1,0 +1,6 @@
+package gov.nasa.jpf.symbc;
+
+/** Stands in for the annotation of Symbolic PathFinder. */
+public @interface Preconditions {
+    String value();
+}
