@@ -11,6 +11,16 @@ coordinates() {
         junit5) echo org.junit.platform:junit-platform-console-standalone:1.13.4 ;;
         junit4) echo junit:junit:4.13.2 ;;
         hamcrest) echo org.hamcrest:hamcrest-core:1.3 ;;
+        slf4j) echo org.slf4j:slf4j-api:2.0.17 ;;
+        commons-math3) echo org.apache.commons:commons-math3:3.6.1 ;;
+        jts-core) echo org.locationtech.jts:jts-core:1.20.0 ;;
+        guava) echo com.google.guava:guava:33.4.8-jre ;;
+        # The mutation tester, and what it needs.
+        pitest | pitest-entry | pitest-command-line) echo "org.pitest:$1:1.19.1" ;;
+        asm | asm-*) echo "org.ow2.asm:$1:9.7.1" ;;
+        jopt-simple) echo net.sf.jopt-simple:jopt-simple:4.9 ;;
+        commons-text) echo org.apache.commons:commons-text:1.12.0 ;;
+        commons-lang3) echo org.apache.commons:commons-lang3:3.14.0 ;;
         *) echo "$0: no jar is called '$1'" >&2 && return 2 ;;
     esac
 }

@@ -241,7 +241,7 @@ impl<'a> Summary<'a> {
             Verdict::NotReached(reason) => (VerdictKind::NotReached, reason.clone()),
             Verdict::GaveUp { condition, nearest } => {
                 let nearest = nearest.as_ref().map(|inputs| format!("; nearest miss: {inputs}")).unwrap_or_default();
-                (VerdictKind::GaveUp, format!("on {condition}{nearest}"))
+                (VerdictKind::GaveUp, format!("on a path that ends in {condition}{nearest}"))
             }
         }
     }

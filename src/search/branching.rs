@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use driver_gen::Scalar;
 use jvm_interp::classfile::Insn;
-use jvm_interp::{BranchKind, Site};
+use jvm_interp::{BranchKind, Site, Source};
 use rustc_hash::FxHashMap;
 
 use super::chain::StateId;
@@ -79,7 +79,7 @@ impl Search {
             self.gap_in_tree = Some("its paths are too long to follow");
         } else if !record.is_complete() || !self.options.checks.opaque.is_empty() {
             self.gap_in_tree = Some("it depends on values that the solver can't follow");
-        } else if !self.runner.vm.sources().is_empty() {
+        } else if self.runner.vm.sources().iter().any(|&source| source != Source::NanPayload) {
             self.gap_in_tree = Some("it depends on more than its inputs");
         }
     }
@@ -186,7 +186,7 @@ impl Search {
         let others =
             if count <= MAX_PINNED_VALUES { 0..count as i32 } else { (key - 1).max(0)..(key + 2).min(count as i32) };
         if count > MAX_PINNED_VALUES {
-            self.gap_in_tree = Some("it reads from a large table");
+            self.gap_in_tree = Some("an input indexes a large table");
         }
         for other in others.filter(|&other| other != key) {
             let is_other = equals(&mut self.runner.trace_mut().arena, value, other);

@@ -102,7 +102,7 @@ impl Search {
         match attempt.map(|id| (id, self.tree.node(id).status.clone())) {
             Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest),
             Some((id, _)) if self.is_cut_off_by_ranges_at(&[id]) => Verdict::OutsideRanges,
-            Some(_) => Verdict::NotReached(format!("every path tried to it is unsatisfiable, but {}", self.obstacle())),
+            Some(_) => Verdict::NotReached(format!("the paths tried to it are unsatisfiable; {}", self.obstacle())),
             None => Verdict::NotReached(self.obstacle()),
         }
     }
@@ -120,7 +120,7 @@ impl Search {
             }
             _ if self.found.keepers.is_empty() => "no receiver or arguments could be built".to_owned(),
             _ if !self.subject.plan.is_exhaustive() => self.subject.plan.limitation().to_owned(),
-            (_, Some(gap)) => format!("not all of the method's paths could be tried: {gap}"),
+            (_, Some(gap)) => format!("not every path was tried, since {gap}"),
             _ => "the budget ended before all paths were tried".to_owned(),
         }
     }

@@ -111,3 +111,20 @@ fn an_opaque_method_is_solved_through() {
     ));
     sandbox.run("generate User.java --opaque Maths#rot").is_refused_with(&["Maths#rot"]);
 }
+
+#[test]
+fn a_static_slf4j_logger_and_a_resource_are_no_obstacle() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/slf4j.jar", fs::read(common::jar("slf4j")).unwrap());
+    sandbox.write("resources/limit.bin", [77]);
+    let source = r#"class Logged {
+        static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Logged.class);
+        static int check(int x) throws Exception {
+            LOG.info("checking {}", x);
+            return x == 1000 * Logged.class.getResourceAsStream("/limit.bin").read() ? 1 : 0;
+        }
+    }"#;
+    sandbox.write("Logged.java", source);
+    assert_fully_covered(&sandbox.report("generate Logged.java --classpath lib/*:resources"));
+    assert!(sandbox.read("polywalk-tests/LoggedPolywalkTest.java").contains("assertEquals(1, Logged.check(77000));"));
+}

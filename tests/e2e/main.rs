@@ -5,6 +5,7 @@ mod corpus_witnesses;
 mod findings;
 mod inputs;
 mod judge;
+mod libraries;
 mod needles;
 mod pitfalls;
 mod refusals;

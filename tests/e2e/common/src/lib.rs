@@ -71,6 +71,8 @@ pub fn javac(jdk: &Path, sources: &[PathBuf], classpath: &[PathBuf], out: &Path)
     fs::create_dir_all(out).unwrap();
     let mut command = Command::new(jdk.join("bin/javac"));
     command.args(["-J-XX:TieredStopAtLevel=1", "-g", "-encoding", "UTF-8", "-proc:none", "-Xlint:all", "-Werror"]);
+    // Whoever uses a class that shares another's source file gets this warning, and no annotation turns it off.
+    command.arg("-Xlint:-auxiliaryclass");
     command.arg("-cp").arg(joined(&[classpath, &[out.to_owned()]].concat()));
     run(command.arg("-d").arg(out).args(sources));
 }

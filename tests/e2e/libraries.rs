@@ -1,0 +1,165 @@
+//! Measurements on published libraries. They take too long for `make test`: `scripts/libraries.sh` runs them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use common::{Verdict, files_in, jar, java_version, javac, jdks, judge, run};
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, branches, list};
+
+const TEN_CLASSES: &str = "special.Gamma special.Erf special.Beta util.Precision util.ArithmeticUtils \
+    util.CombinatoricsUtils util.FastMath util.MathArrays fraction.Fraction complex.Complex";
+
+fn ten_classes() -> Vec<String> {
+    TEN_CLASSES.split(' ').map(|name| format!("org.apache.commons.math3.{name}")).collect()
+}
+
+fn percent((covered, total): (u32, u32)) -> f64 {
+    100.0 * f64::from(covered) / f64::from(total)
+}
+
+fn mean(shares: &[f64]) -> f64 {
+    shares.iter().sum::<f64>() / shares.len() as f64
+}
+
+/// Writes tests into `out`, and has JUnit and JaCoCo judge them.
+fn generate_and_judge(library: &Path, arguments: &str, out: &Path) -> (Value, Verdict) {
+    let sandbox = Sandbox::new();
+    std::fs::copy(library, sandbox.path("library.jar")).unwrap();
+    let report = sandbox.report(&format!("generate library.jar {arguments} --out {}", out.display()));
+    let verdict = judge(&sandbox.jdk, library, &[], out, &[]);
+    assert_eq!(verdict.failed, 0, "{}", verdict.output);
+    (report, verdict)
+}
+
+/// For each class, the mutants that the JUnit 4 tests in `tests` detect, and all of them.
+fn mutation_scores(tests: &Path) -> BTreeMap<String, (u32, u32)> {
+    let (jdk, folder, library) = (&jdks()[0], tempfile::tempdir().unwrap(), jar("commons-math3"));
+    let mut class_path = vec![library.clone(), jar("junit4"), jar("hamcrest")];
+    javac(jdk, &files_in(tests, "java"), &class_path, folder.path());
+    class_path.push(folder.path().to_owned());
+    class_path.extend(
+        ["pitest", "pitest-entry", "pitest-command-line", "jopt-simple", "commons-text", "commons-lang3"].map(jar),
+    );
+    class_path.extend(["asm", "asm-tree", "asm-commons", "asm-analysis", "asm-util"].map(jar));
+    let mut pit = Command::new(jdk.join("bin/java"));
+    pit.arg("-cp")
+        .arg(std::env::join_paths(class_path).unwrap())
+        .arg("org.pitest.mutationtest.commandline.MutationCoverageReport");
+    pit.args(["--targetClasses", &ten_classes().join(","), "--targetTests", "*PolywalkTest", "--outputFormats", "CSV"]);
+    pit.args(["--threads", "2", "--timeoutConst", "1000", "--jvmArgs", "-Xmx256m", "--mutableCodePaths"]).arg(library);
+    run(pit.arg("--sourceDirs").arg(tests).arg("--reportDir").arg(folder.path()));
+
+    let mut scores: BTreeMap<String, (u32, u32)> = BTreeMap::new();
+    for line in std::fs::read_to_string(folder.path().join("mutations.csv")).unwrap().lines() {
+        let fields: Vec<&str> = line.split(',').collect();
+        let (detected, all) = scores.entry(fields[1].to_owned()).or_default();
+        (*detected, *all) = (*detected + u32::from(!["SURVIVED", "NO_COVERAGE"].contains(&fields[5])), *all + 1);
+    }
+    scores
+}
+
+#[test]
+#[ignore = "takes about a quarter of an hour"]
+fn ten_classes_of_commons_math() {
+    let out = tempfile::tempdir().unwrap();
+    let arguments = format!("--include {} --time 30 --junit 4", ten_classes().join(","));
+    let (report, verdict) = generate_and_judge(&jar("commons-math3"), &arguments, out.path());
+    let mutants = mutation_scores(out.path());
+    println!("| Class | Branches | Coverage | Tests | Mutants killed |\n|---|---|---|---|---|");
+    let mut shares = Vec::new();
+    for name in ten_classes() {
+        let counted = verdict.coverage.classes[&name.replace('.', "/")].branches;
+        let (tests, killed) = (&crate::sandbox::named(&report, "classes", &name)["tests"], mutants[&name]);
+        shares.push(percent(counted));
+        let simple = name.rsplit('.').next().unwrap();
+        println!(
+            "| {simple} | {}/{} | {:.1}% | {tests} | {}/{} |",
+            counted.0,
+            counted.1,
+            percent(counted),
+            killed.0,
+            killed.1
+        );
+    }
+    let killed = percent(mutants.values().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1)));
+    println!("Mean coverage {:.1}%, mutants killed {killed:.1}%", mean(&shares));
+    assert!(mean(&shares) >= 95.0 && killed >= 80.0);
+}
+
+fn whole_library(name: &str, arguments: &str) {
+    let out = tempfile::tempdir().unwrap();
+    let (report, verdict) = generate_and_judge(&jar(name), &format!("--time 1 {arguments}"), out.path());
+    let methods = list(&report, "classes").iter().flat_map(|class| list(class, "methods"));
+    let targets: Vec<&Value> = methods.filter(|method| method["target"] == true).collect();
+    let share = |is_so: fn(&Value) -> bool| {
+        percent((targets.iter().filter(|method| is_so(method)).count() as u32, targets.len() as u32))
+    };
+    let tested = share(|method| method["tests"] != 0);
+    let unsupported = share(|method| method["search"]["unsupported_runs"].as_u64().is_some_and(|runs| runs > 0));
+    let (by_math, unexplained): (Vec<&Value>, Vec<&Value>) =
+        list(&report, "differences").iter().partition(|difference| difference["cause"] == "math");
+    println!(
+        "| {name} | {} | {tested:.1}% | {unsupported:.2}% | {} | {:.1}% | {} | {} |",
+        targets.len(),
+        verdict.passed,
+        percent(branches(&report)),
+        by_math.len(),
+        unexplained.len()
+    );
+    assert!(tested >= 90.0 && unsupported < 2.0 && unexplained.is_empty(), "{unexplained:#?}");
+}
+
+#[test]
+#[ignore = "takes about ten minutes"]
+fn whole_commons_math() {
+    whole_library("commons-math3", "");
+}
+
+#[test]
+#[ignore = "takes about five minutes"]
+fn whole_jts() {
+    whole_library("jts-core", "");
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn whole_guava_math() {
+    whole_library("guava", "--include com.google.common.math");
+}
+
+/// JaCoCo can't instrument the JDK's own classes, so these are polywalk's counts.
+#[test]
+#[ignore = "needs JDK 25"]
+fn fdlibm_through_strict_math() {
+    let mut sandbox = Sandbox::new();
+    sandbox.jdk = jdks().into_iter().find(|jdk| java_version(jdk) == 25).expect("a JDK 25 among POLYWALK_TEST_JDKS");
+    let report = sandbox.report("generate java.lang.StrictMath --cover java.lang.FdLibm");
+    let functions: Vec<&Value> = list(&report, "classes").iter().filter(|class| branches(class).1 > 0).collect();
+    let shares: Vec<f64> = functions.iter().map(|function| percent(branches(function))).collect();
+    functions.iter().for_each(|function| println!("{} {:?}", function["name"], branches(function)));
+    println!("Mean of {} functions: {:.1}%", shares.len(), mean(&shares));
+    assert!(mean(&shares) > 91.0);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn corpus_over_seven_seeds() {
+    for seed in 1..=7 {
+        let report = Sandbox::new().report(&format!("corpus --seed {seed}"));
+        let count = |program: &Value, pointer| program.pointer(pointer).unwrap().as_u64().unwrap();
+        let is_short = |program: &&Value| {
+            count(program, "/score/covered") + count(program, "/unreachable") < count(program, "/score/total")
+        };
+        let short: Vec<&Value> = list(&report, "programs").iter().filter(is_short).collect();
+        println!(
+            "Seed {seed}: {:.2}%, {} platform-dependent tests of {}",
+            report["weighted_coverage"].as_f64().unwrap(),
+            report["platform_dependent_tests"],
+            report["tests"]
+        );
+        assert!(short.is_empty(), "{short:#?}");
+    }
+}
