@@ -187,7 +187,7 @@ fn words(condition: &str) -> Option<String> {
     if let Some((call, argument)) = condition
         .strip_suffix(')')
         .and_then(|call| call.split_once('('))
-        .filter(|(call, _)| call.len() > 1 && !call.contains(' '))
+        .filter(|(call, _)| call.len() > 1 && !condition.contains(' '))
     {
         let (not, call) = call.strip_prefix('!').map_or(("", call), |call| ("Not", call));
         let property = operand_words(call.trim_start_matches("Double.").trim_start_matches("Float."))?;
@@ -231,7 +231,11 @@ fn operand_words(token: &str) -> Option<String> {
         let word: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         word.chars().all(char::is_alphanumeric).then_some(word)
     };
-    token.split(['.', '[', ']', '_']).map(capitalised).collect()
+    let is_whole_call = token.matches('(').count() == token.matches(')').count();
+    let parts = token
+        .trim_start_matches("Math.")
+        .split(|letter| ".[]_".contains(letter) || (is_whole_call && "()".contains(letter)));
+    parts.map(capitalised).collect()
 }
 
 #[cfg(test)]
@@ -246,7 +250,8 @@ mod tests {
             ("x != x", Some("XIsNaN")),
             ("!Double.isInfinite(x)", Some("XIsNotInfinite")),
             ("values.length == 10L", Some("ValuesLengthIs10")),
-            ("Math.sin(x) > y", None),
+            ("Math.sin(x) > y", Some("SinXAboveY")),
+            ("Math.sin(x + 1) > y", None),
             ("x < 1.0E-5", None),
         ];
         for (condition, expected) in cases {
