@@ -5,6 +5,7 @@ use jvm_interp::{Comparison, Num, Op, Prim, Relation};
 use super::integer::wrapped;
 use super::{Range, image};
 use crate::expr::select_position;
+use crate::solve::number::limits;
 use crate::solve::problem::{Goal, Problem, Slot, Term};
 
 const IMAGE_TICKS: u64 = 45;
@@ -80,6 +81,7 @@ impl Bounds {
         for &slot in &problem.computed {
             let slot = slot as Slot;
             let implied = match problem.terms[slot] {
+                Term::Apply(op @ Op::ToRawBits(_), [a, ..]) => self.patterns(op, a as Slot, self.ranges[slot]),
                 Term::Apply(op, operands @ [a, b, c]) => {
                     self.image(op, operands, [self.ranges[a as Slot], self.ranges[b as Slot], self.ranges[c as Slot]])
                 }
@@ -87,7 +89,8 @@ impl Bounds {
                 _ => continue,
             };
             self.restrict(slot, implied)?;
-            self.is_narrowed[slot] = self.ranges[slot] != implied;
+            self.is_narrowed[slot] =
+                self.ranges[slot] != implied || matches!(problem.terms[slot], Term::Apply(Op::ToRawBits(_), _));
         }
         Ok(())
     }
@@ -95,6 +98,14 @@ impl Bounds {
     fn image(&mut self, op: Op, operands: [u32; 3], ranges: [Range; 3]) -> Range {
         self.ticks += if matches!(op, Op::Inexact(..)) { 3 * IMAGE_TICKS } else { IMAGE_TICKS };
         image(op, ranges, operands[0] == operands[1])
+    }
+
+    /// The bit patterns of a term that lie in `known`. Those of NaN are in two places, one for each sign.
+    fn patterns(&mut self, op: Op, operand: Slot, known: Range) -> Range {
+        let (range, (least, greatest), infinity) = (self.ranges[operand], limits(op.result()), limits(op.operand(0)).1);
+        let nans = [Range::between(least + infinity + 1, -1), Range::between(infinity + 1, greatest)];
+        let numbers = self.image(op, [0; 3], [range.with_nan(false); 3]);
+        nans.into_iter().filter(|_| range.nan).map(|nans| nans.meet(known)).fold(numbers, Range::join)
     }
 
     /// The positions that a select can read.

@@ -1,27 +1,36 @@
 //! Branch and prune: splits the variables' ranges until each box is refuted or holds a solution.
 
+use jvm_interp::Op;
 use rand::RngExt;
 
 use super::{Bounds, Care, Range};
 use crate::solve::engine::{Outcome, Random};
 use crate::solve::machine::{Budget, Machine};
 use crate::solve::number::{from_rank, nearest, rank};
-use crate::solve::problem::Variable;
+use crate::solve::problem::{Problem, Slot, Term, Variable};
+
+const MAX_PATTERNS: usize = 4;
 
 /// A depth-first search over boxes, which can be resumed.
 pub struct Splitter {
     root: Bounds,
     bounds: Bounds,
-    /// The boxes that are left, each as a range for every variable.
+    /// The slots that a box has ranges for: the variables, and then the raw bit patterns.
+    axes: Vec<Slot>,
+    /// The boxes that are left, one after another.
     boxes: Vec<Range>,
     /// Whether a box was dropped that wasn't refuted.
     has_gaps: bool,
 }
 
 impl Splitter {
-    pub fn new(machine: &Machine, root: &Bounds) -> Splitter {
-        let boxes = machine.problem.variables.iter().map(|variable| root.ranges[variable.slot]).collect();
-        Splitter { root: root.clone(), bounds: root.clone(), boxes, has_gaps: machine.problem.variables.is_empty() }
+    pub fn new(problem: &Problem, root: &Bounds) -> Splitter {
+        let patterns =
+            (0..problem.terms.len()).filter(|&slot| matches!(problem.terms[slot], Term::Apply(Op::ToRawBits(_), _)));
+        let axes: Vec<Slot> =
+            problem.variables.iter().map(|variable| variable.slot).chain(patterns.take(MAX_PATTERNS)).collect();
+        let boxes = axes.iter().map(|&slot| root.ranges[slot]).collect();
+        Splitter { root: root.clone(), bounds: root.clone(), has_gaps: axes.is_empty(), axes, boxes }
     }
 
     pub fn run(&mut self, machine: &mut Machine, random: &mut Random, budget: Budget) -> Outcome {
@@ -29,8 +38,8 @@ impl Splitter {
         let mut point = machine.point();
         while !self.boxes.is_empty() && !machine.has_reached(limit) {
             self.bounds.ranges.copy_from_slice(&self.root.ranges);
-            let last = self.boxes.drain(self.boxes.len() - problem.variables.len()..);
-            problem.variables.iter().zip(last).for_each(|(variable, range)| self.bounds.ranges[variable.slot] = range);
+            let last = self.boxes.drain(self.boxes.len() - self.axes.len()..);
+            self.axes.iter().zip(last).for_each(|(&slot, range)| self.bounds.ranges[slot] = range);
             let is_refuted = self.bounds.narrow(problem, 2, Care::Quick).is_err();
             machine.charge(std::mem::take(&mut self.bounds.ticks));
             if is_refuted {
@@ -56,6 +65,9 @@ impl Splitter {
     /// Halves the widest variable of a violated goal.
     fn split(&mut self, machine: &Machine, random: &mut Random) {
         let problem = machine.problem;
+        if let Some(slot) = self.nan_of_either_sign(problem) {
+            return self.push(slot, Range::SIGNS.map(|sign| self.bounds.ranges[slot].meet(sign)));
+        }
         let size = |variable: &Variable| {
             let range = self.bounds.ranges[variable.slot];
             if range.has_numbers() { range.high.abs_diff(range.low).saturating_add(range.nan.into()) } else { 0 }
@@ -64,7 +76,7 @@ impl Splitter {
         let suspects =
             violated.flat_map(|goal| problem.variables_of(goal)).map(|&variable| &problem.variables[variable]);
         let Some(widest) = suspects.filter(|variable| size(variable) > 0).max_by_key(|variable| size(variable)) else {
-            // Ranges can't tell NaNs apart, nor the last bits of an inexact function, nor see into a call.
+            // What is left is a NaN's payload, the last bits of an inexact function, or the inside of a call.
             self.has_gaps |= self.bounds.narrow(problem, 1, Care::Quick).is_ok();
             return;
         };
@@ -81,9 +93,22 @@ impl Splitter {
             }
             halves
         };
+        self.push(widest.slot, halves);
+    }
+
+    /// A slot with the bit pattern of a NaN whose sign is open. Its range then spans all the numbers too.
+    fn nan_of_either_sign(&self, problem: &Problem) -> Option<Slot> {
+        let ranges = &self.bounds.ranges;
+        let mut patterns = self.axes[problem.variables.len()..].iter().copied();
+        patterns.find(|&slot| {
+            !ranges[problem.operands(slot)[0] as Slot].has_numbers() && ranges[slot].by_sign().count() == 2
+        })
+    }
+
+    fn push(&mut self, slot: Slot, halves: [Range; 2]) {
         for half in halves {
-            self.bounds.ranges[widest.slot] = half;
-            self.boxes.extend(problem.variables.iter().map(|variable| self.bounds.ranges[variable.slot]));
+            self.bounds.ranges[slot] = half;
+            self.boxes.extend(self.axes.iter().map(|&axis| self.bounds.ranges[axis]));
         }
     }
 }

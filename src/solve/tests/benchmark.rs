@@ -1,17 +1,19 @@
 //! How many planted conditions each solver solves, and how fast a tape is evaluated.
 
 use std::hint::black_box;
+use std::ops::Range;
 use std::time::Instant;
 
 use jvm_interp::{Bits, MathFn, Prim};
 use rand::SeedableRng;
 
-use super::planted::{Planted, Tier};
+use super::needle::Needle;
+use super::planted::{Planted, Tier, operators};
 use super::terms::Inputs;
 use crate::expr::Constraint;
 use crate::solve::engine::{Attempt, Outcome, Random};
 use crate::solve::machine::{Budget, Machine};
-use crate::solve::problem::Compiler;
+use crate::solve::problem::{Compiler, Problem};
 use crate::solve::smt::Smt;
 use crate::solve::walk::{self, Features};
 use crate::solve::{SolverOptions, published};
@@ -20,30 +22,39 @@ const TIERS: [Tier; 2] = [Tier::Ordinary, Tier::Hard];
 
 type Engine<'a> = &'a dyn Fn(&mut Attempt) -> Outcome;
 
-/// The percentage of conditions that `engine` solves within so many evaluations, its other work included.
-fn solved_share(engine: Engine, tier: Tier, seeds: std::ops::Range<u64>, evaluations: u64) -> f64 {
-    let is_solved = |&seed: &u64| {
-        let planted = Planted::new(tier, seed);
-        let (problem, mut functions, mut smt) = (planted.problem(), (), Smt::default());
-        let mut attempt = Attempt {
-            machine: Machine::new(&problem, &problem.project(&planted.start), &mut functions, None),
-            random: Random::seed_from_u64(!seed),
-            smt: &mut smt,
-            effort: 1,
-            budget: Budget { evaluations, ticks: u64::MAX },
-            observer: None,
-        };
-        match engine(&mut attempt) {
-            Outcome::Solved(point) => {
-                attempt.machine.load(&point);
-                assert!(attempt.machine.is_solved() && attempt.machine.is_within_domains(), "{tier:?} {seed}");
-                attempt.machine.spent.evaluations <= evaluations
-            }
-            Outcome::GaveUp(_) => false,
-            Outcome::Infeasible => panic!("{tier:?} {seed} has a solution, yet was called infeasible"),
-        }
+/// Runs `engine` from `start`. A model counts only if it came within the evaluations, other work included.
+fn outcome(engine: Engine, problem: &Problem, start: &[u64], evaluations: u64, seed: u64) -> Outcome {
+    let (mut functions, mut smt) = ((), Smt::default());
+    let mut attempt = Attempt {
+        machine: Machine::new(problem, &problem.project(start), &mut functions, None),
+        random: Random::seed_from_u64(!seed),
+        smt: &mut smt,
+        effort: 1,
+        budget: Budget { evaluations, ticks: u64::MAX },
+        observer: None,
     };
-    100.0 * seeds.clone().filter(is_solved).count() as f64 / seeds.count() as f64
+    match engine(&mut attempt) {
+        Outcome::Solved(_) if attempt.machine.spent.evaluations > evaluations => Outcome::GaveUp(None),
+        Outcome::Solved(point) => {
+            attempt.machine.load(&point);
+            assert!(attempt.machine.is_solved() && attempt.machine.is_within_domains(), "seed {seed}");
+            Outcome::Solved(point)
+        }
+        outcome => outcome,
+    }
+}
+
+fn percentage(seeds: Range<u64>, counts: impl FnMut(&u64) -> bool) -> f64 {
+    100.0 * seeds.clone().filter(counts).count() as f64 / seeds.count() as f64
+}
+
+fn solved_share(engine: Engine, tier: Tier, seeds: Range<u64>, evaluations: u64) -> f64 {
+    percentage(seeds, |&seed| {
+        let planted = Planted::new(tier, seed);
+        let outcome = outcome(engine, &planted.problem(), &planted.start, evaluations, seed);
+        assert_ne!(outcome, Outcome::Infeasible, "{tier:?} {seed} has a solution");
+        matches!(outcome, Outcome::Solved(_))
+    })
 }
 
 fn default_walk(attempt: &mut Attempt) -> Outcome {
@@ -51,7 +62,7 @@ fn default_walk(attempt: &mut Attempt) -> Outcome {
 }
 
 /// A thousand conditions for each tier. Each value of `POLYWALK_BENCH_SEED` gives others.
-fn thousand_seeds() -> std::ops::Range<u64> {
+fn thousand_seeds() -> Range<u64> {
     let seed: u64 = std::env::var("POLYWALK_BENCH_SEED").map_or(100, |text| text.parse().expect("a whole number"));
     seed * 1_000..(seed + 1) * 1_000
 }
@@ -79,7 +90,7 @@ fn planted_conditions() {
 #[test]
 #[ignore = "a measurement: see docs/solver.md"]
 fn ablations() {
-    let all = Features::ALL;
+    let (all, operators) = (Features::ALL, operators());
     let variants = [
         ("nothing", all),
         ("inversion", Features { inversion: false, ..all }),
@@ -92,30 +103,21 @@ fn ablations() {
     ];
     for (name, features) in variants {
         let engine = |attempt: &mut Attempt| walk::solve(attempt, features);
-        let [ordinary, hard] = TIERS.map(|tier| solved_share(&engine, tier, thousand_seeds(), 100_000));
-        let [solved, refuted] = decided_shares(&engine);
+        let [ordinary, hard] = TIERS.map(|tier| solved_share(&engine, tier, thousand_seeds(), 50_000));
+        let refuted = percentage(thousand_seeds(), |&seed| {
+            let path = Planted::flipped_path(seed);
+            outcome(&engine, &path.problem(), &path.solution, 16_000, seed) == Outcome::Infeasible
+        });
+        let missed = (0..100_000).filter(|&seed| {
+            let needle = Needle::new(&mut Random::seed_from_u64(seed), &operators);
+            matches!(outcome(&engine, &needle.problem(), &needle.start, 50_000, seed), Outcome::GaveUp(_))
+        });
         println!(
-            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, flips solved {solved:.1}%, refuted {refuted:.1}%"
+            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, refuted {refuted:.1}%, needles missed {}",
+            missed.count()
         );
         assert!(ordinary > hard);
     }
-}
-
-/// The percentages of random paths, with the last constraint negated, that are solved and that are refuted.
-fn decided_shares(engine: Engine) -> [f64; 2] {
-    let mut counts = [0.0; 2];
-    for seed in thousand_seeds() {
-        let planted = Planted::flipped_path(seed);
-        let (problem, mut functions, mut smt) = (planted.problem(), (), Smt::default());
-        let machine = Machine::new(&problem, &problem.project(&planted.solution), &mut functions, None);
-        let (random, budget) = (Random::seed_from_u64(!seed), Budget::of(16_000, &problem));
-        match engine(&mut Attempt { machine, random, smt: &mut smt, effort: 1, budget, observer: None }) {
-            Outcome::Solved(_) => counts[0] += 0.1,
-            Outcome::Infeasible => counts[1] += 0.1,
-            Outcome::GaveUp(_) => {}
-        }
-    }
-    counts
 }
 
 /// Prints the rate at which a tape is evaluated as one variable moves, beside that of compiled code.

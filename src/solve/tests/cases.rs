@@ -78,6 +78,21 @@ fn the_words_of_a_double_are_reached_through_masks_and_shifts() {
 }
 
 #[test]
+fn a_nan_is_known_by_its_bits() {
+    let inputs = Inputs::default();
+    let [x] = inputs.of(Prim::Double);
+
+    let [once, twice] = [x, x + x].map(|value| value.map(Op::ToRawBits) & i64::MAX);
+    assert_eq!(
+        inputs.solve(SolverKind::Walk, &[once.lt(1i64 << 62), once.ne(0i64), twice.eq(0i64)], 0),
+        Answer::Infeasible
+    );
+    assert_eq!(inputs.solve(SolverKind::Walk, &[once.lt(1i64 << 62), twice.gt(0x7ffi64 << 52)], 0), Answer::Infeasible);
+    let [nan]: [f64; 1] = inputs.model(&[x.map(Op::ToRawBits).lt(0i64), once.eq((0x7ffi64 << 52) + 5)], 0);
+    assert_eq!(nan.to_bits(), 0xfff0_0000_0000_0005);
+}
+
+#[test]
 fn hashes_collide() {
     let inputs = Inputs::default();
     let [a, b] = inputs.of(Prim::Long);

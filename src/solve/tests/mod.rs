@@ -2,6 +2,7 @@ mod baselines;
 mod benchmark;
 mod cases;
 mod fitting;
+mod needle;
 mod oracle;
 mod planted;
 mod soundness;

@@ -2,35 +2,19 @@
 
 use clap::ValueEnum;
 use jvm_interp::{Comparison, Num, Op, Relation, apply};
-use rand::seq::IndexedRandom;
+
 use rand::{RngExt, SeedableRng};
 
+use super::needle::{Needle, RELATIONS, edgy};
 use super::planted::{NUMS, operators};
-use crate::expr::{Arena, Constraint, ExprId};
+use crate::expr::{Arena, Constraint};
 use crate::solve::engine::Random;
 use crate::solve::interval::{Bounds, Care, Range, has_contradictory_order, image};
 use crate::solve::machine::Machine;
-use crate::solve::number::{from_rank, is_nan, limits, nearest, stepped, width, wrap};
+use crate::solve::number::{from_rank, limits, nearest, stepped, width};
 use crate::solve::problem::Compiler;
 use crate::solve::smt::{Encoding, Opaque, Smt, Verdict};
 use crate::solve::{Answer, Domain, Query, SolverKind, SolverOptions, new_solver};
-
-const RELATIONS: [Relation; 6] = [Relation::Eq, Relation::Ne, Relation::Lt, Relation::Le, Relation::Gt, Relation::Ge];
-
-/// Mostly a value at which some operator changes its behaviour, or a neighbour of one.
-fn edgy(random: &mut Random, num: Num) -> u64 {
-    let size = match random.random_range(0..8) {
-        0 if num == Num::Float => return random.random::<u32>().into(),
-        0 => return wrap(num, random.random()),
-        1 => *[0.0, f64::INFINITY, f64::NAN].choose(random).unwrap(),
-        2 => f64::from(random.random_range(-2..=64)).exp2(),
-        3 => f64::from(random.random_range(0..5)) * std::f64::consts::FRAC_PI_2,
-        4 => random.random_range(0.0..300.0),
-        _ => f64::from(random.random_range(0..7)) / 2.0,
-    };
-    let raw = nearest(num, if random.random() { size } else { -size });
-    if is_nan(num, raw) { raw } else { stepped(num, raw, *[0, 0, 0, 1, -1].choose(random).unwrap()) }
-}
 
 fn range_around(random: &mut Random, num: Num, raw: u64) -> Range {
     let point = Range::point(num, raw);
@@ -61,99 +45,32 @@ fn images_hold_every_result() {
     }
 }
 
-/// The payload of a computed NaN is left open, so no planted solution may rest on it.
-fn payload_blind_operators() -> Vec<Op> {
-    operators().into_iter().filter(|op| !matches!(op, Op::ToRawBits(_) | Op::CopySign(_))).collect()
-}
-
-/// A few constraints that share subterms, with a solution at edge values.
-struct Needle {
-    arena: Arena,
-    domains: Vec<Domain>,
-    solution: Vec<u64>,
-    /// Each term with its value by `apply` alone.
-    terms: Vec<(ExprId, u64)>,
-}
-
-impl Needle {
-    fn new(random: &mut Random, operators: &[Op]) -> Needle {
-        let mut needle =
-            Needle { arena: Arena::default(), domains: Vec::new(), solution: Vec::new(), terms: Vec::new() };
-        let favourite = *NUMS.choose(random).unwrap();
-        for _ in 0..random.random_range(1..8) {
-            let common = [Op::Add, Op::Sub, Op::Mul, Op::Div].choose(random).unwrap()(favourite);
-            let op = if random.random() { common } else { *operators.choose(random).unwrap() };
-            let operands: [(ExprId, u64); 3] =
-                std::array::from_fn(|position| needle.term(random, op.operand(position)));
-            let id = needle.arena.apply(op, &operands.map(|operand| operand.0));
-            needle.terms.push((id, apply(op, operands.map(|operand| operand.1))));
-        }
-        needle
-    }
-
-    fn term(&mut self, random: &mut Random, num: Num) -> (ExprId, u64) {
-        let known: Vec<_> = self.terms.iter().filter(|term| self.arena.num(term.0) == num).collect();
-        if let Some(&&term) = known.choose(random).filter(|_| random.random_ratio(2, 3)) {
-            return term;
-        }
-        let raw = edgy(random, num);
-        if random.random() {
-            return (self.arena.constant(num, raw), raw);
-        }
-        let term = (self.arena.variable(self.domains.len() as u32, num.prim()), raw);
-        self.domains.push(Domain { prim: num.prim(), range: None });
-        self.solution.push(raw);
-        self.terms.push(term);
-        term
-    }
-
-    fn true_constraint(&mut self, random: &mut Random) -> Constraint {
-        let (left, left_value) = *self.terms.choose(random).unwrap();
-        let num = self.arena.num(left);
-        let (right, right_value) = if random.random_ratio(1, 4) {
-            (self.arena.constant(num, left_value), left_value)
-        } else {
-            self.term(random, num)
-        };
-        let constraint =
-            Constraint { comparison: Comparison::new(num, *RELATIONS.choose(random).unwrap()), left, right };
-        if constraint.comparison.holds(left_value, right_value) { constraint } else { constraint.negated() }
-    }
-}
-
 #[test]
 fn folding_and_narrowing_keep_every_solution() {
     let mut random = Random::seed_from_u64(2);
-    let operators = payload_blind_operators();
+    let operators = operators();
     for _ in 0..30_000 {
-        let mut needle = Needle::new(&mut random, &operators);
-        let constraints: Vec<Constraint> =
-            (0..random.random_range(1..8)).map(|_| needle.true_constraint(&mut random)).collect();
-        let shown = || constraints.iter().map(|constraint| needle.arena.show(constraint, &[], 200)).collect::<Vec<_>>();
-        let (problem, mut functions) = (Compiler::default().compile(&needle.arena, &needle.domains, &constraints), ());
+        let needle = Needle::new(&mut random, &operators);
+        let (problem, mut functions) = (needle.problem(), ());
         let machine = Machine::new(&problem, &problem.project(&needle.solution), &mut functions, None);
-        assert!(machine.is_solved(), "{:?}", shown());
+        assert!(machine.is_solved(), "{needle}");
         let mut bounds = Bounds::new(&problem);
         let is_kept = bounds.narrow(&problem, 4, Care::Thorough(100_000)).is_ok()
             && !has_contradictory_order(&problem, &bounds.ranges)
             && (0..problem.terms.len())
                 .all(|slot| bounds.ranges[slot].contains(problem.nums[slot], machine.values[slot]));
-        assert!(is_kept, "{:?} lost {:x?}", shown(), needle.solution);
+        assert!(is_kept, "lost {needle}");
     }
 }
 
 /// The percentage of needles that a solver finds, from other edge values. It may call none infeasible.
 fn needles_found(kind: SolverKind, count: u32) -> u32 {
-    let (mut random, operators) = (Random::seed_from_u64(5), payload_blind_operators());
+    let (mut random, operators) = (Random::seed_from_u64(5), operators());
     let is_found = |_: &u32| {
-        let mut needle = Needle::new(&mut random, &operators);
-        let constraints: &[Constraint] =
-            &Vec::from_iter((0..random.random_range(1..8)).map(|_| needle.true_constraint(&mut random)));
-        let start: &[u64] = &Vec::from_iter(needle.domains.iter().map(|domain| edgy(&mut random, domain.prim.num())));
-        let query = Query { arena: &needle.arena, domains: &needle.domains, constraints, start, effort: 0 };
+        let needle @ Needle { arena, domains, constraints, start, .. } = &Needle::new(&mut random, &operators);
+        let query = Query { arena, domains, constraints, start, effort: 0 };
         let answer = new_solver(&SolverOptions { kind, ..SolverOptions::default() }, 1, None).solve(&query, &mut ());
-        let shown = || constraints.iter().map(|constraint| needle.arena.show(constraint, &[], 200)).collect::<Vec<_>>();
-        assert_ne!(answer, Answer::Infeasible, "{kind:?}: {:?} holds at {:x?}", shown(), needle.solution);
+        assert_ne!(answer, Answer::Infeasible, "{kind:?}: {needle}");
         matches!(answer, Answer::Model(_))
     };
     (0..count).filter(is_found).count() as u32 * 100 / count

@@ -84,7 +84,7 @@ fn run_stages(search: &mut Search) -> Stage {
     search.try_quick_repairs();
     stop_if_solved(search)?;
     narrow(search)?;
-    let mut splitter = Splitter::new(&search.attempt.machine, &search.bounds);
+    let mut splitter = Splitter::new(search.problem, &search.bounds);
     for (round, (walking, splitting)) in [(4, 4), (20, 7), (55, 10)].into_iter().enumerate() {
         search.run(budget.percent(walking));
         stop_if_solved(search)?;
