@@ -3,11 +3,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use driver_gen::{Role, Script};
+use driver_gen::{Role, Scalar, Script};
 use rand::RngExt;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Search;
+use super::sample::from_double;
 
 /// How often a way to build something is drawn again because it tends to throw.
 const MAX_REDRAWS: usize = 3;
@@ -44,6 +45,25 @@ impl Search {
             values[variable as usize]
         });
         Input { values, script, used }
+    }
+
+    /// The ordinary input, with a receiver as it comes from its constructor.
+    pub(super) fn without_set_up(&self) -> Option<Arc<[u64]>> {
+        let count = self.subject.plan.set_up_variable().filter(|_| !self.is_baseline())?;
+        let mut values = self.ordinary.to_vec();
+        values[count as usize] = 0;
+        Some(values.into())
+    }
+
+    /// The ordinary input, moved to fractions that aren't round in binary.
+    pub(super) fn unrounded(&self) -> Option<Arc<[u64]>> {
+        let moved = self.ordinary.iter().zip(&self.subject.space.domains).map(|(&raw, domain)| {
+            let moved = Scalar(domain.prim, raw)
+                .floating()
+                .map(|number| from_double((number * 10.0 + 2.0).round() / 10.0, domain.prim));
+            moved.filter(|&moved| domain.contains(moved)).unwrap_or(raw)
+        });
+        (!self.is_baseline() && self.subject.has_long_arithmetic()).then(|| moved.collect())
     }
 
     pub(super) fn drawn_input(&mut self) -> Input {

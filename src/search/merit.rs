@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use driver_gen::{Expr, Scalar, Script};
 use jvm_interp::classfile::Origin;
 use jvm_interp::{Thrown, Type};
+use smallvec::{SmallVec, smallvec};
 
 use super::goals::Goals;
 use crate::runner::{End, Location, Runner};
@@ -23,6 +24,8 @@ pub enum Merit {
     Boundary(Spot, Aim),
     /// The target returns on unremarkable inputs, with a result that depends on its arithmetic.
     Ordinary,
+    /// The same on fractions that use every bit, since round ones leave the correction terms of careful arithmetic at zero.
+    Unrounded,
     Returns,
 }
 
@@ -37,7 +40,7 @@ impl Merit {
 
     /// Whether each target needs a test of its own for it.
     pub fn is_outcome(&self) -> bool {
-        matches!(self, Merit::Throws(..) | Merit::Ordinary | Merit::Returns)
+        matches!(self, Merit::Throws(..) | Merit::Ordinary | Merit::Unrounded | Merit::Returns)
     }
 }
 
@@ -45,7 +48,7 @@ pub type Merits = BTreeSet<Merit>;
 
 /// The merits of the runner's last run, or `None` if it can't be a test.
 pub fn merits(goals: &Goals, runner: &Runner, script: &Script, end: &End) -> Option<Merits> {
-    let mut merits: Merits = outcomes(runner, script, end)?.into_iter().flatten().collect();
+    let mut merits: Merits = outcomes(runner, script, end)?.into_iter().collect();
     let first_probe = goals.map.edges().len() as u32;
     for &mark in runner.marks().iter().filter(|&&mark| mark >= first_probe) {
         let method = goals.map.method_of_mark(mark);
@@ -68,12 +71,14 @@ pub fn merits(goals: &Goals, runner: &Runner, script: &Script, end: &End) -> Opt
 }
 
 /// The merits that lie in how the call ended, or `None` if it can't be a test.
-pub fn outcomes(runner: &Runner, script: &Script, end: &End) -> Option<[Option<Merit>; 2]> {
+pub fn outcomes(runner: &Runner, script: &Script, end: &End) -> Option<SmallVec<[Merit; 3]>> {
     match end {
-        End::Returned(result) => Some([Some(Merit::Returns), is_ordinary(script, *result).then_some(Merit::Ordinary)]),
+        End::Returned(result) if !is_ordinary(script, *result) => Some(smallvec![Merit::Returns]),
+        End::Returned(_) if is_unrounded(script) => Some(smallvec![Merit::Returns, Merit::Ordinary, Merit::Unrounded]),
+        End::Returned(_) => Some(smallvec![Merit::Returns, Merit::Ordinary]),
         End::Threw(thrown) if is_state_of_the_jvm(&thrown.class) => None,
-        End::Threw(thrown) if is_misuse(thrown, script) => Some([None, None]),
-        End::Threw(thrown) => Some([Some(Merit::Throws(thrown.class.clone(), runner.blame(&thrown.trace))), None]),
+        End::Threw(thrown) if is_misuse(thrown, script) => Some(SmallVec::new()),
+        End::Threw(thrown) => Some(smallvec![Merit::Throws(thrown.class.clone(), runner.blame(&thrown.trace))]),
         End::NotMade(_) | End::Stopped(_) => None,
     }
 }
@@ -116,6 +121,12 @@ fn number_in(expr: &Expr) -> Option<Scalar> {
 
 fn has_finite_inputs(script: &Script) -> bool {
     !script.any_input(|input| number_in(input).is_some_and(|scalar| !scalar.number().is_finite()))
+}
+
+fn is_unrounded(script: &Script) -> bool {
+    let floating = |input: &Expr| number_in(input).filter(|scalar| scalar.floating().is_some());
+    script.any_input(|input| floating(input).is_some())
+        && !script.any_input(|input| floating(input).is_some_and(|scalar| scalar.1.trailing_zeros() > 8))
 }
 
 fn is_ordinary(script: &Script, result: Option<Value>) -> bool {

@@ -75,6 +75,18 @@ pub struct Subject {
     pub inquiry: Option<Inquiry>,
 }
 
+impl Subject {
+    /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
+    pub fn has_long_arithmetic(&self) -> bool {
+        const MIN_OPERATIONS: usize = 16;
+        let instructions = self.own.iter().flat_map(|&method| &code_of(&self.goals.map, method).instructions);
+        instructions
+            .filter(|insn| matches!(insn, Insn::Compute(op) if op.result().is_floating()))
+            .nth(MIN_OPERATIONS - 1)
+            .is_some()
+    }
+}
+
 /// The limits of one round. A class's methods take turns, so that one stops looking for what another has found.
 #[derive(Clone, Copy)]
 struct Budget {

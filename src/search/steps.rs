@@ -35,11 +35,8 @@ impl Search {
         if let Some(input) = self.admitted(input, solver) {
             self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Platform);
         }
-        // A receiver as it comes from its constructor is an ordinary one too.
-        if let Some(count) = self.subject.plan.set_up_variable().filter(|_| !self.is_baseline()) {
-            let mut values = self.ordinary.to_vec();
-            values[count as usize] = 0;
-            if let Some(input) = self.admitted(self.input(values.into()), solver) {
+        for values in [self.without_set_up(), self.unrounded()].into_iter().flatten() {
+            if let Some(input) = self.admitted(self.input(values), solver) {
                 self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Libm);
             }
         }
@@ -268,7 +265,7 @@ impl Search {
             self.subject.goals.contains(spot.method) && !self.merits.contains(&Merit::of_aim(spot, aim))
         };
         self.runner.marks().iter().any(|mark| !self.seen_marks.contains(mark))
-            || outcomes.iter().flatten().any(|merit| !self.merits.contains(merit))
+            || outcomes.iter().any(|merit| !self.merits.contains(merit))
             || record.met.iter().map(|met| met.0).chain(origin).any(is_unmet)
     }
 

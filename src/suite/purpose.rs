@@ -66,6 +66,10 @@ impl Builder<'_> {
                 purpose
             }
             _ if gained.contains(&Merit::Ordinary) => describe("An ordinary call".to_owned(), None, None),
+            _ if gained.contains(&Merit::Unrounded) => Purpose {
+                sentence: "Fractions that use every bit of the arithmetic.".to_owned(),
+                situation: "OnFractions".to_owned(),
+            },
             _ if gained.contains(&Merit::Returns) => describe("A call that returns".to_owned(), None, None),
             _ => Purpose {
                 sentence: "Runs code that no other test does.".to_owned(),

@@ -35,7 +35,7 @@ fn method_of(map: &CoverageMap, merit: &Merit) -> Option<u32> {
         Merit::Branch(branch) => Some(map.branches()[branch as usize].method),
         Merit::Probe(mark) => Some(map.method_of_mark(mark)),
         Merit::Boundary(spot, _) | Merit::Arises(spot, _) => Some(spot.method),
-        Merit::Throws(..) | Merit::Ordinary | Merit::Returns => None,
+        Merit::Throws(..) | Merit::Ordinary | Merit::Unrounded | Merit::Returns => None,
     }
 }
 
@@ -79,6 +79,7 @@ impl Builder<'_> {
         let is_wanted = |merit: &&Merit| match (phase, merit) {
             (Phase::Leftovers, Merit::Branch(_) | Merit::Arises(..)) => !self.claims.by_anyone.contains(merit),
             (Phase::Leftovers, _) => false,
+            (_, Merit::Unrounded) if !subject.has_long_arithmetic() => false,
             _ if matches!(merit, Merit::Boundary(..)) != (phase == Phase::Boundaries) => false,
             _ if merit.is_outcome() => lacks_outcome(merit),
             // A probe in a callee without branches is no reason for another test.

@@ -94,3 +94,24 @@ fn a_restriction_that_cannot_work_is_refused() {
     sandbox.write("polywalk.toml", "[method.Twice]\nrequire = [\"x <\"]");
     sandbox.run("generate Twice.java").is_refused_with(&["line 2", "expected a parameter or a number"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_build_without_z3_comes_with_the_command_that_installs_it() {
+    use std::process::Command;
+
+    let sandbox = Sandbox::new();
+    common::run(
+        Command::new("rustc")
+            .args(["--edition", "2024", "-o"])
+            .arg(sandbox.path("check"))
+            .arg(common::root().join("build.rs")),
+    );
+    // The only tool is a C compiler that can link nothing.
+    std::os::unix::fs::symlink("/usr/bin/false", sandbox.path("cc")).unwrap();
+    let mut check = Command::new(sandbox.path("check"));
+    let outcome = Outcome::from(
+        check.env_clear().env("PATH", sandbox.path("")).env("OUT_DIR", sandbox.path("")).output().unwrap(),
+    );
+    assert!(outcome.code == 1 && outcome.stderr.contains("apt install libz3-dev"), "{}", outcome.stderr);
+}
