@@ -40,9 +40,10 @@ pub fn solve(attempt: &mut Attempt, options: &SolverOptions) -> Outcome {
     Outcome::Solved(walk.current)
 }
 
-/// The work that the solvers from the papers may give Z3 for one question.
+/// The work that the solvers from the papers may give Z3 for one question. Much more than
+/// the larger amount would let one question outlast a method's whole budget.
 pub fn z3_ticks(effort: u32) -> u64 {
-    at_effort(Z3_TICKS, effort.saturating_sub(1))
+    at_effort(Z3_TICKS, u32::from(effort >= 3))
 }
 
 /// The linear goals have no solution, bit-precisely.

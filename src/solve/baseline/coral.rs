@@ -16,6 +16,10 @@ const INERTIA: f64 = 0.7298;
 const ATTRACTION: f64 = 1.4962;
 /// The generations between two raises of the violated goals' weights.
 const WEIGHTING_PERIOD: u32 = 20;
+/// A swarm needs some hundreds of generations, which the least effort would not allow.
+const LEAST_EVALUATIONS: u64 = 12_000;
+/// For each variable and goal, to move a particle and to weigh its errors.
+const BOOKKEEPING_TICKS: u64 = 25;
 const NARROWING_TICKS: u64 = 1_000_000;
 
 pub fn coral(attempt: &mut Attempt) -> Outcome {
@@ -26,8 +30,8 @@ pub fn coral(attempt: &mut Attempt) -> Outcome {
     if is_refuted {
         return Outcome::Infeasible;
     }
-    // Each method gets about as many evaluations as one published walk takes.
-    let limits = [300, 600].map(|percent| attempt.machine.limit_after(attempt.budget.percent(percent)));
+    let budget = if attempt.effort == 0 { Budget::of(LEAST_EVALUATIONS, problem) } else { attempt.budget };
+    let limits = [50, 100].map(|percent| attempt.machine.limit_after(budget.percent(percent)));
     let mut search = Coral {
         ranges: problem.variables.iter().map(|variable| bounds.ranges[variable.slot]).collect(),
         definitions: definitions(problem),
@@ -92,6 +96,7 @@ impl Coral<'_, '_> {
             machine.set(index, self.point[index]);
         }
         self.is_solved = machine.is_solved();
+        machine.spent.ticks += BOOKKEEPING_TICKS * (variables.len() + self.weights.len()) as u64;
         let scaled = |error: f64| libm::log1p(error) / (1.0 + libm::log1p(error));
         self.weights.iter().enumerate().map(|(goal, weight)| weight * scaled(error(machine, goal))).sum()
     }
