@@ -11,6 +11,7 @@ use crate::shadow::{Shadow, Source};
 
 const LOCALE: &str = "java/util/Locale";
 const SYMBOLS: &str = "java/text/DecimalFormatSymbols";
+const NUMBER_PATTERN: &str = "#,##0.###";
 const NEW_SYMBOLS: &str = "java/text/DecimalFormatSymbols.<init>(Ljava/util/Locale;)V";
 
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
@@ -35,6 +36,10 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
         (SYMBOLS, "getInstance") if descriptor.starts_with("(Ljava/util/Locale;") => {
             Native(|vm, call| vm.construct_named(NEW_SYMBOLS, &[call[0]]))
         }
+        ("java/text/DecimalFormat", "<init>") if descriptor == "()V" => Native(|vm, call| {
+            let pattern = vm.literal(NUMBER_PATTERN)?;
+            vm.call_concrete("java/text/DecimalFormat.<init>(Ljava/lang/String;)V", &[call[0], pattern])
+        }),
         (SYMBOLS, "initialize") => Native(initialise_symbols),
         ("java/text/NumberFormat", "getInstance")
             if descriptor.starts_with("(Ljava/util/Locale;") && descriptor.contains("I)") =>
@@ -135,7 +140,7 @@ fn number_format<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u
     const INTEGER: u64 = 4;
     let choice = call[call.arguments.len() - 1];
     let pattern = match choice {
-        NUMBER => "#,##0.###",
+        NUMBER => NUMBER_PATTERN,
         INTEGER => "#,##0",
         PERCENT => number_style(vm, call[0])?.percent_pattern,
         _ => return Err(Stop::Unsupported("currency and compact number formats".into())),

@@ -5,9 +5,9 @@ use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
 use crate::link::{ClassId, FieldId};
 use crate::observer::Value;
-use crate::ops::{Op, apply};
+use crate::ops::{Op, Relation, apply};
 use crate::outcome::Stop;
-use crate::shadow::{Concretisation, Shadow, Slot};
+use crate::shadow::{BranchKind, Concretisation, Shadow, Slot};
 use crate::synthetic::VAR_HANDLE_ACCESS;
 use crate::types::{Num, Prim, Type};
 
@@ -48,6 +48,7 @@ enum Handle {
 pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
     let Signature { class, name, method, .. } = signature;
     Some(match (class, name) {
+        ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => Shadowed(mismatch),
         // Since Java 9 the second hands over to the first.
         ("jdk/internal/misc/Unsafe", _) => unsafe_method(signature)?,
         ("sun/misc/Unsafe", _) if method.access.is_native() => unsafe_method(signature)?,
@@ -176,6 +177,32 @@ fn access_unsafely<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result
     let offset = vm.observer.concretise(call.arguments[2], Concretisation::Native).bits;
     let location = locate(vm, call[1], offset, prim)?;
     access(vm, &method.name, location, prim, &call.arguments[3..])
+}
+
+/// The index of the first element whose bits differ, or the complement of how many are left for the caller's own loop.
+fn mismatch<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+    let &[a, a_offset, b, b_offset, length, _] = call.arguments else { return Err(Stop::unverifiable()) };
+    let prim = if a.bits == 0 { Prim::Byte } else { vm.element_prim(a.bits) };
+    // For smaller elements the callers have such a loop, which keeps the shadows.
+    if !matches!(prim, Prim::Long | Prim::Float | Prim::Double) {
+        return Ok(Slot::concrete(!length.bits));
+    }
+    let bits_type = if prim == Prim::Float { Num::Int } else { Num::Long };
+    let mut index = 0;
+    while vm.check_ints(BranchKind::Jump, Slot::concrete(index), Relation::Lt, length) {
+        let mut bits = |array: Value<S>, offset: Value<S>| -> Result<Value<S>, Stop> {
+            let location = locate(vm, array.bits, offset.bits + index * size(Some(prim)), Some(prim))?;
+            let element = vm.read(location);
+            Ok(if prim == Prim::Long { element } else { vm.compute(Op::ToRawBits(prim.num()), &[element]) })
+        };
+        let pair = [bits(a, a_offset)?, bits(b, b_offset)?];
+        if !vm.observer.check(&vm.site(), BranchKind::Jump, (bits_type, Relation::Eq), pair) {
+            return Ok(Slot::concrete(index));
+        }
+        vm.meter.charge(2);
+        index += 1;
+    }
+    Ok(Slot::concrete(!0))
 }
 
 fn copy_memory<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {

@@ -27,8 +27,6 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         {
             Shadowed(value_of)
         }
-        // The complement of how many elements are left for the caller's own loop, which keeps their shadows.
-        ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => Shadowed(|_, call| Ok(Slot::concrete(!call[4]))),
 
         ("java/lang/reflect/Array", "newArray") => Shadowed(|vm, call| new_array(vm, call[0], &call.arguments[1..])),
         ("java/lang/reflect/Array", "multiNewArray") => Shadowed(|vm, call| {

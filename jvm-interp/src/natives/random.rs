@@ -25,7 +25,8 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
             Shadowed(|vm, _| Ok(draw(vm, Num::Long, |bits| bits)))
         }
         (SECURE, "<clinit>" | "<init>" | "setSeed", _) => Behaviour::NOTHING,
-        (SECURE, "getInstance" | "getInstanceStrong", _) => {
+        (SECURE, "getInstance", _) => Behaviour::Unsupported("security providers"),
+        (SECURE, "getInstanceStrong", _) => {
             Native(|vm, _| vm.construct_named("java/security/SecureRandom.<init>()V", &[]))
         }
         (SECURE, "nextBytes", _) => Native(next_bytes),

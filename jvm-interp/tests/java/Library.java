@@ -58,6 +58,10 @@ public final class Library {
         Arrays.sort(values);
         int[] ints = new Random(2).ints(300, 0, 50).sorted().toArray();
         return Oracle.all(Arrays.hashCode(values), Arrays.binarySearch(ints, 25),
+            Arrays.equals(new double[] {1, 2, 3}, new double[] {1, 2, 4}),
+            Arrays.equals(new long[] {1, 2, 3}, new long[] {1, 5, 3}),
+            Arrays.equals(new float[] {1, 0f, 3}, new float[] {1, -0f, 3}),
+            Arrays.equals(new double[] {1, Double.NaN, 3}, new double[] {1, Double.longBitsToDouble(-1), 3}),
             Arrays.equals(values, values.clone()), Arrays.equals(ints, new int[300]),
             Arrays.copyOfRange(ints, 10, 14), Arrays.toString(Arrays.copyOf(values, 3)));
     }
@@ -80,7 +84,7 @@ public final class Library {
                 NumberFormat.getPercentInstance(locale).format(0.256),
                 NumberFormat.getIntegerInstance(locale).format(2.5));
         }
-        Collections.addAll(out, new DecimalFormat("0.00E0").format(12345),
+        Collections.addAll(out, new DecimalFormat("0.00E0").format(12345), new DecimalFormat().format(1234.56789),
             MessageFormat.format("{0} is less than {1,number,#.#} in {2}", 1234.5, 7.25, "x"));
         return out;
     }
