@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jvm_interp::classfile::{ClassFile, MemberRef, Origin};
-use jvm_interp::{ClassPath, Type};
+use jvm_interp::{ClassPath, Prim, Type};
 
 use crate::scope::{OBJECT, STRING, Scope, Target, package_of};
 
@@ -21,8 +21,7 @@ const VALUE_PACKAGES: [&str; 8] = [
 ];
 
 /// For the JDK's abstract types, a class that stands in.
-const STAND_INS: [(&str, &str); 12] = [
-    ("java/util/Map", "java/util/HashMap"),
+const STAND_INS: [(&str, &str); 11] = [
     ("java/util/SortedMap", "java/util/TreeMap"),
     ("java/util/SortedSet", "java/util/TreeSet"),
     ("java/util/Queue", "java/util/ArrayDeque"),
@@ -38,17 +37,18 @@ const STAND_INS: [(&str, &str); 12] = [
 
 /// For these classes of the JDK only the named members make instances: those that keep a number's shadow,
 /// and none that is unseeded or reads the machine.
-const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 9] = [
+const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 8] = [
     ("java/math/BigInteger", &[("valueOf", "(J)Ljava/math/BigInteger;"), ("<init>", "([B)V")]),
     ("java/math/BigDecimal", &[("valueOf", "(JI)Ljava/math/BigDecimal;"), ("valueOf", "(J)Ljava/math/BigDecimal;")]),
     ("java/util/Random", &[("<init>", "(J)V")]),
     ("java/util/SplittableRandom", &[("<init>", "(J)V")]),
     ("java/util/Date", &[("<init>", "(J)V")]),
-    ("java/util/HashMap", &[("<init>", "()V")]),
     ("java/lang/StringBuilder", &[("<init>", "()V")]),
     ("java/lang/StringBuffer", &[("<init>", "()V")]),
     ("java/lang/Throwable", &[("<init>", "()V")]),
 ];
+
+const LOCALE: &str = "java/util/Locale";
 
 /// Classes in those packages that reach outside the program.
 const NOT_VALUES: [&str; 10] = [
@@ -90,15 +90,17 @@ impl Maker {
     fn rank(&self) -> usize {
         let Maker::Call(target) = self else { return 6 };
         let weight = |ty: &Type| match ty {
-            Type::Prim(_) => 0,
+            // An int is often a size, and a large one makes a slow or huge object.
+            Type::Prim(prim) => 2 * usize::from(*prim == Prim::Int),
             Type::Array(element) if matches!(**element, Type::Prim(_)) => 1,
             Type::Class(name) if name == STRING => 5,
+            Type::Class(name) if name.starts_with("java/lang/") => 0,
             _ => 4,
         };
         let parameters = &target.method().ty.parameters;
         let weights: usize = parameters.iter().map(weight).sum();
         let penalties = [
-            (parameters.is_empty(), 2),
+            (parameters.is_empty() && target.is_constructor(), 3),
             (parameters.len() > 4, 1),
             (!target.is_constructor(), 1),
             (target.needs_receiver(), 12),
@@ -253,6 +255,12 @@ fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
 
 fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     let stand_in = STAND_INS.iter().find(|(wanted, _)| *wanted == class.name).and_then(|(_, name)| scope.load(name));
+    if class.name == LOCALE {
+        // The interpreter has few locales' data, and these two format alike in every release.
+        return ["US", "GERMANY"]
+            .map(|name| Maker::Constant(MemberRef::new(LOCALE, name, &format!("L{LOCALE};"))))
+            .to_vec();
+    }
     let package = package_of(&class.name);
     let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&&class.name[package.len() + 1..]);
     if stand_in.is_none() && !is_value && !class.access.is_enum() {

@@ -2,7 +2,7 @@
 //!
 //! Every formula computes in `double`, so that its source, its bytecode and the helper JVM's proxy agree.
 
-use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, Kind, MemberRef, Test};
+use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, Kind, MemberRef, StackOp, Test};
 use jvm_interp::{Bits, MethodType, Num, Op, Prim, Relation, Type};
 use serde::{Deserialize, Serialize};
 
@@ -129,13 +129,19 @@ impl Lambda {
         let number = |value: f64| vec![Insn::Push(Constant::Number(Num::Double, value.raw()))];
         let compute = |op: fn(Num) -> Op| vec![Insn::Compute(op(Num::Double))];
         let mut next_local = 1;
-        let mut loads = self.parameters.iter().map(|&operand| load_as_double(operand, &mut next_local));
+        let loads: Vec<Vec<Insn>> =
+            self.parameters.iter().map(|&operand| load_as_double(operand, &mut next_local)).collect();
+        // A real lambda casts each boxed argument first, whether it uses it or not.
+        let casts = loads.iter().filter(|load| matches!(load[..], [_, Insn::CheckCast(_), ..]));
+        let mut instructions: Vec<Insn> =
+            casts.flat_map(|load| [load[0].clone(), load[1].clone(), Insn::Stack(StackOp::Pop)]).collect();
+        let mut loads = loads.into_iter();
         let x = loads.next().unwrap_or_default();
-        let mut instructions = match self.formula {
+        instructions.extend(match self.formula {
             Formula::Line => [number(2.0), x, compute(Op::Mul), number(1.0), compute(Op::Sub)].concat(),
             Formula::Parabola => [x.clone(), x, number(2.0), compute(Op::Sub), compute(Op::Mul)].concat(),
             Formula::Constant => number(1.0),
-        };
+        });
         instructions.extend(loads.flat_map(|load| [load, compute(Op::Sub)].concat()));
         self.append_return(&mut instructions);
         let offsets = (0..instructions.len() as u32).collect();

@@ -1,5 +1,6 @@
 //! An input plan: every way that a method's receiver and arguments can be built, over a flat list of numbers.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
@@ -44,6 +45,18 @@ pub(crate) enum Shape {
     Choice(u32, Vec<Shape>),
 }
 
+impl Shape {
+    /// The class whose constructor, factory or constant it is.
+    fn maker(&self) -> Option<Arc<str>> {
+        match self {
+            Shape::Call { receiver: None, method: member, .. } | Shape::Fixed(Expr::Field { field: member, .. }) => {
+                Some(member.class.clone())
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A receiver or an argument.
 #[derive(Clone, Debug)]
 pub(crate) struct Input {
@@ -81,6 +94,31 @@ impl Plan {
     /// Why a plan is not exhaustive.
     pub fn limitation(&self) -> &'static str {
         self.driven.limitation().unwrap_or("it may take objects or arrays that polywalk doesn't build")
+    }
+
+    /// For each choice among several classes, the class that each of its options makes.
+    pub fn implementations(&self) -> HashMap<u32, Vec<Option<Arc<str>>>> {
+        let inputs = self.receiver.iter().chain(&self.arguments).map(|input| &input.shape);
+        let mut unread: Vec<&Shape> = inputs.chain(self.set_up.iter().flat_map(|(_, calls)| calls)).collect();
+        let mut found = HashMap::new();
+        while let Some(shape) = unread.pop() {
+            match shape {
+                Shape::Array { items, .. } | Shape::Collection { items, .. } => unread.extend(items),
+                Shape::Call { receiver, arguments, .. } => {
+                    unread.extend(receiver.as_deref().into_iter().chain(arguments))
+                }
+                Shape::Choice(variable, options) => {
+                    let makers: Vec<Option<Arc<str>>> = options.iter().map(Shape::maker).collect();
+                    let first = makers.iter().flatten().next();
+                    if makers.iter().flatten().any(|maker| Some(maker) != first) {
+                        found.insert(*variable, makers);
+                    }
+                    unread.extend(options);
+                }
+                _ => {}
+            }
+        }
+        found
     }
 
     /// The variable that says how many calls set the receiver up.

@@ -27,6 +27,7 @@ const MAX_STRINGS: usize = 16;
 const NUMERIC_SPELLINGS: [&str; 8] = ["1", "-2.5", "0", "1e3", "", "abc", "NaN", " 7 "];
 const NUMBER_TYPES: [&str; 4] = [OBJECT, "java/lang/Number", "java/lang/Comparable", "java/io/Serializable"];
 const LIST_TYPES: [&str; 4] = ["java/util/List", "java/util/Collection", "java/lang/Iterable", "java/util/ArrayList"];
+const MAP_TYPES: [&str; 2] = ["java/util/Map", "java/util/HashMap"];
 const SET_TYPES: [&str; 3] = ["java/util/Set", "java/util/HashSet", "java/util/LinkedHashSet"];
 
 impl Plan {
@@ -101,7 +102,11 @@ impl Planner<'_> {
         let makers: Vec<Maker> =
             self.catalog.makers(self.scope, &class.name).iter().filter(runs_target).cloned().collect();
         let place = Place::top(&name);
-        let options = self.made_by(&makers, &class.name, &place);
+        let mut options = self.made_by(&makers, &class.name, &place);
+        // The helper JVM can call a default method only of a public interface.
+        if class.access.is_public() && !method.access.is_abstract() {
+            options.extend(self.lambdas(&class.name, &[]));
+        }
         let shape = self.choice(&place, options, false).ok_or_else(|| {
             let ty = Type::class(&class.name);
             match class.access.is_abstract() {
@@ -225,18 +230,26 @@ impl Planner<'_> {
         if LIST_TYPES.contains(&class) || SET_TYPES.contains(&class) {
             return vec![self.collection(generic, SET_TYPES.contains(&class), place)];
         }
+        if MAP_TYPES.contains(&class) || class == "java/util/Optional" {
+            return self.holder_options(class, generic, place);
+        }
         if class == "java/util/Iterator" {
             let receiver = Some(Box::new(self.collection(generic, false, place)));
             let method = MemberRef::new("java/util/List", "iterator", "()Ljava/util/Iterator;");
             return vec![Shape::Call { receiver, method, arguments: Vec::new() }];
         }
-        let lambdas = Lambda::all_for(self.scope, class, generic.arguments());
-        let mut options: Vec<Shape> =
-            lambdas.into_iter().map(|lambda| Shape::Fixed(Expr::Lambda(Arc::new(lambda)))).collect();
+        let mut options = self.lambdas(class, generic.arguments());
         if options.is_empty() || (place.depth == 0 && !class.starts_with("java/")) {
             options.extend(self.made_by(&self.catalog.makers(self.scope, class), class, place));
         }
         options
+    }
+
+    fn lambdas(&self, interface: &str, arguments: &[Generic]) -> Vec<Shape> {
+        Lambda::all_for(self.scope, interface, arguments)
+            .into_iter()
+            .map(|lambda| Shape::Fixed(Expr::Lambda(Arc::new(lambda))))
+            .collect()
     }
 
     fn boxed(&mut self, prim: Prim, place: &Place) -> Shape {
@@ -261,16 +274,50 @@ impl Planner<'_> {
         options
     }
 
-    fn collection(&mut self, generic: &Generic, distinct: bool, place: &Place) -> Shape {
-        let generic = generic.arguments().first().cloned().unwrap_or(Generic::Unbounded);
-        let element = match &generic {
+    /// The type argument at `position`, or `Double` if that is no class that a test can name.
+    fn content(&self, generic: &Generic, position: usize) -> (Type, Generic) {
+        let generic = generic.arguments().get(position).cloned().unwrap_or(Generic::Unbounded);
+        let ty = match &generic {
             Generic::Class(name, _) => Some(Type::class(name)),
             other => other.plain(),
         };
-        let element =
-            element.filter(|ty| self.scope.can_name_type(ty)).unwrap_or_else(|| Type::class(Prim::Double.box_class()));
+        (ty.filter(|ty| self.scope.can_name_type(ty)).unwrap_or_else(|| Type::class(Prim::Double.box_class())), generic)
+    }
+
+    fn collection(&mut self, generic: &Generic, distinct: bool, place: &Place) -> Shape {
+        let (element, generic) = self.content(generic, 0);
         let (length, items) = self.items(&element, &generic, place);
         Shape::Collection { element, length, items, distinct }
+    }
+
+    /// A map of one entry or none, or an `Optional` that is present or not.
+    fn holder_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
+        let call = |class: &str, name: &str, descriptor: String, arguments| Shape::Call {
+            receiver: None,
+            method: MemberRef::new(class, name, &descriptor),
+            arguments,
+        };
+        let mut part = |position: usize, name: &str| {
+            let (ty, generic) = self.content(generic, position);
+            self.shape(&ty, &generic, &place.part(name))
+        };
+        let [map, hash_map] = MAP_TYPES;
+        let (full, empty) = if MAP_TYPES.contains(&class) {
+            let entry = part(0, "key").zip(part(1, "value")).map(|(key, value)| {
+                call(
+                    "java/util/Collections",
+                    "singletonMap",
+                    format!("(L{OBJECT};L{OBJECT};)L{map};"),
+                    vec![key, value],
+                )
+            });
+            let full = entry.map(|entry| call(hash_map, "<init>", format!("(L{map};)V"), vec![entry]));
+            (full, call(hash_map, "<init>", "()V".to_owned(), Vec::new()))
+        } else {
+            let full = part(0, "value").map(|value| call(class, "of", format!("(L{OBJECT};)L{class};"), vec![value]));
+            (full, call(class, "empty", format!("()L{class};"), Vec::new()))
+        };
+        full.into_iter().chain([empty]).collect()
     }
 
     /// The first few of `makers` whose own arguments can be built.
@@ -282,11 +329,14 @@ impl Planner<'_> {
         self.building.push(class.to_owned());
         let mut options = Vec::new();
         let calls = makers.iter().filter_map(|maker| if let Maker::Call(target) = maker { Some(target) } else { None });
+        // A factory without parameters is as good as a constant, and adds no variables.
+        let mut free = 0;
         for target in calls.take(most * TRIES_PER_OPTION) {
-            if options.len() >= most || (!options.is_empty() && self.is_crowded()) {
-                break;
+            let is_free = target.method().ty.parameters.is_empty() && target.method().access.is_static();
+            if is_free || options.is_empty() || (options.len() - free < most && !self.is_crowded()) {
+                options.extend(self.call(target, place));
+                free += usize::from(is_free);
             }
-            options.extend(self.call(target, place));
         }
         self.building.pop();
         let constants = makers.iter().filter_map(|maker| match maker {

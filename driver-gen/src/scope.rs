@@ -165,6 +165,16 @@ impl Scope {
             && self.can_name(&class.name)
     }
 
+    /// Whether `method` overrides `declared` in a class that has no name here.
+    pub fn is_hidden_override(&self, method: &Target, declared: &Target) -> bool {
+        let (own, other) = (method.method(), declared.method());
+        own.name == other.name
+            && own.descriptor == other.descriptor
+            && declared.needs_receiver()
+            && self.class_path.is_subtype(&method.class.name, &declared.class.name)
+            && !self.can_name(&method.class.name)
+    }
+
     /// `class` and then each class that it extends.
     pub fn superclasses(&self, class: &str) -> impl Iterator<Item = Arc<ClassFile>> + use<'_> {
         std::iter::successors(self.load(class), |class| self.load(class.super_name.as_deref()?)).take(MAX_ANCESTORS)

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use driver_gen::{Expr, Formula, Scalar, Script, Value};
+use driver_gen::{Expr, Formula, Operand, Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{MathClass, MathFn, MethodType, Prim, Type};
 
@@ -97,6 +97,14 @@ impl Message {
                     Formula::Constant => b'C',
                 };
                 self.0.extend([formula, lambda.result.prim().descriptor() as u8]);
+                self.count(lambda.parameters.len());
+                for operand in &lambda.parameters {
+                    self.ty(&Type::class(if let Operand::Boxed(prim) = operand {
+                        prim.box_class()
+                    } else {
+                        "java/lang/Object"
+                    }));
+                }
             }
             Expr::Element(array, index) => {
                 self.0.push(b'E');

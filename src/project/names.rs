@@ -179,7 +179,7 @@ fn choose_method(
     }
     if !matching.iter().any(|target| super::is_target(&Scope::of(class_path, &target.class), target)) {
         return Err(bad_input!(
-            "a test cannot call {owner}#{method}: it is private, abstract or native. Name a method that calls it."
+            "a test cannot call {owner}#{method}: it is private or native. Name a method that calls it."
         ));
     }
     let chosen = |class: Arc<ClassFile>| {

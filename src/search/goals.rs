@@ -20,6 +20,7 @@ pub struct CallSite {
 
 pub struct Goals {
     pub map: Arc<CoverageMap>,
+    scope: Scope,
     /// The methods whose branches are to be covered.
     covered: IndexSet<u32>,
     /// Those and the targets' classes' methods, with the calls that each makes among them.
@@ -44,7 +45,7 @@ impl Goals {
             linker.by_name.entry(&method.class.methods[method.index].name).or_default().push(key);
         }
         let calls = keys.iter().map(|&key| (key, linker.call_sites(code_of(map, key)))).collect();
-        Goals { map: map.clone(), covered, calls }
+        Goals { map: map.clone(), scope: scope.clone(), covered, calls }
     }
 
     pub fn contains(&self, method: u32) -> bool {
@@ -59,13 +60,18 @@ impl Goals {
         self.calls.get(&method).map_or(&[], Vec::as_slice)
     }
 
-    pub fn key_of(&self, target: &Target) -> Option<u32> {
+    fn key_of(&self, target: &Target) -> Option<u32> {
         self.map.methods_of(&target.class.name).find(|&key| self.map.methods()[key as usize].index == target.index)
     }
 
     /// Where a call of `target` starts. If it gets to the goals only through other code, it may start at any of them.
     pub fn entries_of(&self, target: &Target) -> Vec<u32> {
-        let own: Vec<u32> = self.key_of(target).into_iter().collect();
+        let is_override = |&key: &u32| {
+            let method = &self.map.methods()[key as usize];
+            self.scope.is_hidden_override(&Target { class: method.class.clone(), index: method.index }, target)
+        };
+        let own: Vec<u32> =
+            self.key_of(target).into_iter().chain(self.calls.keys().copied().filter(is_override)).collect();
         let is_direct = |entry: &u32| {
             self.contains(*entry) || self.reachable(&own, |_| true).iter().any(|&method| self.contains(method))
         };

@@ -1,9 +1,10 @@
 //! The inputs of a run: drawn afresh, varied from a good one, or given by the solver.
 
+use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use driver_gen::{Role, Scalar, Script};
+use driver_gen::{Plan, Role, Scalar, Script};
 use rand::RngExt;
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -21,15 +22,50 @@ pub struct Input {
     pub used: Vec<u32>,
 }
 
-/// For each value of a choice or a length, how many runs had it and how many of those got as far as the call.
-#[derive(Default)]
-pub struct Builds(FxHashMap<(u32, u64), (u32, u32)>);
+/// What has been learned about building a method's objects.
+pub struct Builds {
+    /// See [`Plan::implementations`].
+    implementations: HashMap<u32, Vec<Option<Arc<str>>>>,
+    /// How many runs built something this way, and how many of those got through to the call.
+    outcomes: FxHashMap<Way, (u32, u32)>,
+}
+
+/// A class behaves alike wherever it is used, so all that choose it share what is learned.
+#[derive(PartialEq, Eq, Hash)]
+enum Way {
+    Class(Arc<str>),
+    Value(u32, u64),
+}
 
 impl Builds {
-    /// The estimated chance of getting to the call with this value, against that of any input.
+    pub fn new(plan: &Plan) -> Builds {
+        Builds { implementations: plan.implementations(), outcomes: FxHashMap::default() }
+    }
+
+    fn class(&self, variable: u32, value: u64) -> Option<Arc<str>> {
+        self.implementations.get(&variable)?.get(value as usize)?.clone()
+    }
+
+    fn ways(&self, variable: u32, value: u64) -> impl Iterator<Item = Way> + use<> {
+        self.class(variable, value).map(Way::Class).into_iter().chain([Way::Value(variable, value)])
+    }
+
+    /// The estimated chance of getting through with this value, against that of any input.
     fn fitness(&self, variable: u32, value: u64, usual: f64) -> f64 {
-        let (tries, calls) = self.0.get(&(variable, value)).copied().unwrap_or_default();
-        ((f64::from(calls) + usual) / (f64::from(tries) + 1.0) / usual).min(1.0)
+        let rates = self.ways(variable, value).filter_map(|way| self.outcomes.get(&way));
+        rates.map(|&(tries, calls)| (f64::from(calls) + usual) / (f64::from(tries) + 1.0) / usual).fold(1.0, f64::min)
+    }
+
+    /// An option whose class is `chosen`, or has its name as `FractionField` has `Fraction`'s. Generic code takes
+    /// any implementation, but seldom two at once.
+    fn kin(&self, variable: u32, drawn: u64, chosen: &[Arc<str>]) -> Option<u64> {
+        let options = self.implementations.get(&variable)?;
+        let is_kin = |&option: &u64| {
+            let class = options[option as usize].as_deref();
+            class
+                .is_some_and(|class| chosen.iter().any(|other| class.starts_with(&**other) || other.starts_with(class)))
+        };
+        (drawn..options.len() as u64).chain(0..drawn).find(is_kin)
     }
 }
 
@@ -73,6 +109,7 @@ impl Search {
         let (mut values, mut used) = (self.ordinary.to_vec(), Vec::new());
         let usual = (self.found.effort.calls + 1) as f64 / (self.found.effort.runs + 1) as f64;
         sampler.start_test();
+        let (keeps_to_kin, mut chosen) = (!self.builds.implementations.is_empty() && sampler.chance(0.75), Vec::new());
         let script = plan.script(&mut |variable| {
             let index = variable as usize;
             used.push(variable);
@@ -87,6 +124,10 @@ impl Search {
                     break;
                 }
                 values[index] = sampler.redraw(described, domain);
+            }
+            if keeps_to_kin {
+                values[index] = self.builds.kin(variable, values[index], &chosen).unwrap_or(values[index]);
+                chosen.extend(self.builds.class(variable, values[index]));
             }
             values[index]
         });
@@ -130,8 +171,10 @@ impl Search {
         for &variable in
             input.used.iter().filter(|&&variable| is_structural(self.subject.plan.variables[variable as usize].role))
         {
-            let (tries, calls) = self.builds.0.entry((variable, input.values[variable as usize])).or_default();
-            (*tries, *calls) = (*tries + 1, *calls + u32::from(got_to_call));
+            for way in self.builds.ways(variable, input.values[variable as usize]) {
+                let (tries, calls) = self.builds.outcomes.entry(way).or_default();
+                (*tries, *calls) = (*tries + 1, *calls + u32::from(got_to_call));
+            }
         }
     }
 }

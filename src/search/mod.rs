@@ -102,8 +102,8 @@ const BUDGETS: [Budget; 5] = [
     Budget { work: 300_000, steps_per_run: 50_000, max_effort: 0, patience: 100 },
     Budget { work: 1_500_000, steps_per_run: 100_000, max_effort: 1, patience: 300 },
     Budget { work: 7_500_000, steps_per_run: 400_000, max_effort: 2, patience: 1_500 },
-    Budget { work: 30_000_000, steps_per_run: 2_000_000, max_effort: 3, patience: 6_000 },
-    Budget { work: 120_000_000, steps_per_run: 5_000_000, max_effort: 4, patience: 20_000 },
+    Budget { work: 30_000_000, steps_per_run: 2_000_000, max_effort: 2, patience: 6_000 },
+    Budget { work: 60_000_000, steps_per_run: 5_000_000, max_effort: 3, patience: 20_000 },
 ];
 
 /// From this round on, a method also goes for the branches of other targets that it calls.
@@ -213,7 +213,7 @@ impl Search {
                 })
                 .collect(),
             elite: Vec::new(),
-            builds: input::Builds::default(),
+            builds: input::Builds::new(plan),
             seen_marks: FxHashSet::default(),
             marks_before_call: FxHashSet::default(),
             merits: Merits::new(),
@@ -238,7 +238,11 @@ impl Search {
         let start = Instant::now();
         // Past the last budget, timed rounds stay short, so that no method keeps the others waiting.
         let last = BUDGETS[BUDGETS.len() - 1];
-        self.budget = BUDGETS.get(round.number as usize).copied().unwrap_or(Budget { work: last.work / 4, ..last });
+        self.budget = BUDGETS.get(round.number as usize).copied().unwrap_or(Budget {
+            work: last.work / 2,
+            max_effort: 4,
+            ..last
+        });
         self.runner.limit_steps(self.budget.steps_per_run);
         self.open_goals(round);
         self.pace.has_gained = false;

@@ -73,6 +73,8 @@ pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
         (Role::Length(most), _) => return most.min(3).into(),
         (Role::Choice { .. }, _) | (_, Prim::Boolean) => 0.0,
         (Role::Scale, _) => 1.0,
+        // Inside an object an int is often a size.
+        (_, Prim::Int) if variable.name.contains('.') => 2.0 + step % 3.0,
         (_, Prim::Char) => f64::from(b'a') + step,
         (_, Prim::Float | Prim::Double) => 2.5 + 1.5 * step,
         _ => 3.0 + 2.0 * step,

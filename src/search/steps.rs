@@ -248,10 +248,13 @@ impl Search {
         }
     }
 
-    /// The first runs that exhaust their steps get more, to finish or to show that they never would.
+    /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
+    /// is slow to build gets them only if no other could be built.
     fn deserves_second_look(&mut self, end: &End) -> bool {
-        let is_cut_short =
-            matches!(end, End::Stopped(Stop::Limit(Limit::Steps))) && self.pace.second_looks < MAX_SECOND_LOOKS;
+        let is_cut_short = matches!(end, End::Stopped(Stop::Limit(Limit::Steps)))
+            && self.pace.second_looks < MAX_SECOND_LOOKS
+            && (self.runner.trace().record.has_begun_call()
+                || (self.found.effort.calls == 0 && self.found.effort.runs > 16));
         self.pace.second_looks += usize::from(is_cut_short);
         is_cut_short
     }

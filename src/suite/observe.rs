@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use driver_gen::{Expr, Script, Step, Value, getters, static_getters};
+use indexmap::IndexSet;
 use jvm_interp::Type;
+use jvm_interp::classfile::{Insn, MemberRef};
 
 use super::Builder;
 use crate::runner::{End, MAX_STEPS, MathMode, Symbolic};
@@ -34,7 +36,7 @@ impl Builder<'_> {
         let result = self.runner.values(&script).remove(0);
         let of_result = self.views_of(&script, script.call, &result);
         let of_inputs = self.views_of_inputs(&script);
-        let of_statics = self.views_of_statics();
+        let of_statics = self.views_of_statics(&script);
         self.runner.limit_steps(self.runner.vm.steps() + MAX_EXTRA_STEPS);
 
         let mut kept = self.telling(&script, of_result);
@@ -143,18 +145,24 @@ impl Builder<'_> {
         views.collect()
     }
 
-    fn views_of_statics(&self) -> Vec<Step> {
+    /// The static fields that the call changed, or that its method writes on some other path.
+    fn views_of_statics(&self, script: &Script) -> Vec<Step> {
         let scope = self.shop.scope;
-        let changed = self.runner.vm.changed_statics();
-        let mut views = Vec::new();
-        for field in changed
+        let target =
+            script.call_parts().and_then(|(method, ..)| scope.resolve(&method.class, &method.name, &method.descriptor));
+        let instructions = target
             .iter()
-            .map(|changed| &changed.field)
-            .filter(|field| scope.can_name(&field.class) && scope.has_member(field))
-        {
+            .filter_map(|target| target.method().code().ok().flatten())
+            .flat_map(|code| &code.instructions);
+        let written =
+            instructions.filter_map(|insn| if let Insn::PutStatic(field) = insn { Some(field.clone()) } else { None });
+        let fields: IndexSet<MemberRef> =
+            self.runner.vm.changed_statics().into_iter().map(|changed| changed.field).chain(written).collect();
+        let mut views = Vec::new();
+        for field in fields.iter().filter(|field| scope.can_name(&field.class) && scope.has_member(field)) {
             views.extend(Type::parse(&field.descriptor).map(|ty| step(Expr::static_field(field.clone()), ty)));
         }
-        let classes: indexmap::IndexSet<&str> = changed.iter().map(|changed| &*changed.field.class).collect();
+        let classes: IndexSet<&str> = fields.iter().map(|field| &*field.class).collect();
         views.extend(
             classes
                 .iter()

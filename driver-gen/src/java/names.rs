@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jvm_interp::Type;
 
 use super::Writer;
-use crate::generic::is_generic;
-use crate::scope::{package_of, simple_name};
+use crate::generic::{class_types, is_generic};
+use crate::scope::{is_inner, package_of, simple_name};
 
 const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do double \
     else enum extends false final finally float for goto if implements import instanceof int interface long native \
@@ -88,6 +88,14 @@ impl Writer<'_> {
                 }
                 self.class_name(name)
             }
+        }
+    }
+
+    /// The name of a class with `?` for each type argument.
+    pub(super) fn wildcard_name(&mut self, class: &str) -> String {
+        match self.scope.load(class).filter(|file| is_generic(file) && !is_inner(file)) {
+            Some(file) => format!("{}<{}>", self.class_name(class), vec!["?"; class_types(&file).0.len()].join(", ")),
+            None => self.type_name(&Type::class(class)),
         }
     }
 

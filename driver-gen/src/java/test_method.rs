@@ -154,6 +154,10 @@ impl Writer<'_> {
             (Expr::Collection { element, .. }, Type::Class(class)) => {
                 (format!("{}<{}>", self.class_name(class), self.type_name(element)), source)
             }
+            // A result is only looked at, which needs no raw type.
+            (Expr::Call { method, .. }, Type::Class(class)) if step.name.is_empty() && &*method.name != "<init>" => {
+                (self.wildcard_name(class), source)
+            }
             (Expr::Array { items, .. }, _) => (self.type_name(&ty), self.array_initialiser(items)),
             _ => (self.type_name(&ty), source),
         };

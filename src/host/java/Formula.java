@@ -1,5 +1,3 @@
-import java.io.DataInputStream;
-import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -10,15 +8,16 @@ import java.lang.reflect.Proxy;
 final class Formula implements InvocationHandler {
     private final int formula;
     private final int result;
+    private final Class<?>[] parameters;
 
-    private Formula(int formula, int result) {
+    Formula(int formula, int result, Class<?>[] parameters) {
         this.formula = formula;
         this.result = result;
+        this.parameters = parameters;
     }
 
-    static Object read(DataInputStream in, Class<?> type) throws IOException {
-        Formula handler = new Formula(in.readByte(), in.readByte());
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
+    Object implementing(Class<?> type) {
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this);
     }
 
     @Override
@@ -40,6 +39,9 @@ final class Formula implements InvocationHandler {
     }
 
     private double compute(Object[] arguments) {
+        for (int i = 0; i < arguments.length; i++) {
+            parameters[i].cast(arguments[i]);
+        }
         double value = 1.0;
         if (formula != 'C') {
             double x = number(arguments[0]);
