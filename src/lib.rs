@@ -14,6 +14,7 @@ mod report;
 mod runner;
 mod search;
 mod solve;
+mod study;
 mod suite;
 mod trace;
 

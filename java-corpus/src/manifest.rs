@@ -19,7 +19,11 @@ pub struct Manifest {
 pub struct Program {
     pub name: String,
     /// Paths from the manifest's folder.
+    #[serde(default)]
     pub sources: Vec<String>,
+    /// Class folders and jars, by paths from the manifest's folder.
+    #[serde(default)]
+    pub classpath: Vec<String>,
     /// Each is `pkg.Class#method`, or `pkg.Class` for all of its methods.
     pub drivers: Vec<String>,
     pub metric: Metric,
@@ -88,8 +92,8 @@ impl Program {
         if self.name.is_empty() || !self.name.chars().all(is_plain) {
             return Some("needs a name of letters, digits, `-` and `_`".to_owned());
         }
-        if self.sources.is_empty() || self.drivers.is_empty() {
-            return Some("needs at least one source and one driver".to_owned());
+        if (self.sources.is_empty() && self.classpath.is_empty()) || self.drivers.is_empty() {
+            return Some("needs at least one source or class path entry, and one driver".to_owned());
         }
         if self.weight == 0 {
             return Some("needs a weight above 0".to_owned());

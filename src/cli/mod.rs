@@ -1,10 +1,13 @@
 //! The command line.
 
+mod compare;
 mod corpus;
 mod explain;
 mod generate;
 mod options;
 mod progress;
+mod score;
+mod simulate;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -49,6 +52,9 @@ enum Command {
     Generate(generate::Arguments),
     Explain(explain::Arguments),
     Corpus(corpus::Arguments),
+    Compare(compare::Arguments),
+    Simulate(simulate::Arguments),
+    Score(score::Arguments),
 }
 
 /// Z3 recurses on the depth of a term, and the main thread's stack is small on some systems.
@@ -60,6 +66,9 @@ pub fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
     };
     let ended =
         std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run).ok().and_then(|thread| thread.join().ok());
@@ -99,12 +108,15 @@ fn check_report_path(path: Option<&Path>) -> Result<()> {
 
 fn write_json(path: Option<&Path>, value: &impl serde::Serialize) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
-    let text = serde_json::to_string_pretty(value).expect("a report is plain data") + "\n";
+    write_output(path, &(serde_json::to_string_pretty(value).expect("a report is plain data") + "\n"))
+}
+
+fn write_output(path: &Path, text: &str) -> Result<()> {
     // A pipe or device can't be replaced by renaming.
     if path.exists() && !path.is_file() {
         return std::fs::write(path, text).map_err(|cause| Error::io("write", path, &cause));
     }
-    write_atomically(path, &text)
+    write_atomically(path, text)
 }
 
 /// The exit for a report whose results have been printed.

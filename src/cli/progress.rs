@@ -11,22 +11,27 @@ use crate::generate::Monitor;
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Draws only on a terminal.
-pub struct Progress(ProgressBar);
+pub struct Progress(ProgressBar, &'static str);
 
 impl Progress {
     pub fn new() -> Progress {
+        Progress::counting("methods", "writing the tests found so far")
+    }
+
+    /// `last_act` is what the command does after Ctrl-C.
+    pub fn counting(things: &'static str, last_act: &'static str) -> Progress {
         // Without the handler Ctrl-C ends polywalk at once, which loses tests but damages no file.
-        let _ = ctrlc::set_handler(|| {
+        let _ = ctrlc::set_handler(move || {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
                 std::process::exit(Exit::Interrupted as i32);
             }
-            eprintln!("\nInterrupted: writing the tests found so far. Press Ctrl-C again to quit at once.");
+            eprintln!("\nInterrupted: {last_act}. Press Ctrl-C again to quit at once.");
         });
         let bar = ProgressBar::new_spinner();
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
-        Progress(bar)
+        Progress(bar, things)
     }
 }
 
@@ -48,7 +53,7 @@ impl Monitor for Progress {
     fn start(&self, methods: usize) {
         self.0.set_length(methods as u64);
         self.0.set_style(
-            ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len} methods, {elapsed}")
+            ProgressStyle::with_template(&format!("{{spinner}} {{bar:30}} {{pos}}/{{len}} {}, {{elapsed}}", self.1))
                 .expect("the template is valid"),
         );
     }

@@ -11,17 +11,12 @@ use super::Job;
 use super::unit::UnitOutcome;
 use crate::coverage::Measured;
 use crate::host::Jdk;
-use crate::report::{self, Report, VerdictKind};
+use crate::report::{self, Report, VerdictKind, name_of};
 use crate::search::{Found, Verdict, code_of};
-use crate::solve::z3_version;
 use crate::suite::{Incident, Mismatch};
 
 fn dotted(class: &str) -> String {
     class.replace('/', ".")
-}
-
-fn name_of(value: &impl clap::ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 /// What is known of one target.
@@ -54,12 +49,7 @@ pub fn report(job: &Job, jdk: &Jdk, outcomes: &[UnitOutcome]) -> Report {
     let options = job.options;
     Report {
         format: report::FORMAT,
-        versions: report::Versions {
-            polywalk: env!("CARGO_PKG_VERSION").to_owned(),
-            java: jdk.version.clone(),
-            z3: z3_version(),
-            processor: std::env::consts::ARCH.to_owned(),
-        },
+        versions: report::Versions::now(jdk),
         settings: report::Settings {
             seed: options.search.seed,
             strategy: name_of(&options.search.strategy),

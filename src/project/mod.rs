@@ -93,7 +93,15 @@ pub struct Prepared {
 impl Prepared {
     /// Runs Maven or javac, if the request needs either.
     pub fn new(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Prepared> {
-        let build = build_tool::detect(jdk, request, status)?;
+        Prepared::with(build_tool::detect(jdk, request, status)?, jdk, request, status)
+    }
+
+    /// For a request that has nothing to do with the working folder.
+    pub fn without_build_tool(jdk: &Jdk, request: &Request) -> Result<Prepared> {
+        Prepared::with(build_tool::Build::default(), jdk, request, &|_| {})
+    }
+
+    fn with(build: build_tool::Build, jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Prepared> {
         let names_nothing = request.targets.is_empty() && request.jpf_files.is_empty();
         let targets = if names_nothing { &build.targets } else { &request.targets };
         let class_path = [files::expand_class_path(&request.class_path)?, build.class_path.clone()].concat();

@@ -17,6 +17,11 @@ pub use terminal::{describe, percent, tame, uncovered_branches};
 
 pub const FORMAT: u32 = 1;
 
+/// The name of a value on the command line.
+pub fn name_of(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub format: u32,
@@ -44,6 +49,17 @@ pub struct Versions {
     pub java: String,
     pub z3: String,
     pub processor: String,
+}
+
+impl Versions {
+    pub fn now(jdk: &crate::host::Jdk) -> Versions {
+        Versions {
+            polywalk: env!("CARGO_PKG_VERSION").to_owned(),
+            java: jdk.version.clone(),
+            z3: crate::solve::z3_version(),
+            processor: std::env::consts::ARCH.to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

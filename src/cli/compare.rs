@@ -1,0 +1,239 @@
+//! `polywalk compare`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use clap::{ValueEnum, value_parser};
+
+use super::progress::Progress;
+use super::score::JavaTools;
+use super::{Exit, print, write_json};
+use crate::error::{Error, Result, bad_input};
+use crate::generate::Monitor;
+use crate::search::StrategyKind;
+use crate::solve::SolverKind;
+use crate::study::{self, Analysis, Bench, Budget, Column, Preset, Programs, Results, Sheet, Study, Suite};
+use crate::study::{TableKind, Tool, Variation};
+
+const EXAMPLES: &str = "Examples:
+  polywalk compare --tools polywalk,spf-cw,pex --json study.json --plots plots
+  polywalk compare tcas ray --strategies greedy,expectation,dfs --solvers walk,z3
+  polywalk compare --tools spf-cw --vary iterations=10,150 --vary bisection=on,off
+  polywalk compare --manifest programs.toml --tools polywalk --suite evosuite=evosuite-tests
+  polywalk compare --preset wang --latex tables.tex
+
+The baselines are polywalk's own implementations, not the original tools.";
+
+const USUAL_TABLES: [TableKind; 3] = [TableKind::Coverage, TableKind::Summary, TableKind::Significance];
+
+/// Compare tools, strategies, solvers and test suites on a set of programs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The programs to run [default: all]
+    #[arg(value_name = "PROGRAM")]
+    names: Vec<String>,
+    /// A TOML file that lists your own programs [default: the corpus]
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
+    /// A paper's programs, columns and tables, each unless a flag gives others
+    #[arg(long, value_name = "NAME")]
+    preset: Option<Preset>,
+    /// Runs of each column on each program
+    #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u64).range(1..=100))]
+    seeds: u64,
+    /// The processor time for each driver, counted from the work done, so that it is the same on every machine
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.25, value_parser = seconds)]
+    budget: f64,
+    /// Also end a driver's search after this many runs
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// How many searches run at once [default: one for each processor]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    java: JavaTools,
+    /// Each fixes a strategy and a solver [default: all, unless there are other columns]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns")]
+    tools: Vec<Tool>,
+    /// Each runs with each of --solvers
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns")]
+    strategies: Vec<StrategyKind>,
+    /// Each runs with each of --strategies
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns")]
+    solvers: Vec<SolverKind>,
+    /// Values for a parameter of walk-2014: iterations, neighbours, tabu or bisection
+    #[arg(long, value_name = "PARAMETER=VALUES", help_heading = "Columns")]
+    vary: Vec<Variation>,
+    /// A folder of JUnit tests, to be run under JaCoCo
+    #[arg(long, value_name = "NAME=DIR", value_parser = suite, help_heading = "Columns")]
+    suite: Vec<Suite>,
+    /// [default: the preset's, else coverage, summary and significance on the terminal, and all in files]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Output")]
+    tables: Vec<TableKind>,
+    /// Keep every run here. The runs that it already holds are not made again
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    json: Option<PathBuf>,
+    /// Write one row for each run
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    csv: Option<PathBuf>,
+    /// Write SVG plots of coverage over time
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    plots: Option<PathBuf>,
+    #[command(flatten)]
+    documents: Documents,
+}
+
+#[derive(clap::Args)]
+pub struct Documents {
+    /// Write the tables as Markdown
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    markdown: Option<PathBuf>,
+    /// Write the tables as LaTeX
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    latex: Option<PathBuf>,
+}
+
+impl Documents {
+    pub fn check(&self) -> Result<()> {
+        self.markdown.iter().try_for_each(|path| check_is_ours(path, study::MARKDOWN_START))?;
+        self.latex.iter().try_for_each(|path| check_is_ours(path, study::LATEX_START))
+    }
+
+    pub fn write(&self, sheets: &[Sheet]) -> Result<()> {
+        self.markdown.iter().try_for_each(|path| write(path, study::MARKDOWN_START, &study::markdown(sheets)))?;
+        self.latex.iter().try_for_each(|path| write(path, study::LATEX_START, &study::latex(sheets)))
+    }
+}
+
+pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
+    jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
+fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds < 1e9).ok_or("expected a positive number of seconds")
+}
+
+fn suite(text: &str) -> std::result::Result<Suite, &'static str> {
+    let is_text = |name: &str| !name.trim().is_empty() && !name.contains(char::is_control);
+    let (name, folder) = text.split_once('=').filter(|(name, _)| is_text(name)).ok_or("expected NAME=DIR")?;
+    Ok(Suite { name: name.to_owned(), folder: folder.into() })
+}
+
+/// The contents of a file that is to be replaced. A pipe or a device has none.
+fn contents(path: &Path) -> Result<Vec<u8>> {
+    let is_there = path.is_file() || path.is_dir();
+    if is_there { std::fs::read(path).map_err(|cause| Error::io("write to", path, &cause)) } else { Ok(Vec::new()) }
+}
+
+fn foreign(path: &Path) -> Error {
+    bad_input!(
+        "{} exists and is no such output of polywalk's, so it is left alone. Choose another name.",
+        path.display()
+    )
+}
+
+/// Our files begin with `start`.
+fn check_is_ours(path: &Path, start: &str) -> Result<()> {
+    let bytes = contents(path)?;
+    if bytes.is_empty() || bytes.starts_with(start.as_bytes()) { Ok(()) } else { Err(foreign(path)) }
+}
+
+fn write(path: &Path, start: &str, text: &str) -> Result<()> {
+    check_is_ours(path, start)?;
+    super::write_output(path, text)
+}
+
+fn stored_results(path: &Path) -> Result<Option<Results>> {
+    let bytes = Some(contents(path)?).filter(|bytes| !bytes.is_empty());
+    bytes.map(|bytes| serde_json::from_slice(&bytes).map_err(|_| foreign(path))).transpose()
+}
+
+impl Arguments {
+    fn columns(&self) -> Result<Vec<Column>> {
+        let mut columns =
+            study::columns(&self.tools, &self.strategies, &self.solvers, &self.vary).map_err(Error::Input)?;
+        if columns.is_empty() {
+            let tools = Tool::value_variants().iter().filter(|_| self.suite.is_empty());
+            columns = self.preset.map_or_else(|| tools.map(|tool| tool.column()).collect(), Preset::columns);
+        }
+        let mut names: indexmap::IndexSet<&String> = columns.iter().map(|column| &column.name).collect();
+        match self.suite.iter().find(|suite| !names.insert(&suite.name)) {
+            Some(suite) => Err(bad_input!("two columns are called `{}`: give the suite another name", suite.name)),
+            None => Ok(columns),
+        }
+    }
+
+    fn programs(&self) -> Result<Programs> {
+        let usual = || Ok(self.preset.map_or_else(Programs::corpus, Preset::programs));
+        self.manifest.as_deref().map_or_else(usual, Programs::of_manifest)?.named(&self.names)
+    }
+
+    fn sheets(&self, analysis: &Analysis, usual: &[TableKind]) -> Vec<Sheet> {
+        let kinds =
+            if self.tables.is_empty() { self.preset.map_or(usual, |preset| preset.tables()) } else { &self.tables };
+        kinds.iter().flat_map(|&kind| analysis.sheets(kind)).collect()
+    }
+
+    fn present(&self, study: &Study, results: &Results) -> Result<()> {
+        let analysis = Analysis::new(study, results);
+        print(&study::terminal(&self.sheets(&analysis, &USUAL_TABLES)));
+        let mut json = serde_json::json!(results);
+        json["comparisons"] = serde_json::json!(analysis.comparisons());
+        write_json(self.json.as_deref(), &json)?;
+        self.documents.write(&self.sheets(&analysis, TableKind::value_variants()))?;
+        if let Some(path) = &self.csv {
+            let rows: String = analysis.all_runs().map(|run| run.csv_row() + "\n").collect();
+            write(path, study::CSV_HEADER, &format!("{}\n{rows}", study::CSV_HEADER))?;
+        }
+        let Some(folder) = &self.plots else { return Ok(()) };
+        study::plots(&analysis).iter().try_for_each(|(name, svg)| write(&folder.join(name), study::SVG_START, svg))
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    let (columns, programs, json) = (arguments.columns()?, arguments.programs()?, arguments.json.as_deref());
+    arguments.documents.check()?;
+    arguments.csv.iter().try_for_each(|path| check_is_ours(path, study::CSV_HEADER))?;
+    if let Some(file) = arguments.plots.as_deref().filter(|folder| folder.exists() && !folder.is_dir()) {
+        return Err(bad_input!("--plots takes a folder, and {} is none", file.display()));
+    }
+    let stored = json.map(stored_results).transpose()?.flatten();
+    let (jdk, jars) = arguments.java.find()?;
+    let study = Study {
+        bench: Bench::prepare(&programs, &jdk, &jars)?,
+        columns,
+        suites: arguments.suite.clone(),
+        seeds: arguments.seeds,
+        budget: Budget { counted_seconds: arguments.budget, runs: arguments.runs },
+        jobs: threads(arguments.jobs),
+    };
+    let mut results = study.resume(&jdk, stored).map_err(|cause| {
+        let path = json.unwrap_or(Path::new("")).display();
+        bad_input!("{path} holds another study: {cause}. Choose another name, or delete it.")
+    })?;
+    // A pipe gets the results once, at the end.
+    let store = json.filter(|path| path.is_file() || !path.exists());
+    let save = |results: &Results| write_json(store, results);
+    save(&results)?;
+
+    let progress = Progress::counting("searches", "ending the searches that are under way");
+    study.judge_suites(&arguments.java.judge(&jdk, &jars), &mut results, &progress)?;
+    let searched = study.search(&jdk, &mut results, &progress, &save);
+    let is_interrupted = progress.interrupted().load(Ordering::Relaxed);
+    drop(progress);
+    save(&results)?;
+    searched?;
+    if is_interrupted {
+        match store {
+            Some(path) => {
+                eprintln!("{} holds {} runs. The same command goes on from there.", path.display(), results.runs.len())
+            }
+            None => eprintln!("Nothing was kept. With --json FILE, a study goes on where it stopped."),
+        }
+        return Ok(Exit::Interrupted);
+    }
+    arguments.present(&study, &results)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,217 @@
+//! The programs of a study, compiled and ready, and how their coverage is counted.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use java_corpus::{Manifest, Metric, Program};
+
+use super::results::ProgramFacts;
+use crate::coverage::CoverageMap;
+use crate::error::{Error, Result, bad_input};
+use crate::generate::write_atomically;
+use crate::host::{Compiled, Jars, Jdk, compile, decode_text};
+use crate::project::{Prepared, Project, Request};
+use crate::search::{Goals, stable_hash};
+
+const COMMONS_MATH: &str = "org.apache.commons:commons-math3:3.6.1";
+/// Those of its package `special` that have branches of their own.
+const SPECIAL_FUNCTIONS: [&str; 14] = [
+    "BesselJ#rjBesl",
+    "BesselJ#value",
+    "Beta#logBeta",
+    "Beta#regularizedBeta",
+    "Erf#erf",
+    "Erf#erfc",
+    "Erf#erfInv",
+    "Gamma#digamma",
+    "Gamma#gamma",
+    "Gamma#invGamma1pm1",
+    "Gamma#logGamma",
+    "Gamma#regularizedGammaP",
+    "Gamma#regularizedGammaQ",
+    "Gamma#trigamma",
+];
+
+enum Home {
+    Embedded,
+    /// The manifest's folder.
+    Folder(PathBuf),
+    /// A jar, by its Maven coordinates.
+    Library(&'static str),
+}
+
+pub struct Programs {
+    home: Home,
+    all: Vec<Program>,
+    /// Indexes of those to run. All are compiled, since a test suite may need them.
+    chosen: Vec<usize>,
+}
+
+impl Programs {
+    fn new(home: Home, all: Vec<Program>) -> Programs {
+        Programs { home, chosen: (0..all.len()).collect(), all }
+    }
+
+    pub fn corpus() -> Programs {
+        Programs::new(Home::Embedded, java_corpus::manifest().programs)
+    }
+
+    pub fn special_functions() -> Programs {
+        let program = |function: &str| Program {
+            name: function.replace('#', "-"),
+            sources: Vec::new(),
+            classpath: Vec::new(),
+            drivers: vec![format!("org.apache.commons.math3.special.{function}")],
+            metric: Metric::Branches,
+            weight: 1,
+            unreachable: Vec::new(),
+        };
+        Programs::new(Home::Library(COMMONS_MATH), SPECIAL_FUNCTIONS.map(program).into())
+    }
+
+    pub fn of_manifest(path: &Path) -> Result<Programs> {
+        let text = decode_text(&fs::read(path).map_err(|cause| Error::io("read", path, &cause))?);
+        let manifest = Manifest::parse(&text).map_err(|cause| bad_input!("in {}: {cause}", path.display()))?;
+        if manifest.programs.is_empty() {
+            return Err(bad_input!("{} lists no program", path.display()));
+        }
+        Ok(Programs::new(Home::Folder(path.parent().unwrap_or(path).to_owned()), manifest.programs))
+    }
+
+    pub fn with_metric(mut self, metric: Metric) -> Programs {
+        self.chosen.retain(|&index| self.all[index].metric == metric);
+        self
+    }
+
+    /// No name leaves the choice as it is.
+    pub fn named(mut self, names: &[String]) -> Result<Programs> {
+        let find = |name: &String| {
+            self.all.iter().position(|program| program.name == *name).ok_or_else(|| {
+                let known: Vec<&str> = self.all.iter().map(|program| program.name.as_str()).collect();
+                bad_input!("there is no program `{name}`: choose from {}", known.join(", "))
+            })
+        };
+        if !names.is_empty() {
+            self.chosen = names.iter().map(find).collect::<Result<IndexSet<usize>>>()?.into_iter().collect();
+        }
+        Ok(self)
+    }
+}
+
+/// A program that is ready for its runs.
+pub struct Entrant {
+    pub facts: ProgramFacts,
+    pub project: Project,
+    pub map: CoverageMap,
+    /// The methods whose code counts.
+    pub methods: Vec<u32>,
+    /// The lines marked as targets, each with its source file as `a/b/C.java`.
+    pub targets: Vec<(String, u32)>,
+}
+
+pub struct Bench {
+    pub entrants: Vec<Entrant>,
+    /// Whether they all have one class path.
+    pub is_one_build: bool,
+    _compiled: Vec<Compiled>,
+}
+
+/// A program's files.
+struct Files {
+    sources: Vec<PathBuf>,
+    class_path: Vec<PathBuf>,
+}
+
+impl Bench {
+    pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars) -> Result<Bench> {
+        let scratch =
+            tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let files = programs.all.iter().map(|program| files_of(program, &programs.home, jars, scratch.path()));
+        let files: Vec<Files> = files.collect::<Result<_>>()?;
+        // One javac for all saves a second for each program. It fails if two have a class of one name.
+        let all_sources: IndexSet<&PathBuf> = files.iter().flat_map(|files| &files.sources).collect();
+        let all_sources: Vec<PathBuf> = all_sources.into_iter().cloned().collect();
+        let is_alike = files.iter().all(|other| other.class_path == files[0].class_path);
+        let together = (is_alike && !all_sources.is_empty()).then(|| compile(jdk, &all_sources, &files[0].class_path));
+        let mut compiled: Vec<Compiled> = together.into_iter().flatten().collect();
+        let is_one_build = !compiled.is_empty() || (is_alike && all_sources.is_empty());
+
+        let mut entrants = Vec::new();
+        for &index in &programs.chosen {
+            let (program, Files { sources, class_path }) = (&programs.all[index], &files[index]);
+            let in_program = |error| match error {
+                Error::Input(message) => bad_input!("in program `{}`: {message}", program.name),
+                fault => fault,
+            };
+            if !is_one_build && !sources.is_empty() {
+                compiled.push(compile(jdk, sources, class_path).map_err(in_program)?);
+            }
+            let build = compiled.last().filter(|_| !sources.is_empty());
+            let class_path = build.map(Compiled::classes).into_iter().chain(class_path.clone()).collect();
+            let given = if is_one_build { &all_sources } else { sources };
+            let targets = build.map(|build| targets_in(sources, given, build)).transpose()?.unwrap_or_default();
+            entrants.push(Entrant::new(program, jdk, class_path, targets).map_err(in_program)?);
+        }
+        Ok(Bench { entrants, is_one_build, _compiled: compiled })
+    }
+}
+
+fn files_of(program: &Program, home: &Home, jars: &Jars, scratch: &Path) -> Result<Files> {
+    let under = |folder: &Path, paths: &[String]| paths.iter().map(|path| folder.join(path)).collect();
+    Ok(match home {
+        Home::Library(coordinates) => Files { sources: Vec::new(), class_path: vec![jars.get(coordinates)?] },
+        Home::Folder(folder) => {
+            Files { sources: under(folder, &program.sources), class_path: under(folder, &program.classpath) }
+        }
+        Home::Embedded => {
+            for source in &program.sources {
+                write_atomically(&scratch.join(source), java_corpus::source(source).expect("it is embedded"))?;
+            }
+            Files { sources: under(scratch, &program.sources), class_path: Vec::new() }
+        }
+    })
+}
+
+/// The targets in `sources`, which are among those that `build` was `given`.
+fn targets_in(sources: &[PathBuf], given: &[PathBuf], build: &Compiled) -> Result<Vec<(String, u32)>> {
+    let mut targets = Vec::new();
+    for (source, (package, file)) in given.iter().zip(&build.sources).filter(|(source, _)| sources.contains(source)) {
+        let text = decode_text(&fs::read(source).map_err(|cause| Error::io("read", source, &cause))?);
+        targets.extend(java_corpus::target_lines(&text).into_iter().map(|line| (format!("{package}/{file}"), line)));
+    }
+    Ok(targets)
+}
+
+impl Entrant {
+    fn new(program: &Program, jdk: &Jdk, class_path: Vec<PathBuf>, targets: Vec<(String, u32)>) -> Result<Entrant> {
+        if program.metric == Metric::Targets && targets.is_empty() {
+            return Err(bad_input!("it is scored by targets, but no line of its sources ends in `// target`"));
+        }
+        let request = Request { targets: program.drivers.clone(), class_path, ..Request::default() };
+        let project = Prepared::without_build_tool(jdk, &request)?.open(jdk, &request)?;
+        let map = std::sync::Arc::new(project.coverage_map());
+        let mut methods = IndexSet::new();
+        for unit in &project.units {
+            let goals = Goals::new(&map, &unit.scope, &unit.members, &unit.covered);
+            let entries: Vec<u32> = unit.targets.iter().flat_map(|target| goals.entries_of(target)).collect();
+            // A library's classes hold much else than the function under study.
+            let reachable = program.sources.is_empty().then(|| goals.reachable(&entries, |_| true));
+            methods.extend(goals.methods().filter(|key| reachable.as_ref().is_none_or(|keys| keys.contains(key))));
+        }
+        let mut checksum = stable_hash(0, &format!("{:?}{:?}{targets:?}", program.drivers, program.metric));
+        for class in project.watched_classes() {
+            let bytes = project.class_path.resource(&format!("{}.class", class.name))?.unwrap_or_default();
+            checksum = stable_hash(checksum, &bytes.into_iter().map(char::from).collect::<String>());
+        }
+        let facts = ProgramFacts {
+            name: program.name.clone(),
+            metric: program.metric,
+            weight: program.weight,
+            unreachable: program.unreachable.len() as u32,
+            checksum: format!("{checksum:016x}"),
+        };
+        let map = std::sync::Arc::into_inner(map).expect("the goals are gone");
+        Ok(Entrant { facts, project, map, methods: methods.into_iter().collect(), targets })
+    }
+}

@@ -1,0 +1,24 @@
+//! Experiments: comparisons of tools on programs, and of strategies on simulated models.
+
+mod analysis;
+mod bench;
+mod column;
+mod compare;
+mod plot;
+mod preset;
+mod results;
+mod sheet;
+pub mod simulate;
+mod statistics;
+mod tables;
+mod trial;
+
+pub use analysis::Analysis;
+pub use bench::{Bench, Programs};
+pub use column::{Column, Tool, Variation, columns};
+pub use compare::{Study, Suite};
+pub use plot::{SVG_START, plots};
+pub use preset::Preset;
+pub use results::{Budget, CSV_HEADER, Results};
+pub use sheet::{LATEX_START, MARKDOWN_START, Sheet, latex, markdown, terminal};
+pub use tables::TableKind;

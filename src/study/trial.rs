@@ -1,0 +1,125 @@
+//! Scores one run on one program: a search's, or a test suite's.
+
+use java_corpus::Metric;
+
+use super::bench::Entrant;
+use super::results::{Point, Run, SearchFacts, WORK_PER_SECOND};
+use crate::coverage::{Counter, Measured};
+use crate::host::Judged;
+use crate::search::{Found, Keeper, Merit};
+
+impl Entrant {
+    fn source_of(&self, method: u32) -> Option<String> {
+        let class = &self.map.methods()[method as usize].class;
+        let package = class.name.rsplit_once('/').map_or("", |(package, _)| package);
+        Some(format!("{package}/{}", class.source_file.as_ref()?))
+    }
+
+    /// The targets or branches that are covered, by number.
+    fn reached(&self, measured: &Measured) -> Vec<u32> {
+        if self.facts.metric == Metric::Branches {
+            let branches = self.methods.iter().flat_map(|&method| self.map.methods()[method as usize].branches.clone());
+            return (0..).zip(branches).filter(|&(_, branch)| measured.is_covered(branch)).map(|pair| pair.0).collect();
+        }
+        let is_reached = |(source, line): &(String, u32)| {
+            let mut methods = self.methods.iter().filter(|&&method| measured.covers_line(method, *line));
+            methods.any(|&method| self.source_of(method).as_ref() == Some(source))
+        };
+        (0..).zip(&self.targets).filter(|(_, target)| is_reached(target)).map(|pair| pair.0).collect()
+    }
+
+    fn sum(&self, counter: impl Fn(u32) -> Counter) -> Counter {
+        self.methods.iter().map(|&method| counter(method)).sum()
+    }
+
+    fn score(&self, targets_reached: usize, branches: Counter) -> Counter {
+        match self.facts.metric {
+            Metric::Targets => Counter { covered: targets_reached as u32, total: self.targets.len() as u32 },
+            Metric::Branches => branches,
+        }
+    }
+
+    /// `found` has one entry for each driver. They are taken to advance side by side.
+    pub fn run_of_search(&self, column: &str, seed: u64, found: &[Found]) -> Run {
+        let mut keepers: Vec<(usize, &Keeper)> = (0..)
+            .zip(found)
+            .flat_map(|(driver, found)| found.keepers.iter().map(move |keeper| (driver, keeper)))
+            .collect();
+        keepers.sort_by_key(|(_, keeper)| keeper.work);
+        let total = |count: fn(&Found) -> u64| found.iter().map(count).sum();
+        let mut search = SearchFacts {
+            seconds: found.iter().map(|found| found.effort.time.as_secs_f64()).sum(),
+            counted_seconds: total(|found| found.effort.work) as f64 / WORK_PER_SECOND,
+            runs: total(|found| found.effort.runs),
+            random_tests: total(|found| found.effort.random_tests),
+            solves: total(|found| found.effort.solves),
+            ..SearchFacts::default()
+        };
+        let count = |measured: &Measured| {
+            (self.sum(|method| measured.branches(method)), self.sum(|method| measured.instructions(method)))
+        };
+        let (mut marks, mut runs_by_driver) = (indexmap::IndexSet::new(), vec![0; found.len()]);
+        let mut covered = count(&self.map.measure([]));
+        for (driver, keeper) in keepers {
+            marks.extend(
+                keeper
+                    .merits
+                    .iter()
+                    .filter_map(|merit| if let Merit::Probe(mark) = merit { Some(*mark) } else { None }),
+            );
+            let measured = self.map.measure(marks.iter().copied());
+            let before = std::mem::replace(&mut covered, count(&measured));
+            if covered == before {
+                continue;
+            }
+            let credit =
+                if keeper.is_solved { &mut search.branches_by_solving } else { &mut search.branches_at_random };
+            *credit += covered.0.covered - before.0.covered;
+            let reached = self.reached(&measured);
+            if reached.len() > search.reached.len() {
+                runs_by_driver[driver] = keeper.runs;
+            }
+            search.timeline.push(Point {
+                counted_seconds: keeper.work as f64 / WORK_PER_SECOND,
+                runs: runs_by_driver.iter().sum(),
+                score: reached.len() as u32,
+                instructions: covered.1.covered,
+            });
+            search.reached = reached;
+        }
+        Run {
+            program: self.facts.name.clone(),
+            column: column.to_owned(),
+            seed: Some(seed),
+            score: self.score(search.reached.len(), covered.0),
+            branches: covered.0,
+            instructions: covered.1,
+            tests: Some(search.timeline.len()),
+            search: Some(search),
+        }
+    }
+
+    pub fn run_of_suite(&self, column: &str, judged: &Judged) -> Run {
+        let counts = |key: u32| {
+            let watched = &self.map.methods()[key as usize];
+            let method = &watched.class.methods[watched.index];
+            let methods = judged.classes.get(&watched.class.name);
+            methods
+                .and_then(|methods| methods.get(&format!("{}{}", method.name, method.descriptor)))
+                .copied()
+                .unwrap_or_default()
+        };
+        let branches = self.sum(|key| counts(key).branches);
+        Run {
+            program: self.facts.name.clone(),
+            column: column.to_owned(),
+            seed: None,
+            score: self
+                .score(self.targets.iter().filter(|&target| judged.covered_lines.contains(target)).count(), branches),
+            branches,
+            instructions: self.sum(|key| counts(key).instructions),
+            tests: None,
+            search: None,
+        }
+    }
+}
