@@ -42,6 +42,8 @@ pub enum Stop {
     Forbidden(String),
     /// The program needs something that the interpreter lacks, or a class that doesn't load.
     Unsupported(String),
+    /// It needs this class, which is not on the class path.
+    MissingClass(String),
     /// A driver's assumption was false, or the run came to its breakpoint.
     Abandoned,
     /// A class must be initialised first. The body of a run passes this on, and is run again.
@@ -50,7 +52,10 @@ pub enum Stop {
 
 impl From<LoadError> for Stop {
     fn from(error: LoadError) -> Stop {
-        Stop::Unsupported(error.to_string())
+        match error {
+            LoadError::NotFound(class) => Stop::MissingClass(class),
+            _ => Stop::Unsupported(error.to_string()),
+        }
     }
 }
 

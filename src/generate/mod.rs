@@ -18,7 +18,7 @@ use std::time::Duration;
 use driver_gen::{Catalog, Junit};
 use jvm_interp::classfile::Origin;
 
-use crate::error::Result;
+use crate::error::{Result, bad_input};
 use crate::host::{HelperJvms, Jdk};
 use crate::project::{MethodRule, Pattern, Prepared, Project, Request};
 use crate::report::Report;
@@ -154,5 +154,9 @@ fn run(
         .map(project.units.iter().collect(), |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
     drivers::write_stand_ins(&job, project)?;
-    Ok(summary::report(&job, jdk, &outcomes))
+    let report = summary::report(&job, jdk, &outcomes);
+    match report.stops.iter().find(|stop| stop.kind == "missing").filter(|_| report.tests == 0) {
+        Some(stop) => Err(bad_input!("{} {}. Name its folder or jar with --classpath.", stop.class, stop.message)),
+        None => Ok(report),
+    }
 }

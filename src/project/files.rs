@@ -93,7 +93,12 @@ impl Inputs {
         let mut source_targets = Vec::new();
         for target in targets {
             let (what, method) = split_method(target);
-            let own_sources = inputs.add(what, method)?;
+            // With nothing compiled to look in, `Foo#bar` means the source beside it.
+            let file = |extension: &str| format!("{}.{extension}", what.replace('.', "/"));
+            let is_source =
+                present.is_empty() && Path::new(&file("java")).is_file() && !Path::new(&file("class")).exists();
+            let own_sources = inputs
+                .add(&if is_source && !Path::new(what).exists() { file("java") } else { what.to_owned() }, method)?;
             source_targets.push((inputs.selections.len() - 1, own_sources.clone()));
             all_sources.extend(own_sources);
         }

@@ -73,7 +73,7 @@ fn table(report: &Report) -> Table {
     let seconds = |time: Duration| format!("{:.2} s", time.as_secs_f64());
     let is_shown = |method: &&Method| method.target || (method.is_expected && method.branches.total > 0);
     let mut table = Table::new(&["", "Branches", "Tests", "Time"]);
-    for class in &report.classes {
+    for class in report.classes.iter().filter(|class| class.methods.iter().any(|method| is_shown(&method))) {
         table.add([
             tame(&class.name, 2 * MAX_LABEL_LENGTH),
             fraction(class.branches),
@@ -136,7 +136,7 @@ fn conclusion(report: &Report) -> String {
     let mut text = format!("{tests} {covered} of {total} branches ({:.1}%).\n", percent(report.branches));
     if report.platform_dependent_tests > 0 {
         text += &format!(
-            "{} of them depend on this platform's Math, and skip themselves where it differs.\n",
+            "Tests that depend on this platform's Math, and skip themselves where it differs: {}\n",
             report.platform_dependent_tests
         );
     }

@@ -69,6 +69,9 @@ pub fn describe_stop(stop: &Stop) -> (&'static str, String) {
         Stop::Hang(_) => ("hang", "never ends".to_owned()),
         Stop::Exit(_) => ("exit", "exits the JVM".to_owned()),
         Stop::Forbidden(what) => ("forbidden", format!("reaches outside the program: {what}")),
+        Stop::MissingClass(class) => {
+            ("missing", format!("needs class {}, which is not on the class path", class.replace('/', ".")))
+        }
         Stop::Unsupported(what) => ("unsupported", format!("needs what polywalk lacks: {what}")),
         Stop::Abandoned => ("assumption", "breaks an assumption".to_owned()),
         Stop::Threw(_) | Stop::Restart => ("unsupported", "ends abruptly".to_owned()),

@@ -34,6 +34,20 @@ fn a_missing_name_gets_the_nearest_match() {
 }
 
 #[test]
+fn a_missing_dependency_is_named() {
+    let (sandbox, plain) = (Sandbox::new(), tempfile::tempdir().unwrap());
+    let source = plain.path().join("User.java");
+    fs::write(
+        &source,
+        "class User { static int f() { return Gone.g(); } } class Gone { static int g() { return 1; } }",
+    )
+    .unwrap();
+    javac(&sandbox.jdk, &[source], &[], plain.path());
+    sandbox.write("User.class", fs::read(plain.path().join("User.class")).unwrap());
+    sandbox.run("generate User").is_refused_with(&["needs class Gone", "--classpath"]);
+}
+
+#[test]
 fn a_damaged_class_file_or_jar_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("classes/Twice.class", &class_file(&sandbox)[..100]);

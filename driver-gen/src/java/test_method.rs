@@ -32,6 +32,7 @@ struct Local {
 #[derive(Default)]
 pub struct Locals {
     steps: Vec<Local>,
+    has_lambda: bool,
     /// The exceptions that the methods called so far declare.
     pub thrown: Vec<String>,
 }
@@ -64,7 +65,8 @@ fn uses_of(script: &Script, step: usize) -> usize {
 
 impl Writer<'_> {
     pub(super) fn test_method(&mut self, test: &TestCase) -> String {
-        self.method = Locals::default();
+        self.method =
+            Locals { has_lambda: test.script.any_input(|input| matches!(input, Expr::Lambda(_))), ..Locals::default() };
         let body = self.body(test);
         let mut lines = vec![self.annotation("Test", "Test")];
         if test.suspected_fault.is_some() && self.junit == Junit::Five {
@@ -176,7 +178,7 @@ impl Writer<'_> {
             [wanted, &by_type].into_iter().skip(is_unnamed.into()).find(|name| is_usable(name)).unwrap_or("value");
         let is_free = |name: &String| {
             !RESERVED.contains(&name.as_str())
-                && !Lambda::is_parameter_name(name)
+                && !(self.method.has_lambda && Lambda::is_parameter_name(name))
                 && self.scope.load(format!("{}/{name}", self.scope.package).trim_start_matches('/')).is_none()
                 && self.method.steps.iter().all(|local| local.source != *name)
         };
