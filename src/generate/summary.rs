@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use driver_gen::{Junit, Target, TestCase};
-use jvm_interp::classfile::ClassFile;
+use jvm_interp::classfile::{ClassFile, MemberRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
@@ -28,8 +28,7 @@ struct Searched<'a> {
 struct Summary<'a> {
     job: &'a Job<'a>,
     measured: Measured,
-    /// By the method's key.
-    searched: FxHashMap<u32, Searched<'a>>,
+    searched: FxHashMap<MemberRef, Searched<'a>>,
     /// For each branch, the verdict that counts and the targets that can reach it.
     verdicts: BTreeMap<u32, (&'a Verdict, Vec<String>)>,
     /// The methods that the tests were meant to cover.
@@ -122,9 +121,7 @@ impl<'a> Summary<'a> {
                     .iter()
                     .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
                     .count();
-                let key =
-                    map.methods_of(&target.class.name).find(|&key| map.methods()[key as usize].index == target.index);
-                summary.searched.extend(key.map(|key| (key, Searched { found, tests })));
+                summary.searched.insert(member, Searched { found, tests });
                 for (&branch, verdict) in found.iter().flat_map(|found| &found.verdicts) {
                     let (worst, callers) = summary.verdicts.entry(branch).or_insert((verdict, Vec::new()));
                     *worst = verdict.max(*worst);
@@ -139,11 +136,11 @@ impl<'a> Summary<'a> {
     /// `None` for a class in which JaCoCo sees no code.
     fn class(&self, class: &Arc<ClassFile>) -> Option<report::Class> {
         let map = &self.job.world.map;
-        let keys: Vec<u32> = map
-            .methods_of(&class.name)
-            .filter(|&key| map.methods()[key as usize].counted || self.searched.contains_key(&key))
-            .collect();
-        let methods: Vec<report::Method> = keys.iter().map(|&key| self.method(key)).collect();
+        let keys: Vec<u32> = map.methods_of(&class.name).filter(|&key| map.methods()[key as usize].counted).collect();
+        let keys_by_index: FxHashMap<usize, u32> =
+            keys.iter().map(|&key| (map.methods()[key as usize].index, key)).collect();
+        let methods = Target::all(class).map(|target| self.method(&target, keys_by_index.get(&target.index).copied()));
+        let methods: Vec<report::Method> = methods.flatten().collect();
         let lines = keys.iter().flat_map(|&key| {
             code_of(map, key)
                 .lines
@@ -172,24 +169,25 @@ impl<'a> Summary<'a> {
         Target { class: watched.class.clone(), index: watched.index }
     }
 
-    fn method(&self, key: u32) -> report::Method {
-        let (target, searched) = (self.target(key), self.searched.get(&key));
+    /// `None` unless it is a target, or JaCoCo counts its code, which then has a key.
+    fn method(&self, target: &Target, key: Option<u32>) -> Option<report::Method> {
+        let searched = self.searched.get(&target.member());
         let skipped = searched.and_then(|searched| match searched.found {
             Err(reason) => Some(reason.clone()),
             Ok(found) => (searched.tests == 0).then(|| why_untested(found)),
         });
-        report::Method {
+        (key.is_some() || searched.is_some()).then(|| report::Method {
             name: target.method().name.clone(),
             descriptor: target.method().descriptor.clone(),
             label: target.label(),
-            line: code_of(&self.job.world.map, key).line_of(0),
+            line: target.method().code().ok().flatten().and_then(|code| code.line_of(0)),
             target: searched.is_some(),
-            branches: self.measured.branches(key),
+            branches: key.map(|key| self.measured.branches(key)).unwrap_or_default(),
             tests: searched.map_or(0, |searched| searched.tests),
             skipped,
             search: searched.and_then(|searched| searched.found.as_ref().ok()).map(effort),
-            is_expected: self.expected.contains(&key),
-        }
+            is_expected: key.is_some_and(|key| self.expected.contains(&key)),
+        })
     }
 
     fn uncovered(&self, key: u32) -> impl Iterator<Item = report::Uncovered> {
@@ -210,7 +208,7 @@ impl<'a> Summary<'a> {
 
     fn verdict(&self, key: u32, branch: u32) -> (VerdictKind, String) {
         let Some((verdict, callers)) = self.verdicts.get(&branch) else {
-            let reason = match self.searched.get(&key).map(|searched| searched.found) {
+            let reason = match self.searched.get(&self.target(key).member()).map(|searched| searched.found) {
                 Some(Err(reason)) => reason,
                 _ if self.reachable.contains(&key) => "the runs that took it made no test that passes everywhere",
                 _ if self.target(key).method().name == "<clinit>" => {

@@ -171,6 +171,7 @@ impl<'a> Read<'a> {
             let chosen = names::Chosen { class: target.class.clone(), methods: Some(vec![target.index]) };
             add_to_unit(&mut units, &class_path, request, chosen);
         }
+        units.values_mut().for_each(Unit::drop_abstract_targets);
         let is_wanted = |unit: &Unit| !unit.targets.is_empty() && !stand_ins::is_replaced(&unit.class.name);
         let mut units: Vec<Unit> = units.into_values().filter(is_wanted).collect();
         if units.is_empty() {
@@ -185,6 +186,22 @@ impl<'a> Read<'a> {
         reach::choose_covered_classes(&class_path, &mut units, request)?;
         units.iter_mut().for_each(|unit| unit.covered.retain(|class| !stand_ins::is_replaced(&class.name)));
         Ok(Read { class_path, units, entries, warnings })
+    }
+}
+
+impl Unit {
+    /// An abstract method stays a target only as the way to code in a class that no test can name, such as the body
+    /// of an enum constant.
+    fn drop_abstract_targets(&mut self) {
+        let is_the_way_in = |target: &Target| {
+            self.members.iter().flat_map(Target::all).any(|other| self.scope.is_hidden_override(&other, target))
+        };
+        self.targets = self
+            .targets
+            .iter()
+            .filter(|target| !target.method().access.is_abstract() || is_the_way_in(target))
+            .cloned()
+            .collect();
     }
 }
 
@@ -222,18 +239,14 @@ fn add_to_unit(
     }
 }
 
-/// Whether a test can call it, and it has code that somebody wrote.
+/// Whether a test can call it, and somebody wrote it.
 fn is_target(scope: &Scope, target: &Target) -> bool {
     let method = target.method();
     let is_enum_member = target.class.access.is_enum()
         && method.access.is_static()
         && matches!((&*method.name, method.ty.parameters.len()), ("values", 0) | ("valueOf", 1))
         && (method.name == "values" || method.descriptor.starts_with("(Ljava/lang/String;)"));
-    scope.can_call(target)
-        && !method.access.is_abstract()
-        && !method.access.is_native()
-        && !is_enum_member
-        && !is_idle_constructor(target)
+    scope.can_call(target) && !method.access.is_native() && !is_enum_member && !is_idle_constructor(target)
 }
 
 /// The constructor that javac adds to a class of static methods. A test of it would say nothing.

@@ -13,7 +13,7 @@ fn every_kind_of_parameter_is_solved_for() {
         let mut sandbox = Sandbox::with_fixture("inputs", "src");
         sandbox.jdk = jdk;
         let report = sandbox.report("generate src");
-        ["shop.Shapes", "shop.Price", "shop.Spread"]
+        ["shop.Shapes", "shop.Price", "shop.Spread", "shop.Rule$1", "shop.Rule$Curve"]
             .iter()
             .for_each(|name| assert_fully_covered(named(&report, "classes", name)));
         let skipped = &named(named(&report, "classes", "shop.Shapes"), "methods", "unbuildable")["skipped"];
@@ -59,7 +59,7 @@ fn a_target_can_be_named_in_many_ways() {
         ("classes/shop/Price.class", price),
         ("loose/Price.class", price),
         ("lib/shop.jar --include Price", price),
-        ("classes/shop --exclude Shapes,Spread --exclude shop.Figure", price),
+        ("classes/shop --exclude Shapes,Spread,Rule --exclude shop.Figure", price),
         ("shop --classpath classes --include *Square#area", area),
         ("shop.Figure$Square#area --classpath classes", area),
         ("shop.Figure.Square#area() --classpath classes", area),
