@@ -49,6 +49,9 @@ install_packages() {
     if [ "$purpose" = test ]; then
         has mvn || need maven maven
         has shellcheck || need shellcheck shellcheck
+        has z3 || need z3 z3
+        has dot || need graphviz graphviz
+        has "${CHROMIUM:-chromium}" || need chromium chromium
     fi
     [ -n "$apt_packages" ] || return 0
 
