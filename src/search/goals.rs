@@ -60,7 +60,7 @@ impl Goals {
         self.calls.get(&method).map_or(&[], Vec::as_slice)
     }
 
-    fn key_of(&self, target: &Target) -> Option<u32> {
+    pub fn key_of(&self, target: &Target) -> Option<u32> {
         self.map.methods_of(&target.class.name).find(|&key| self.map.methods()[key as usize].index == target.index)
     }
 
