@@ -9,7 +9,7 @@ use super::{Exit, check_report_path, conclude, print, write_json};
 use crate::error::Result;
 use crate::generate::{EarlierTests, Options, generate};
 use crate::project::{Check, Config, MethodRule, Pattern, Request};
-use crate::report::describe;
+use crate::report::{Shard, describe};
 use crate::search::{Range, Restrictions};
 
 const EXAMPLES: &str = "Examples:
@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Don't test what matches
     #[arg(long, value_name = "PATTERN", help_heading = "Scope")]
     exclude: Vec<String>,
+    /// Test only part I of N of the classes; `polywalk merge` joins the reports
+    #[arg(long, value_name = "I/N", help_heading = "Scope")]
+    shard: Option<Shard>,
     #[command(flatten)]
     surroundings: Surroundings,
     /// Exit with 1 if there is a suspected fault
@@ -104,6 +107,7 @@ impl Arguments {
             exclude: patterns(self.exclude.iter().chain(&config.exclude)),
             ..Request::default()
         };
+        options.shard = self.shard;
         options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
         self.surroundings.apply(&mut options, config);
         Ok(options)

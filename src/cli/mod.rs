@@ -1,9 +1,11 @@
 //! The command line.
 
 mod compare;
+mod completions;
 mod corpus;
 mod explain;
 mod generate;
+mod merge;
 mod options;
 mod progress;
 mod score;
@@ -16,8 +18,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Error, Result, bad_input};
-use crate::generate::write_atomically;
-use crate::report::{FileState, Report};
+use crate::generate::{on_large_stack, write_atomically};
+use crate::report::Report;
 
 /// How a command ended. These numbers are part of the interface.
 #[derive(Clone, Copy)]
@@ -55,10 +57,9 @@ enum Command {
     Compare(compare::Arguments),
     Simulate(simulate::Arguments),
     Score(score::Arguments),
+    Merge(merge::Arguments),
+    Completions(completions::Arguments),
 }
-
-/// Z3 recurses on the depth of a term, and the main thread's stack is small on some systems.
-const STACK_SIZE: usize = 64 << 20;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -69,10 +70,10 @@ pub fn main() -> ExitCode {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Score(arguments) => score::run(arguments),
+        Command::Merge(arguments) => merge::run(arguments),
+        Command::Completions(arguments) => Ok(completions::run(arguments)),
     };
-    let ended =
-        std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run).ok().and_then(|thread| thread.join().ok());
-    let exit = match ended.unwrap_or_else(|| Err(Error::Fault("it panicked".to_owned()))) {
+    let exit = match on_large_stack(run) {
         Ok(exit) => exit,
         Err(Error::Input(message)) => {
             eprintln!("error: {message}");
@@ -121,16 +122,7 @@ fn write_output(path: &Path, text: &str) -> Result<()> {
 
 /// The exit for a report whose results have been printed.
 fn conclude(report: &Report, fail_on_findings: bool) -> Result<Exit> {
-    if !report.faults.is_empty() {
-        return Err(Error::Fault(report.faults.join("\n")));
-    }
-    if let Some(file) = report.files.iter().find(|file| file.state == FileState::Foreign) {
-        let path = report.out.join(&file.path);
-        return Err(bad_input!(
-            "{} was not written by polywalk, so it is left alone. Move it, or choose another --out.",
-            path.display()
-        ));
-    }
+    report.check_success()?;
     Ok(match report {
         Report { interrupted: true, .. } => Exit::Interrupted,
         _ if fail_on_findings && !report.findings.is_empty() => Exit::Findings,

@@ -97,6 +97,14 @@ impl Measured {
         Counter { covered, total: self.totals[method as usize].instructions }
     }
 
+    /// Their positions in the method, sorted.
+    pub fn covered_instructions(&self, method: u32) -> Vec<u32> {
+        let covered = self.methods.get(&method).into_iter().flat_map(|covered| &covered.instructions);
+        let mut covered: Vec<u32> = covered.copied().collect();
+        covered.sort_unstable();
+        covered
+    }
+
     /// Whether any of the method's instructions on this line is covered.
     pub fn covers_line(&self, method: u32, line: u32) -> bool {
         self.methods.get(&method).is_some_and(|covered| covered.lines.contains(&line))

@@ -20,14 +20,14 @@ use jvm_interp::classfile::Origin;
 
 use crate::error::{Result, bad_input};
 use crate::host::{HelperJvms, Jdk};
-use crate::project::{MethodRule, Pattern, Prepared, Project, Request};
-use crate::report::Report;
+use crate::project::{MethodRule, Pattern, Prepared, Project, Request, Unit};
+use crate::report::{Report, Shard};
 use crate::runner::World;
-use crate::search::SearchOptions;
+use crate::search::{SearchOptions, stable_hash};
 pub use store::write_atomically;
 pub use trial::search_only;
 pub use witness::Witness;
-pub use workers::Workers;
+pub use workers::{Workers, on_large_stack};
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
 
@@ -47,6 +47,8 @@ pub struct Options {
     pub rules: Vec<MethodRule>,
     pub opaque: Vec<Pattern>,
     pub earlier_tests: EarlierTests,
+    /// The part of the units that gets tests. The others still decide what is watched and covered.
+    pub shard: Option<Shard>,
 }
 
 /// What becomes of the tests that an earlier run wrote.
@@ -148,14 +150,19 @@ fn run(
     subjects::check_rules(&job, &project.units)?;
     opaque::check_patterns(&job, &project.units)?;
     store::check_folder(&job.out)?;
-    monitor.start(project.units.iter().map(|unit| unit.targets.len()).sum());
-    let outcomes = job
-        .workers
-        .map(project.units.iter().collect(), |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
+    let is_own = |unit: &&Unit| options.shard.is_none_or(|shard| shard.has(stable_hash(0, &unit.class.name)));
+    let units: Vec<&Unit> = project.units.iter().filter(is_own).collect();
+    monitor.start(units.iter().map(|unit| unit.targets.len()).sum());
+    let outcomes = job.workers.map(units, |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
     drivers::write_stand_ins(&job, project)?;
-    let report = summary::report(&job, jdk, &outcomes);
-    match report.stops.iter().find(|stop| stop.kind == "missing").filter(|_| report.tests == 0) {
+    let report = summary::report(&job, jdk, &project.units, &outcomes);
+    match report
+        .stops
+        .iter()
+        .find(|stop| stop.kind == "missing")
+        .filter(|_| report.tests == 0 && options.shard.is_none())
+    {
         Some(stop) => Err(bad_input!("{} {}. Name its folder or jar with --classpath.", stop.class, stop.message)),
         None => Ok(report),
     }

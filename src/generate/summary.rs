@@ -1,5 +1,7 @@
 //! Puts the units' outcomes together as the report.
 
+mod shard;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -11,6 +13,7 @@ use super::Job;
 use super::unit::UnitOutcome;
 use crate::coverage::Measured;
 use crate::host::Jdk;
+use crate::project::Unit;
 use crate::report::{self, Report, VerdictKind, name_of};
 use crate::search::{Found, Verdict, code_of};
 use crate::suite::{Incident, Mismatch};
@@ -37,7 +40,7 @@ struct Summary<'a> {
     reachable: FxHashSet<u32>,
 }
 
-pub fn report(job: &Job, jdk: &Jdk, outcomes: &[UnitOutcome]) -> Report {
+pub fn report(job: &Job, jdk: &Jdk, units: &[Unit], outcomes: &[UnitOutcome]) -> Report {
     let summary = Summary::new(job, outcomes);
     let classes: BTreeMap<&str, &Arc<ClassFile>> =
         outcomes.iter().flat_map(|outcome| &outcome.unit.covered).map(|class| (&*class.name, class)).collect();
@@ -67,6 +70,7 @@ pub fn report(job: &Job, jdk: &Jdk, outcomes: &[UnitOutcome]) -> Report {
         regressions: all(|outcome| outcome.suite.regressions.clone()).into_iter().map(regression).collect(),
         differences: all(|outcome| outcome.suite.differences.clone()).into_iter().map(difference).collect(),
         faults: outcomes.iter().flat_map(|outcome| outcome.faults.clone()).collect(),
+        shard: options.shard.map(|shard| summary.shard_record(shard, units)),
         out: job.out.clone(),
     }
 }

@@ -4,8 +4,17 @@ use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{Builder, Scope};
 
+use crate::error::{Error, Result};
+
 /// Z3 recurses on the depth of a term.
 const STACK_SIZE: usize = 64 << 20;
+
+/// The calling thread's stack is too small on some systems.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let ended =
+        std::thread::scope(|scope| Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()?.join().ok());
+    ended.unwrap_or_else(|| Err(Error::Fault("it panicked".to_owned())))
+}
 
 pub struct Workers {
     /// It dips below zero when a thread that lent its place goes on before the borrower has ended.

@@ -2,6 +2,7 @@
 //!
 //! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
 
+mod shard;
 mod table;
 mod terminal;
 
@@ -12,6 +13,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use crate::coverage::Counter;
+use crate::error::{Error, Result, bad_input};
+pub use shard::{MethodShare, OpenBranch, Shard, ShardRecord, merge};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};
 
@@ -38,6 +41,8 @@ pub struct Report {
     pub regressions: Vec<Regression>,
     pub differences: Vec<Difference>,
     pub faults: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardRecord>,
     /// The folder that `files` are in.
     #[serde(skip)]
     pub out: PathBuf,
@@ -182,6 +187,22 @@ pub struct Difference {
     pub interpreter: String,
     pub jvm: String,
     pub cause: String,
+}
+
+impl Report {
+    /// A run that has a report may still have failed on some class.
+    pub fn check_success(&self) -> Result<()> {
+        if !self.faults.is_empty() {
+            return Err(Error::Fault(self.faults.join("\n")));
+        }
+        match self.files.iter().find(|file| file.state == FileState::Foreign) {
+            Some(file) => Err(bad_input!(
+                "{} was not written by polywalk, so it is left alone. Move it, or choose another --out.",
+                self.out.join(&file.path).display()
+            )),
+            None => Ok(()),
+        }
+    }
 }
 
 impl Class {

@@ -70,7 +70,7 @@ fn table(report: &Report) -> Table {
     let fraction = |counter: Counter| {
         if counter.total == 0 { "-".to_owned() } else { format!("{}/{}", counter.covered, counter.total) }
     };
-    let seconds = |time: Duration| format!("{:.2} s", time.as_secs_f64());
+    let seconds = |time: Duration| if time.is_zero() { "-".to_owned() } else { format!("{:.2} s", time.as_secs_f64()) };
     let is_shown = |method: &&Method| method.target || (method.is_expected && method.branches.total > 0);
     let mut table = Table::new(&["", "Branches", "Tests", "Time"]);
     for class in report.classes.iter().filter(|class| class.methods.iter().any(|method| is_shown(&method))) {
@@ -147,6 +147,7 @@ fn conclusion(report: &Report) -> String {
         }
         [] => text += "No test file was written.\n",
         [only] => text += &format!("Wrote {}\n", report.out.join(&only.path).display()),
+        _ if report.out.as_os_str().is_empty() => text += &format!("Wrote {} test classes\n", written.len()),
         _ => text += &format!("Wrote {} test classes to {}\n", written.len(), report.out.display()),
     }
     text

@@ -339,6 +339,7 @@ impl Search {
 
     fn note_stop(&mut self, input: &Input, end: &End) {
         let (kind, reason, location) = match end {
+            End::Stopped(Stop::Abandoned) => return self.found.assumed_away.extend(self.runner.all_marks()),
             End::Stopped(stop) => {
                 let (kind, reason) = describe_stop(stop);
                 (kind, reason, self.runner.blame(&self.runner.vm.stop_trace()))

@@ -106,6 +106,7 @@ fn ulp_of(value: &Value) -> f64 {
 
 impl Builder<'_> {
     pub(super) fn observe_and_confirm(&mut self, script: Script) -> Result<Option<Confirmed>> {
+        let script = self.runner.without_unread_inputs(script);
         let mut script = self.observe(script);
         let is_observed = script.steps.len() > script.call + 1;
         let confirmed = self.confirm(&script)?;

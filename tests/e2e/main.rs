@@ -2,12 +2,15 @@
 
 mod corpus;
 mod corpus_witnesses;
+mod drivers;
 mod findings;
 mod inputs;
 mod judge;
 mod libraries;
 mod needles;
 mod pitfalls;
+mod product;
 mod refusals;
 mod repository;
 mod sandbox;
+mod shards;

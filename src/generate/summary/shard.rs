@@ -1,0 +1,57 @@
+//! What a shard's report needs so that it can be merged.
+
+use super::{Summary, dotted};
+use crate::project::Unit;
+use crate::report::{MethodShare, OpenBranch, Shard, ShardRecord};
+use crate::search::{code_of, stable_hash};
+
+impl Summary<'_> {
+    /// `units` are those of all shards.
+    pub(super) fn shard_record(&self, shard: Shard, units: &[Unit]) -> ShardRecord {
+        let keys = 0..self.job.world.map.methods().len() as u32;
+        let has_share = |key: &u32| self.expected.contains(key) || self.measured.instructions(*key).covered > 0;
+        ShardRecord {
+            shard,
+            run: format!("{:016x}", self.hash_of_run(units)),
+            methods: keys.filter(has_share).map(|key| self.share(key)).collect(),
+        }
+    }
+
+    /// Of what decides the results and is the same on every machine, which paths are not.
+    fn hash_of_run(&self, units: &[Unit]) -> u64 {
+        let (options, map) = (self.job.options, &self.job.world.map);
+        let (search, checks) = (&options.search, &options.search.checks);
+        let settings = format!(
+            "{} {:?} {:?} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            (search.strategy, &search.solver, options.time, self.job.junit),
+            (checks.overflow, checks.nan, checks.infinity),
+            (map.methods().len(), map.branches().len(), map.edges().len()),
+        );
+        let targets = units.iter().flat_map(|unit| &unit.targets);
+        targets.fold(stable_hash(search.seed, &settings), |hash, target| {
+            stable_hash(hash, &format!("{}#{}", target.class.name, target.label()))
+        })
+    }
+
+    fn share(&self, key: u32) -> MethodShare {
+        let (map, target) = (&self.job.world.map, self.target(key));
+        let all = map.methods()[key as usize].branches.clone();
+        let (covered, open): (Vec<u32>, Vec<u32>) = all.clone().partition(|&branch| self.measured.is_covered(branch));
+        let open = open.into_iter().zip(self.uncovered(key)).map(|(branch, uncovered)| OpenBranch {
+            branch: branch - all.start,
+            searched: self.verdicts.contains_key(&branch),
+            uncovered,
+        });
+        let lines = code_of(map, key).lines.iter().map(|entry| entry.1);
+        MethodShare {
+            class: dotted(&target.class.name),
+            name: target.method().name.clone(),
+            descriptor: target.method().descriptor.clone(),
+            branches: covered.into_iter().map(|branch| branch - all.start).collect(),
+            instructions: self.measured.covered_instructions(key),
+            lines: lines.filter(|&line| self.measured.covers_line(key, line)).collect(),
+            uncovered: self.expected.contains(&key).then(|| open.collect()),
+        }
+    }
+}
