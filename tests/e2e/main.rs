@@ -14,3 +14,4 @@ mod refusals;
 mod repository;
 mod sandbox;
 mod shards;
+mod studies;

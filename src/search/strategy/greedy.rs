@@ -159,6 +159,7 @@ mod tests {
     //! The worked example of the paper's section 4.2, with the figures that follow from its equations.
 
     use super::super::super::chain::{Chain, State};
+    use super::super::{Run, StrategyKind};
     use super::*;
 
     /// The paper's states 1 to 8 are 0 to 7 here.
@@ -194,8 +195,10 @@ mod tests {
         let candidate =
             |state, cost| Candidate { node: state, lead: Lead::To(state), cost, effort: 0, promise: Promise::Plain };
         let candidates = [candidate(1, 4.0), candidate(3, 50.0), candidate(5, 50.0)];
-        for tests in 1..=10 {
-            let mut greedy = Greedy::default();
+        let kinds = [StrategyKind::Greedy, StrategyKind::Greedy2018];
+        for (tests, kind) in (1..=10).flat_map(|tests| kinds.map(|kind| (tests, kind))) {
+            let mut greedy = kind.new_strategy(0, 8);
+            greedy.begin_run(&Run { gain: 4, distances: &[] });
             candidates.into_iter().for_each(|candidate| greedy.offer(candidate));
             let chain = &figure_1_after(tests);
             let view = View {

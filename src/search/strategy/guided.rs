@@ -18,27 +18,42 @@ const ALPHA: f64 = 0.75;
 /// Algorithms 1 and 2 of Wang et al.: a random test or a path to an open state, by reward for cost.
 #[derive(Default)]
 pub struct PublishedGreedy {
-    /// By the state that they end in, cheapest first. The bits of positive doubles are in their order.
-    paths: IndexMap<StateId, BinaryHeap<Reverse<(u64, NodeId)>>, FxBuildHasher>,
+    /// By where they end, cheapest first. The bits of positive doubles are in their order.
+    paths: IndexMap<End, BinaryHeap<Reverse<(u64, NodeId)>>, FxBuildHasher>,
+    /// The paper's graph has the library's branches too. Here one counts as uncovered until a solution has taken it.
+    taken: FxHashSet<End>,
+    last_picked: Option<End>,
 }
 
+/// A lead, and for a branch outside the graph, how many such came just before it.
+type End = (Lead, usize);
+
 impl Order for PublishedGreedy {
-    fn added(&mut self, fork: &Fork, _: &Frontier) {
-        if let Lead::To(state) = fork.lead() {
-            self.paths.entry(state).or_default().push(Reverse((fork.candidate.cost.to_bits(), fork.node())));
-        }
+    fn added(&mut self, fork: &Fork, frontier: &Frontier) {
+        let before = frontier.path.iter().rev().take_while(|step| fork.lead() == Lead::After(step.1)).count();
+        self.paths
+            .entry((fork.lead(), before))
+            .or_default()
+            .push(Reverse((fork.candidate.cost.to_bits(), fork.node())));
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
+        let has_reached = matches!(frontier.last_solve, Some((_, Fate::Reached)));
+        self.taken.extend(self.last_picked.take().filter(|_| has_reached));
         let mut best = (Pick::RandomTest, view.chain.reward(0));
-        for (&state, paths) in self.paths.iter_mut().filter(|(state, _)| view.chain.is_open(**state)) {
+        for (&end, paths) in &mut self.paths {
+            let reward = match end.0 {
+                Lead::To(state) if view.chain.is_open(state) => view.chain.reward(state),
+                Lead::After(state) if !self.taken.contains(&end) => 1.0 + view.chain.reward(state),
+                _ => continue,
+            };
             while paths.peek().is_some_and(|Reverse((_, node))| !frontier.is_pending(*node)) {
                 paths.pop();
             }
             let Some(&Reverse((cost, node))) = paths.peek() else { continue };
-            let rate = view.chain.reward(state) / (f64::from_bits(cost) / view.test_cost);
+            let rate = reward / (f64::from_bits(cost) / view.test_cost);
             if rate > best.1 {
-                best = (Pick::Solve(node), rate);
+                (best, self.last_picked) = ((Pick::Solve(node), rate), Some(end));
             }
         }
         Some(best.0)

@@ -6,6 +6,8 @@ mod every_path;
 mod greedy;
 mod guided;
 mod rival;
+#[cfg(test)]
+mod tests;
 
 use super::chain::{Chain, StateId};
 use super::tree::NodeId;

@@ -69,6 +69,8 @@ fn optimum_of(model: &Model) -> Result<Optimum<'_>> {
 }
 
 /// The paper's Table 1. The outcomes of each size are together.
+///
+/// It divides mean by mean: a mean of ratios would be ruled by the chains that a few random tests cover.
 pub fn relative_costs(outcomes: &[Outcome]) -> Sheet {
     let groups: Vec<&[Outcome]> = outcomes.chunk_by(|a, b| a.states == b.states).collect();
     let header = groups.iter().map(|group| format!("{} states", group[0].states));
@@ -76,10 +78,10 @@ pub fn relative_costs(outcomes: &[Outcome]) -> Sheet {
     sheet.add("optimal", groups.iter().map(|_| "1".to_owned()));
     for (index, Cost { name, .. }) in outcomes.iter().take(1).flat_map(|outcome| &outcome.strategies).enumerate() {
         let cell = |group: &&[Outcome]| {
-            let costs = || group.iter().map(|outcome| (&outcome.strategies[index], outcome.optimum));
-            let sum: f64 = costs().map(|(cost, optimum)| cost.mean / optimum).sum();
-            let variance: f64 = costs().map(|(cost, optimum)| (cost.standard_error / optimum).powi(2)).sum();
-            format!("{:.2} ± {:.2}", sum / group.len() as f64, variance.sqrt() / group.len() as f64)
+            let costs = || group.iter().map(|outcome| &outcome.strategies[index]);
+            let optimum: f64 = group.iter().map(|outcome| outcome.optimum).sum();
+            let variance: f64 = costs().map(|cost| cost.standard_error * cost.standard_error).sum();
+            format!("{:.2} ± {:.2}", costs().map(|cost| cost.mean).sum::<f64>() / optimum, variance.sqrt() / optimum)
         };
         sheet.add(name, groups.iter().map(cell));
     }
