@@ -84,6 +84,12 @@ pub fn class_types(class: &ClassFile) -> (Vec<String>, Vec<Generic>) {
     })
 }
 
+/// The first bound of each of a class's type parameters.
+pub fn class_bounds(class: &ClassFile) -> Vec<Generic> {
+    let parameters = class.signature.as_deref().and_then(|text| Reader(text).type_parameters());
+    parameters.into_iter().flatten().map(|(_, bound)| bound).collect()
+}
+
 pub fn is_generic(class: &ClassFile) -> bool {
     class.signature.as_deref().is_some_and(|text| text.starts_with('<'))
 }

@@ -6,7 +6,7 @@ use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, Kind, MemberRef, S
 use jvm_interp::{Bits, MethodType, Num, Op, Prim, Relation, Type};
 use serde::{Deserialize, Serialize};
 
-use crate::generic::{Generic, class_types, method_types};
+use crate::generic::{Generic, class_bounds, class_types, method_types};
 use crate::scope::{OBJECT, Scope, Target};
 use crate::spelling;
 
@@ -87,7 +87,12 @@ impl Lambda {
             Some(Type::Class(name)) => name,
             _ => Prim::Double.box_class().to_owned(),
         };
-        let type_arguments: Vec<String> = (0..class_types(&class).0.len()).map(argument).collect();
+        let within_bound = |(position, bound): (usize, Generic)| {
+            let Generic::Class(bound, _) = bound else { return None };
+            Some(argument(position)).filter(|class| scope.class_path.is_subtype(class, &bound))
+        };
+        let type_arguments: Vec<String> =
+            class_bounds(&class).into_iter().enumerate().map(within_bound).collect::<Option<_>>()?;
         let bindings = bindings(scope, interface, &type_arguments, &target.class.name, 0)?;
         let operand = |ty: &Generic| Operand::of(&substitute(ty, &bindings)?);
         let (parameters, result) = method_types(target.method());

@@ -9,6 +9,7 @@ mod catalog;
 mod driven;
 mod generic;
 mod getters;
+mod hints;
 mod java;
 mod lambda;
 mod plan;

@@ -74,8 +74,9 @@ struct Job<'a> {
 impl Job<'_> {
     fn add(&mut self, source: &Path) -> Result<(String, String)> {
         let text = decode_text(&fs::read(source).map_err(|cause| Error::io("read", source, &cause))?);
-        let name = source.file_name().unwrap_or_default();
-        let copy = Path::new("sources").join(self.copies.len().to_string()).join(name);
+        // javac takes no `Foo.JAVA`.
+        let name = Path::new(source.file_name().unwrap_or_default()).with_extension("java");
+        let copy = Path::new("sources").join(self.copies.len().to_string()).join(&name);
         write_file(&self.folder.join(&copy), &text)?;
         self.copies.push((source.to_owned(), copy));
 
