@@ -9,7 +9,7 @@ use super::options::Common;
 use super::progress::Progress;
 use super::{Exit, check_report_path, conclude, print, write_json};
 use crate::error::{Error, Result, bad_input};
-use crate::generate::{EarlierTests, generate, write_atomically};
+use crate::generate::{EarlierTests, write_atomically};
 use crate::project::Config;
 use crate::report::{Class, Counter, Report, Table, percent};
 
@@ -123,7 +123,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         write_atomically(&path, text_of(source))?;
         options.request.sources.push(path);
     }
-    let report = generate(&options, &Progress::new())?;
+    let (report, pages) = arguments.common.html.generate(&options, &Progress::new())?;
 
     let scores: Vec<Score> = programs.iter().map(|program| score(program, &report)).collect();
     let weighted_coverage = weighted_coverage(&scores);
@@ -133,5 +133,6 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         table(&scores)
     ));
     write_json(report_path, &CorpusReport { report: &report, programs: &scores, weighted_coverage })?;
+    pages.write(&options, &report)?;
     conclude(&report, false)
 }

@@ -7,7 +7,7 @@ use super::options::Common;
 use super::progress::Progress;
 use super::{Exit, check_report_path, conclude, print, write_json};
 use crate::error::Result;
-use crate::generate::{EarlierTests, Options, generate};
+use crate::generate::{EarlierTests, Options};
 use crate::project::{Check, Config, MethodRule, Pattern, Request};
 use crate::report::{Shard, describe};
 use crate::search::{Range, Restrictions};
@@ -148,9 +148,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let (mut options, progress) = (arguments.options(&config)?, Progress::new());
     options.read_jpf_files(&progress)?;
     options.search.solver.kind = arguments.common.searching.solver.unwrap_or(options.search.solver.kind);
-    let report = generate(&options, &progress)?;
+    let (report, pages) = arguments.common.html.generate(&options, &progress)?;
     drop(progress);
     print(&describe(&report));
     write_json(report_path, &report)?;
+    pages.write(&options, &report)?;
     conclude(&report, arguments.fail_on_findings || config.fail_on_findings)
 }

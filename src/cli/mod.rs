@@ -5,6 +5,7 @@ mod completions;
 mod corpus;
 mod explain;
 mod generate;
+mod html;
 mod merge;
 mod options;
 mod progress;

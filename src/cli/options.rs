@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use driver_gen::Junit;
 
+use super::html::Html;
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
 use crate::project::Config;
@@ -25,6 +26,8 @@ pub struct Common {
     /// The JUnit version of the tests [default: the project's, else 5]
     #[arg(long, value_name = "4|5", value_parser = clap::value_parser!(u8).range(4..=5))]
     junit: Option<u8>,
+    #[command(flatten)]
+    pub html: Html,
     #[command(flatten)]
     pub searching: Searching,
 }

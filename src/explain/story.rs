@@ -77,11 +77,20 @@ impl Story<'_> {
                 }
                 Deed::Run(run) => {
                     text += &self.run(run);
+                    text += &labelled("diverges", self.divergence(step, wanted, run));
                     text += &labelled("gains", [self.gains(&run.gained)]);
                 }
             }
         }
         text
+    }
+
+    /// A boundary's constraint is no branch, so a run need not have it in its path.
+    fn divergence(&self, step: &Step, wanted: Option<&[Constraint]>, run: &Run) -> Option<String> {
+        let Reason::Solve { purpose: Purpose::Branch(_) | Purpose::Detour, .. } = step.reason else { return None };
+        let taken = run.condition.as_ref()?;
+        let missed = wanted?.iter().find(|constraint| !taken.contains(constraint))?;
+        Some(format!("it was meant to take {}", self.words.constraint(missed)))
     }
 
     fn reason(&self, reason: &Reason) -> (String, Option<String>) {

@@ -157,7 +157,7 @@ fn quoted(argument: &str) -> String {
 }
 
 /// The dotted name in the package declaration, which can only follow comments.
-fn declared_package(source: &str) -> String {
+pub fn declared_package(source: &str) -> String {
     let mut code = String::new();
     let mut rest = source;
     while let Some(letter) = rest.chars().next().filter(|letter| !matches!(letter, ';' | '{')) {

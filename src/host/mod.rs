@@ -10,6 +10,6 @@ mod wire;
 
 pub use helper::HelperJvms;
 pub use jars::Jars;
-pub use javac::{Compiled, compile, decode_text};
+pub use javac::{Compiled, compile, declared_package, decode_text};
 pub use jdk::Jdk;
 pub use judge::{Counts, Judge, Judged, Status};

@@ -26,6 +26,7 @@ pub use drivers::is_concrete;
 use drivers::jpf::{Entry, JpfFile};
 use drivers::{Drivers, Survey, stand_ins};
 use files::Inputs;
+pub use files::sources_in;
 pub use pattern::Pattern;
 
 /// What to test, in the user's words.

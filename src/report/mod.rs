@@ -2,6 +2,7 @@
 //!
 //! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
 
+mod html;
 mod shard;
 mod table;
 mod terminal;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
+pub use html::{HtmlOptions, Site};
 pub use shard::{MethodShare, OpenBranch, Shard, ShardRecord, merge};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};

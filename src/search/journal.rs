@@ -309,7 +309,8 @@ impl Search {
                 Merit::Branch(branch) => Some(Gain { branch, work: self.found.effort.work, is_by_solving }),
                 _ => None,
             }));
-            let is_edge = |&mark: &u32| (mark as usize) < self.world.map.edges().len();
+            let is_edge =
+                |&mark: &u32| self.world.map.edges().get(mark as usize).is_some_and(|edge| edge.branch.is_some());
             let edges = self.runner.marks().iter().copied().filter(is_edge).collect();
             let condition = leaf.map(|leaf| self.tree.condition(leaf));
             journal.add(Deed::Run(Run { values: values.clone(), edges, condition, ending, gained }));

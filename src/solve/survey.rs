@@ -13,6 +13,7 @@ use super::{Functions, Query};
 pub struct Ground {
     /// Whether it is within the domains and the linear inequalities. Equalities have no area, so they have `sides`.
     pub is_in_polytope: bool,
+    pub is_solution: bool,
     /// The published walk's error of the non-linear constraints.
     pub error: f64,
     /// For the linear equalities and for the others, a bit for each whose left side is the greater.
@@ -42,7 +43,8 @@ pub fn survey(
 }
 
 fn ground(machine: &Machine) -> Ground {
-    let mut ground = Ground { is_in_polytope: machine.is_within_domains(), ..Ground::default() };
+    let mut ground =
+        Ground { is_in_polytope: machine.is_within_domains(), is_solution: machine.is_solved(), ..Ground::default() };
     for (position, goal) in machine.problem.goals.iter().enumerate() {
         let is_equality = goal.comparison.relation == Relation::Eq;
         if is_equality {

@@ -1,0 +1,140 @@
+//! The first page: the summary, the findings and the classes.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+
+use super::code::{Listings, verdict_name};
+use super::folder::PAGES;
+use super::layout::{self, card, coverage_cells};
+use super::{Gathered, plot};
+use crate::report::{Class, Counter, Incident, Report, percent};
+
+/// With more classes than this, each package is folded.
+const MAX_OPEN_CLASSES: usize = 60;
+/// With more rows than this, a table of incidents is folded.
+const MAX_OPEN_ROWS: usize = 20;
+
+pub fn page(report: &Report, gathered: &Gathered, listings: &Listings) -> String {
+    let gains = gathered.gains.values().filter(|gain| gathered.tests.contains_key(&gain.branch)).copied().collect();
+    let (settings, versions) = (&report.settings, &report.versions);
+    let body = html! {
+        @if report.interrupted { p.note.finding { "The run was interrupted, so this is only a part." } }
+        @for fault in &report.faults { p.note.finding { "A fault of polywalk's: " (fault) } }
+        (cards(report))
+        (incidents("Suspected faults", &report.findings, listings, true))
+        (changes(report))
+        h2 { "Classes" }
+        (classes(report, listings))
+        h2 { "Coverage over time" }
+        (plot::coverage_over_time(gains, report.branches.total, "Each method's search has a clock of its own."))
+        (incidents("Runs that could not finish", &report.stops, listings, false))
+        footer {
+            "Strategy " (settings.strategy) ", solver " (settings.solver) ", seed " (settings.seed) ". polywalk "
+            (versions.polywalk) ", Java " (versions.java) ", " (versions.z3) ", " (versions.processor) "."
+        }
+    };
+    layout::index_page("Test report", body)
+}
+
+fn cards(report: &Report) -> Markup {
+    let mut verdicts: BTreeMap<&str, usize> = BTreeMap::new();
+    for branch in report.classes.iter().flat_map(|class| &class.uncovered) {
+        *verdicts.entry(verdict_name(branch.verdict)).or_default() += 1;
+    }
+    let Counter { covered, total } = report.branches;
+    html! {
+        div.cards {
+            (card(&format!("{:.1}%", percent(report.branches)), &format!("{covered} of {total} branches covered")))
+            (card(&report.tests.to_string(), "tests"))
+            (card(&report.findings.len().to_string(), "suspected faults"))
+            @for (verdict, count) in verdicts { (card(&count.to_string(), &format!("uncovered: {verdict}"))) }
+        }
+    }
+}
+
+fn section(title: &str, rows: usize, table: Markup) -> Markup {
+    html! {
+        @if rows > 0 {
+            h2 { (title) }
+            @if rows > MAX_OPEN_ROWS { details { summary { "Show all " (rows) } (table) } } @else { (table) }
+        }
+    }
+}
+
+fn incidents(title: &str, incidents: &[Incident], listings: &Listings, are_anchored: bool) -> Markup {
+    let row = |(number, incident): (usize, &Incident)| {
+        let place = match (&incident.source_file, incident.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            _ => format!("{}#{}", incident.class, incident.method),
+        };
+        html! {
+            tr {
+                td.whole {
+                    @if let Some(page) = listings.page_of(&incident.class) {
+                        a href={ (PAGES) "/" (page) @if are_anchored { "#f" (number) } } { (place) }
+                    } @else { (place) }
+                }
+                td.whole { (incident.kind) } td { (incident.message) } td { code { (incident.call) } }
+            }
+        }
+    };
+    let table = html! {
+        table.data {
+            tr { th { "Place" } th { "Kind" } th { "What happens" } th { "Input" } }
+            @for incident in incidents.iter().enumerate() { (row(incident)) }
+        }
+    };
+    section(title, incidents.len(), table)
+}
+
+fn changes(report: &Report) -> Markup {
+    let table = html! {
+        table.data {
+            tr { th { "Test" } th { "Call" } th { "Gave" } th { "Now" } th { "The test was" } }
+            @for change in &report.regressions {
+                tr { td { (change.test) } td { code { (change.call) } } td { (change.expected) } td { (change.actual) } td { (change.action) } }
+            }
+        }
+    };
+    section("Changed results", report.regressions.len(), table)
+}
+
+fn classes(report: &Report, listings: &Listings) -> Markup {
+    if report.classes.len() <= MAX_OPEN_CLASSES {
+        return class_table(&report.classes.iter().collect::<Vec<_>>(), 0, listings);
+    }
+    let mut packages: BTreeMap<&str, Vec<&Class>> = BTreeMap::new();
+    for class in &report.classes {
+        packages.entry(class.name.rfind('.').map_or("", |end| &class.name[..=end])).or_default().push(class);
+    }
+    html! {
+        @for (package, classes) in &packages {
+            @let branches: Counter = classes.iter().map(|class| class.branches).sum();
+            details.package {
+                summary {
+                    span.name { @if package.is_empty() { "(default package)" } @else { (package.trim_end_matches('.')) } }
+                    span.number { (branches.covered) "/" (branches.total) }
+                    (layout::bar(branches))
+                }
+                (class_table(classes, package.len(), listings))
+            }
+        }
+    }
+}
+
+/// The first `skipped` bytes of each name are left out.
+fn class_table(classes: &[&Class], skipped: usize, listings: &Listings) -> Markup {
+    html! {
+        table.data {
+            tr { th { "Class" } th.number { "Branches" } th {} th.number { "Instructions" } th {} th.number { "Tests" } }
+            @for class in classes {
+                tr {
+                    td { a href=[listings.page_of(&class.name).map(|page| format!("{PAGES}/{page}"))] { (&class.name[skipped..]) } }
+                    (coverage_cells(class.branches)) (coverage_cells(class.instructions))
+                    td.number { (class.tests) }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The report as static pages, with no script. docs/html-report.md describes them.
+//!
+//! Pages are written with `maud`, which escapes all text.
+
+mod bytecode;
+mod code;
+mod folder;
+mod highlight;
+mod index;
+mod layout;
+mod plot;
+mod search;
+mod sources;
+mod tests_page;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use driver_gen::Junit;
+
+use super::Report;
+use crate::coverage::CoverageMap;
+use crate::error::Result;
+use crate::explain::Words;
+use crate::generate::{Options, Witness};
+use crate::project::Unit;
+use crate::runner::World;
+use crate::search::{Gain, Inquiry, Journal, Subject, Task};
+use crate::suite::Suite;
+use sources::Sources;
+use tests_page::TestLink;
+
+/// Enough to have a walk to show where none gains anything.
+const IDLE_STEPS: usize = 40;
+
+#[derive(Clone, Debug, Default)]
+pub struct HtmlOptions {
+    pub folder: PathBuf,
+    /// Folders and jars in which to look for sources first.
+    pub sources: Vec<PathBuf>,
+    /// The variables on which walks are drawn.
+    pub axes: Vec<String>,
+}
+
+/// Gathers the pages as a run goes, so that no search's journal outlives it.
+pub struct Site {
+    options: HtmlOptions,
+    gathered: Mutex<Gathered>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    /// By file name.
+    pages: BTreeMap<String, String>,
+    map: Option<Arc<CoverageMap>>,
+    class_path: Vec<PathBuf>,
+    /// By branch.
+    tests: BTreeMap<u32, TestLink>,
+    /// By branch, the soonest that any search got to it.
+    gains: BTreeMap<u32, Gain>,
+    /// The searches' pages by their method's key, with whether they have a walk.
+    searches: BTreeMap<u32, (String, bool)>,
+    has_found_axes: bool,
+}
+
+impl Site {
+    /// Refuses, before the work begins, a folder in which the report would replace someone else's files.
+    pub fn new(options: HtmlOptions) -> Result<Site> {
+        folder::check(&options.folder)?;
+        sources::check(&options.sources)?;
+        Ok(Site { options, gathered: Mutex::default() })
+    }
+
+    fn gathered(&self) -> MutexGuard<'_, Gathered> {
+        self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let axes = &self.options.axes;
+        (!axes.is_empty() && !self.gathered().has_found_axes)
+            .then(|| format!("no walk has both {}, so other variables are drawn", axes.join(" and ")))
+    }
+
+    /// Writes the pages, and gives the path of the first.
+    pub fn write(self, run: &Options, report: &Report) -> Result<PathBuf> {
+        let mut gathered = std::mem::take(&mut *self.gathered());
+        let map = gathered.map.clone().unwrap_or_else(|| Arc::new(CoverageMap::new(&[])));
+        let sources = Sources::new(&self.options.sources, run, &gathered.class_path);
+        let listings = code::Listings::new(&map, report, &gathered);
+        let (index, code) = (index::page(report, &gathered, &listings), listings.pages(&sources));
+        gathered.pages.extend(code);
+        folder::write(&self.options.folder, &index, &gathered.pages)?;
+        Ok(self.options.folder.join(folder::INDEX))
+    }
+}
+
+impl Witness for Site {
+    fn prepare(&self, subject: &mut Subject) -> Result<()> {
+        subject.inquiry = Some(Inquiry { task: Task::Cover, idle_steps: IDLE_STEPS });
+        Ok(())
+    }
+
+    fn searched(&self, unit: &Unit, subject: &Subject, journal: &Journal) {
+        let key = subject.goals.key_of(&subject.plan.target).filter(|_| journal.paths.len() > 1);
+        let page = key.map(|key| {
+            let words = Words::new(&unit.scope, subject, journal);
+            let walks = walk::choose(&words, &self.options.axes);
+            let has_axes = walks.iter().any(|walk| walk.has_axes(&self.options.axes));
+            (key, search::page(&words, key, &walks), !walks.is_empty(), has_axes)
+        });
+        let mut gathered = self.gathered();
+        for &gain in &journal.gains {
+            let known = gathered.gains.entry(gain.branch).or_insert(gain);
+            *known = std::cmp::min_by_key(*known, gain, |gain| (gain.work, gain.is_by_solving));
+        }
+        if let Some((key, page, has_walk, has_axes)) = page {
+            let member = subject.plan.target.member();
+            let name = layout::file_name("search", &format!("{}.{}{}", member.class, member.name, member.descriptor));
+            gathered.searches.insert(key, (name.clone(), has_walk));
+            gathered.pages.insert(name, page);
+            gathered.has_found_axes |= has_axes;
+        }
+    }
+
+    fn tested(&self, world: &World, unit: &Unit, suite: &Suite, junit: Junit) {
+        let (page, links) = (tests_page::page(unit, suite, junit), tests_page::links(world, unit, suite));
+        let mut gathered = self.gathered();
+        gathered.map = Some(world.map.clone());
+        gathered.class_path = world.class_path.entries().to_vec();
+        if !suite.tests.is_empty() {
+            gathered.pages.insert(tests_page::name(&unit.class.name), page);
+        }
+        for (branch, link) in links {
+            if gathered.tests.get(&branch).is_none_or(|known| link < *known) {
+                gathered.tests.insert(branch, link);
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs the commands in the `console` blocks of the README and the labs, and checks the output that they show.
+//!
+//! A command is a line that starts with `$ `. In its output, `...` stands for any part of a line, or for any lines
+//! if it stands alone. Times, the width of spaces and blank lines don't count.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use common::{files_in, jdks, root};
+
+/// Each command, with the lines that are shown after it.
+fn commands(document: &str) -> Vec<(String, Vec<&str>)> {
+    let (mut commands, mut is_in_block) = (Vec::<(String, Vec<&str>)>::new(), false);
+    for line in document.lines().map(str::trim) {
+        match line.strip_prefix("$ ") {
+            _ if line.starts_with("```") => is_in_block = line == "```console",
+            _ if !is_in_block => {}
+            Some(command) => commands.push((command.to_owned(), Vec::new())),
+            None => match commands.last_mut().expect("a block starts with a command") {
+                (command, _) if command.ends_with('\\') => *command += &format!("\n{line}"),
+                (_, shown) => shown.push(line),
+            },
+        }
+    }
+    commands
+}
+
+fn normalised<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let normalise = |line: &str| {
+        let mut words: Vec<&str> = line.split_whitespace().collect();
+        for position in 1..words.len() {
+            if matches!(words[position].trim_end_matches(['.', ',', ')']), "s" | "ms") && words[position - 1].parse::<f64>().is_ok() {
+                words[position - 1] = "TIME";
+            }
+        }
+        words.join(" ")
+    };
+    lines.into_iter().map(normalise).filter(|line| !line.is_empty()).collect()
+}
+
+fn line_matches(shown: &str, line: &str) -> bool {
+    let Some((start, rest)) = shown.split_once("...") else { return shown == line };
+    line.strip_prefix(start).is_some_and(|line| (0..=line.len()).filter_map(|at| line.get(at..)).any(|end| line_matches(rest, end)))
+}
+
+fn lines_match(shown: &[String], lines: &[String]) -> bool {
+    match shown {
+        [] => lines.is_empty(),
+        [first, rest @ ..] if first == "..." => (0..=lines.len()).any(|skipped| lines_match(rest, &lines[skipped..])),
+        [first, rest @ ..] => lines.first().is_some_and(|line| line_matches(first, line)) && lines_match(rest, &lines[1..]),
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (path, copy) = (entry.path(), to.join(entry.file_name()));
+        if path.is_dir() { copy_folder(&path, &copy) } else { _ = fs::copy(path, copy).unwrap() }
+    }
+}
+
+/// Runs a document's commands in `scratch`, in order. Gives what went wrong.
+fn check(document: &Path, scratch: &Path, jdk: &Path) -> Vec<String> {
+    let own = [Path::new(env!("CARGO_BIN_EXE_polywalk")).with_file_name(""), jdk.join("bin")];
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+    let text = fs::read_to_string(document).unwrap_or_else(|error| panic!("{}: {error}", document.display()));
+    let commands = commands(&text);
+    assert!(!commands.is_empty(), "{} shows no command", document.display());
+    let failure = |(command, shown): (String, Vec<&str>)| {
+        let mut shell = Command::new("sh");
+        shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(scratch).env("PATH", &path).env("JAVA_HOME", jdk);
+        let output = shell.output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        // A command may fail only if it is shown to.
+        let may_fail = command.contains("--fail-on-findings") || shown.iter().any(|line| line.starts_with("error:"));
+        let is_right = (output.status.success() || may_fail) && lines_match(&normalised(shown), &normalised(printed.lines()));
+        (!is_right).then(|| format!("{} on {}\n$ {command}\n{printed}{}\n", document.display(), jdk.display(), output.status))
+    };
+    commands.into_iter().filter_map(failure).collect()
+}
+
+/// On each JDK, in a fresh copy of `folder` at `place`.
+fn check_everywhere(document: &Path, folder: &Path, place: &str) -> Vec<String> {
+    let on = |jdk: &std::path::PathBuf| {
+        let scratch = tempfile::tempdir().unwrap();
+        copy_folder(folder, &scratch.path().join(place));
+        check(document, scratch.path(), jdk)
+    };
+    jdks().iter().flat_map(on).collect()
+}
+
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    let readme = root().join("README.md");
+    // Its commands may run in the folder of the examples, or above it.
+    let is_above = commands(&fs::read_to_string(&readme).unwrap()).first().is_some_and(|first| first.0.contains("examples"));
+    let failures = check_everywhere(&readme, &root().join("examples"), if is_above { "examples" } else { "" });
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn the_labs_show_what_their_commands_print() {
+    let labs = root().join("docs/labs");
+    let documents: Vec<_> = files_in(&labs, "md").into_iter().filter(|document| *document != labs.join("README.md")).collect();
+    assert_eq!(documents.len(), 8, "four labs, each with its key");
+    let failures: Vec<String> = documents.iter().flat_map(|document| check_everywhere(document, document.parent().unwrap(), "")).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn only_wildcards_and_times_may_differ() {
+    let matches = |shown: &str, printed: &str| lines_match(&normalised(shown.lines()), &normalised(printed.lines()));
+    assert!(matches("...\na  ... c 0.02 s\n...\nend", "first\na b b c   11.5 s\n\nend"));
+    assert!(!matches("a ... c", "a b\nb c") && !matches("a", "a\nb") && !matches("...\n3 tests", "x\n13 tests"));
+    assert_eq!(commands("```sh\n$ no\n```\n```console\n$ a \\\n  b\nout\n```"), [("a \\\nb".to_owned(), vec!["out"])]);
+}
