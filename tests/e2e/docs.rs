@@ -30,7 +30,9 @@ fn normalised<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let normalise = |line: &str| {
         let mut words: Vec<&str> = line.split_whitespace().collect();
         for position in 1..words.len() {
-            if matches!(words[position].trim_end_matches(['.', ',', ')']), "s" | "ms") && words[position - 1].parse::<f64>().is_ok() {
+            if matches!(words[position].trim_end_matches(['.', ',', ')']), "s" | "ms")
+                && words[position - 1].parse::<f64>().is_ok()
+            {
                 words[position - 1] = "TIME";
             }
         }
@@ -41,14 +43,17 @@ fn normalised<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<String> {
 
 fn line_matches(shown: &str, line: &str) -> bool {
     let Some((start, rest)) = shown.split_once("...") else { return shown == line };
-    line.strip_prefix(start).is_some_and(|line| (0..=line.len()).filter_map(|at| line.get(at..)).any(|end| line_matches(rest, end)))
+    line.strip_prefix(start)
+        .is_some_and(|line| (0..=line.len()).filter_map(|at| line.get(at..)).any(|end| line_matches(rest, end)))
 }
 
 fn lines_match(shown: &[String], lines: &[String]) -> bool {
     match shown {
         [] => lines.is_empty(),
         [first, rest @ ..] if first == "..." => (0..=lines.len()).any(|skipped| lines_match(rest, &lines[skipped..])),
-        [first, rest @ ..] => lines.first().is_some_and(|line| line_matches(first, line)) && lines_match(rest, &lines[1..]),
+        [first, rest @ ..] => {
+            lines.first().is_some_and(|line| line_matches(first, line)) && lines_match(rest, &lines[1..])
+        }
     }
 }
 
@@ -70,13 +75,20 @@ fn check(document: &Path, scratch: &Path, jdk: &Path) -> Vec<String> {
     assert!(!commands.is_empty(), "{} shows no command", document.display());
     let failure = |(command, shown): (String, Vec<&str>)| {
         let mut shell = Command::new("sh");
-        shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(scratch).env("PATH", &path).env("JAVA_HOME", jdk);
+        shell
+            .arg("-c")
+            .arg(format!("exec 2>&1\n{command}"))
+            .current_dir(scratch)
+            .env("PATH", &path)
+            .env("JAVA_HOME", jdk);
         let output = shell.output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
         // A command may fail only if it is shown to.
         let may_fail = command.contains("--fail-on-findings") || shown.iter().any(|line| line.starts_with("error:"));
-        let is_right = (output.status.success() || may_fail) && lines_match(&normalised(shown), &normalised(printed.lines()));
-        (!is_right).then(|| format!("{} on {}\n$ {command}\n{printed}{}\n", document.display(), jdk.display(), output.status))
+        let is_right =
+            (output.status.success() || may_fail) && lines_match(&normalised(shown), &normalised(printed.lines()));
+        (!is_right)
+            .then(|| format!("{} on {}\n$ {command}\n{printed}{}\n", document.display(), jdk.display(), output.status))
     };
     commands.into_iter().filter_map(failure).collect()
 }
@@ -95,7 +107,8 @@ fn check_everywhere(document: &Path, folder: &Path, place: &str) -> Vec<String> 
 fn the_readme_shows_what_its_commands_print() {
     let readme = root().join("README.md");
     // Its commands may run in the folder of the examples, or above it.
-    let is_above = commands(&fs::read_to_string(&readme).unwrap()).first().is_some_and(|first| first.0.contains("examples"));
+    let is_above =
+        commands(&fs::read_to_string(&readme).unwrap()).first().is_some_and(|first| first.0.contains("examples"));
     let failures = check_everywhere(&readme, &root().join("examples"), if is_above { "examples" } else { "" });
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -103,9 +116,11 @@ fn the_readme_shows_what_its_commands_print() {
 #[test]
 fn the_labs_show_what_their_commands_print() {
     let labs = root().join("docs/labs");
-    let documents: Vec<_> = files_in(&labs, "md").into_iter().filter(|document| *document != labs.join("README.md")).collect();
+    let documents: Vec<_> =
+        files_in(&labs, "md").into_iter().filter(|document| *document != labs.join("README.md")).collect();
     assert_eq!(documents.len(), 8, "four labs, each with its key");
-    let failures: Vec<String> = documents.iter().flat_map(|document| check_everywhere(document, document.parent().unwrap(), "")).collect();
+    let failures: Vec<String> =
+        documents.iter().flat_map(|document| check_everywhere(document, document.parent().unwrap(), "")).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
