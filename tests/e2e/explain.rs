@@ -32,7 +32,8 @@ fn the_story_is_that_of_the_search_that_generate_runs() {
     let search = &named(&list(&report, "classes")[0], "methods", "ring")["search"];
     assert_eq!(search["solves"], story.matches(": solve for ").count());
     let tests = sandbox.read("polywalk-tests/ShapesPolywalkTest.java");
-    let calls = story.split("simplified\n").nth(1).unwrap().lines().map(str::trim).filter(|line| line.starts_with("Shapes."));
+    let calls =
+        story.split("simplified\n").nth(1).unwrap().lines().map(str::trim).filter(|line| line.starts_with("Shapes."));
     assert_eq!(report["tests"], calls.filter(|call| tests.contains(call)).count());
 }
 
@@ -62,7 +63,14 @@ fn one_input_gives_one_run() {
 fn every_path_within_the_bound_gets_a_verdict() {
     let sandbox = sandbox();
     let paths = explain(&sandbox, "nested --all-paths");
-    assert_has(&paths, &["infeasible x > 10 && x < 5", "feasible x > 10 && x >= 5 && y == 0", "4 paths: 3 feasible, 1 infeasible, 0 unsolved."]);
+    assert_has(
+        &paths,
+        &[
+            "infeasible x > 10 && x < 5",
+            "feasible x > 10 && x >= 5 && y == 0",
+            "4 paths: 3 feasible, 1 infeasible, 0 unsolved.",
+        ],
+    );
     // More turns than the search itself would flip.
     let turns = explain(&sandbox, "count --all-paths --depth 15");
     assert_has(&turns, &["Shapes.count(14) returns 14", "16 paths: 15 feasible, 0 infeasible, 0 unsolved, 1 cut off"]);
@@ -72,13 +80,20 @@ fn every_path_within_the_bound_gets_a_verdict() {
 #[test]
 fn a_concrete_parameter_is_a_constant() {
     let paths = explain(&sandbox(), "product --all-paths --concrete y=17");
-    assert_has(&paths, &["assuming y = 17", "x * 17 == 391 && x > 1 Shapes.product(23, 17) returns true", "3 paths: 2 feasible, 1 infeasible"]);
+    assert_has(
+        &paths,
+        &[
+            "assuming y = 17",
+            "x * 17 == 391 && x > 1 Shapes.product(23, 17) returns true",
+            "3 paths: 2 feasible, 1 infeasible",
+        ],
+    );
 }
 
 #[test]
 fn z3_agrees_with_each_verdict() {
     let sandbox = sandbox();
-    for (method, count) in [("nested", 4), ("menu", 5), ("ring --depth 3", 4), ("sum --depth 2", 3)] {
+    for (method, count) in [("nested", 4), ("menu", 5), ("ring --depth 3", 4), ("sum --depth 2", 4)] {
         sandbox.write("paths.smt2", explain(&sandbox, &format!("{method} --all-paths --smt")));
         let answers = run(Command::new("z3").arg(sandbox.path("paths.smt2")));
         let lines: Vec<&str> = answers.lines().collect();

@@ -42,7 +42,10 @@ impl Pages {
         for page in files_in(folder, "html") {
             let (document, console) = load(&page);
             assert!(console.is_empty(), "{}: {console:?}", page.display());
-            assert!(document.contains("<h1>") && !document.contains("<script") && !document.contains("<img"), "{document}");
+            assert!(
+                document.contains("<h1>") && !document.contains("<script") && !document.contains("<img"),
+                "{document}"
+            );
             pages.insert(page.canonicalize().unwrap(), document);
         }
         for (page, document) in &pages {
@@ -97,8 +100,12 @@ fn branches_lead_to_their_tests_and_verdicts() {
     let ring = pages.named("search-Shapes_ring");
     assert_shows(ring, &["Polytope", "x + y > 20.0", "Math.sin(x)"]);
     let classes = attributes(ring, "class");
-    assert!(["outside", "e0", "e7", "trail", "first", "last"].iter().all(|class| classes.contains(class)), "{classes:?}");
-    let titles: Vec<&str> = ring.split("<text class=\"title\"").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap()).collect();
+    assert!(
+        ["outside", "e0", "e7", "trail", "first", "last"].iter().all(|class| classes.contains(class)),
+        "{classes:?}"
+    );
+    let titles: Vec<&str> =
+        ring.split("<text class=\"title\"").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap()).collect();
     assert_eq!(titles[..2], ["y", "x"]);
 }
 
@@ -115,7 +122,8 @@ fn markup_in_names_and_strings_stays_text() {
 
     sandbox.run("generate classes --html bytecode").succeeds();
     let pages = Pages::load(&sandbox.path("bytecode"));
-    let (result, message) = ("</span><script>console.error('result')</script>", "<img src=x onerror=console.error('message')>");
+    let (result, message) =
+        ("</span><script>console.error('result')</script>", "<img src=x onerror=console.error('message')>");
     assert_shows(pages.named("index"), &[message]);
     assert_shows(pages.named("code"), &["Bytecode", "mul int", new, result, message]);
     assert_shows(pages.named("tests"), &[result]);
@@ -143,7 +151,9 @@ fn the_report_changes_no_test_and_repeats_itself() {
 fn only_our_own_files_are_replaced_or_removed() {
     let sandbox = Sandbox::with_fixture("explain", "src");
     sandbox.write("site/index.html", "mine");
-    sandbox.run("generate src/Shapes.java#nested --html site").is_refused_with(&["index.html", "not written by polywalk"]);
+    sandbox
+        .run("generate src/Shapes.java#nested --html site")
+        .is_refused_with(&["index.html", "not written by polywalk"]);
     sandbox.run("generate src/Shapes.java#nested --html site/index.html").is_refused_with(&["not a folder"]);
     assert!(sandbox.read("site/index.html") == "mine" && !sandbox.path("polywalk-tests").exists());
 

@@ -2,8 +2,11 @@
 
 mod corpus;
 mod corpus_witnesses;
+mod docs;
 mod drivers;
+mod explain;
 mod findings;
+mod html;
 mod inputs;
 mod judge;
 mod libraries;
