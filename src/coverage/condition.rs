@@ -80,14 +80,7 @@ struct Reader<'a> {
 }
 
 fn relate(left: &Term, relation: Relation, right: &Term) -> String {
-    let symbol = match relation {
-        Relation::Eq => "==",
-        Relation::Ne => "!=",
-        Relation::Lt => "<",
-        Relation::Le => "<=",
-        Relation::Gt => ">",
-        Relation::Ge => ">=",
-    };
+    let symbol = crate::expr::relation_symbol(relation);
     format!("{} {symbol} {}", left.at(Level::Shift), right.at(Level::Shift))
 }
 

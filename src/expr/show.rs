@@ -37,7 +37,7 @@ impl Arena {
         let mut pending = vec![
             text(close),
             Piece::Expr(constraint.right, Level::Shift),
-            text(relation_symbol(relation)),
+            text(format!(" {} ", relation_symbol(relation))),
             Piece::Expr(constraint.left, Level::Shift),
             text(open),
         ];
@@ -137,14 +137,14 @@ fn listed(open: String, items: &[ExprId], close: &'static str) -> Vec<Piece> {
     [text(open)].into_iter().chain(items).chain([text(close)]).collect()
 }
 
-fn relation_symbol(relation: Relation) -> &'static str {
+pub fn relation_symbol(relation: Relation) -> &'static str {
     match relation {
-        Relation::Eq => " == ",
-        Relation::Ne => " != ",
-        Relation::Lt => " < ",
-        Relation::Le => " <= ",
-        Relation::Gt => " > ",
-        Relation::Ge => " >= ",
+        Relation::Eq => "==",
+        Relation::Ne => "!=",
+        Relation::Lt => "<",
+        Relation::Le => "<=",
+        Relation::Gt => ">",
+        Relation::Ge => ">=",
     }
 }
 

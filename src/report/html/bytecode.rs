@@ -1,22 +1,13 @@
 //! Instructions in words, for a class without its source.
 
 use driver_gen::{Scalar, literal, simple_name};
+use jvm_interp::Op;
 use jvm_interp::classfile::{Code, Constant, Insn, MemberRef, Test};
-use jvm_interp::{Op, Relation};
+
+use crate::expr::relation_symbol;
 
 fn member(member: &MemberRef) -> String {
     format!("{}.{}", simple_name(&member.class), member.name)
-}
-
-fn symbol(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Eq => "==",
-        Relation::Ne => "!=",
-        Relation::Lt => "<",
-        Relation::Le => "<=",
-        Relation::Gt => ">",
-        Relation::Ge => ">=",
-    }
 }
 
 fn constant(constant: &Constant) -> String {
@@ -46,8 +37,10 @@ pub fn describe(code: &Code, instruction: &Insn) -> String {
         Insn::Compute(Op::Convert(from, to)) => format!("convert {} to {}", word(from), to.keyword()),
         Insn::Compute(Op::CompareNanLess(num) | Op::CompareNanGreater(num)) => format!("compare {}", word(num)),
         Insn::Compute(op) => format!("{} {}", word(op), word(&op.operand(0))),
-        Insn::If(Test::Zero(relation), target) => format!("if {} 0 goto {}", symbol(*relation), offset(target)),
-        Insn::If(Test::Ints(relation), target) => format!("if {} goto {}", symbol(*relation), offset(target)),
+        Insn::If(Test::Zero(relation), target) => {
+            format!("if {} 0 goto {}", relation_symbol(*relation), offset(target))
+        }
+        Insn::If(Test::Ints(relation), target) => format!("if {} goto {}", relation_symbol(*relation), offset(target)),
         Insn::If(test, target) => format!("if {} goto {}", word(test), offset(target)),
         Insn::Goto(target) | Insn::Jsr(target) => format!("{} {}", word(instruction), offset(target)),
         Insn::Switch { cases, default, .. } => {
