@@ -28,14 +28,7 @@ fn the_shards_together_equal_one_run() {
         assert!(own.map(branches).max() < Some(branches(named(&whole, "classes", class))), "{class}");
     }
     assert_eq!(list(&whole, "findings").len(), 1);
-    let mut merged = sandbox.report("merge 3.json 1.json 2.json");
-    let mut whole = whole;
-    // A verdict's reason names the targets of one shard only.
-    for report in [&mut merged, &mut whole] {
-        let shared = report["classes"].as_array_mut().unwrap().last_mut().unwrap();
-        shared["uncovered"][0]["reason"].take().as_str().unwrap();
-    }
-    assert_eq!(merged, whole);
+    assert_eq!(sandbox.report("merge 3.json 1.json 2.json"), whole);
     assert_eq!(sandbox.run("merge 1.json 2.json 3.json --fail-on-findings").code, 1);
 
     sandbox.run("merge 1.json 3.json").is_refused_with(&["shard 2/3 is missing"]);
