@@ -114,7 +114,7 @@ fn fill(job: &Job, outcome: &mut UnitOutcome) -> Result<()> {
 enum Progress {
     Waiting,
     Searching(Box<Search>),
-    Done(std::result::Result<Found, String>),
+    Done(std::result::Result<Box<Found>, String>),
 }
 
 /// Between rounds the methods pool what they have found, in a fixed order, so the result doesn't depend on the threads.
@@ -148,7 +148,9 @@ pub fn search_in_rounds(
         known.extend(gained.into_iter().flatten().filter(|merit| !merit.is_outcome()));
     }
     all.into_iter()
-        .filter_map(|progress| if let Progress::Done(found) = progress { Some(found) } else { None })
+        .filter_map(
+            |progress| if let Progress::Done(found) = progress { Some(found.map(|found| *found)) } else { None },
+        )
         .collect()
 }
 

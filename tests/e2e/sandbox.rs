@@ -35,7 +35,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn is_refused_with(self, words: &[&str]) {
+    pub fn is_refused_with(&self, words: &[&str]) {
         assert_eq!(self.code, 2, "{}{}", self.stdout, self.stderr);
         words.iter().for_each(|word| assert!(self.stderr.contains(word), "no `{word}` in: {}", self.stderr));
     }

@@ -177,8 +177,9 @@ impl Writer<'_> {
         let base =
             [wanted, &by_type].into_iter().skip(is_unnamed.into()).find(|name| is_usable(name)).unwrap_or("value");
         let is_free = |name: &String| {
-            !RESERVED.contains(&name.as_str())
-                && !(self.method.has_lambda && Lambda::is_parameter_name(name))
+            let is_reserved =
+                RESERVED.contains(&name.as_str()) || (self.method.has_lambda && Lambda::is_parameter_name(name));
+            !is_reserved
                 && self.scope.load(format!("{}/{name}", self.scope.package).trim_start_matches('/')).is_none()
                 && self.method.steps.iter().all(|local| local.source != *name)
         };
