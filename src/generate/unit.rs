@@ -175,7 +175,7 @@ fn step(
     if let Some((witness, journal)) = job.witness.zip(found.journal.take()) {
         witness.searched(unit, subject, &journal);
     }
-    (Progress::Done(Ok(found)), merits)
+    (Progress::Done(Ok(Box::new(found))), merits)
 }
 
 fn save(job: &Job, unit: &Unit, file: &TestFile, existing: &Existing, suite: &Suite) -> Result<Option<FileState>> {
