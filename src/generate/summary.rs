@@ -271,7 +271,9 @@ fn why_untested(found: &Found) -> String {
     match found.stopped.iter().max_by_key(|(_, stopped)| stopped.runs) {
         Some(((reason, _), _)) => format!("it {reason}"),
         None if found.effort.runs == 0 => "no input meets its preconditions".to_owned(),
-        None if found.effort.calls == 0 => "each receiver or argument that was tried threw as it was built".to_owned(),
+        None if found.effort.calls == 0 => {
+            "each receiver or argument that was tried threw, or took too long to build".to_owned()
+        }
         None => "none of its runs made a test that passes everywhere".to_owned(),
     }
 }

@@ -168,6 +168,8 @@ struct Pace {
     has_gained: bool,
     detours: u64,
     second_looks: usize,
+    /// The steps of a method whose plainest run outlasts a round's limit.
+    usual_steps: u64,
 }
 
 /// FNV-1a, which unlike the standard hashers is the same in every release and on every platform.
@@ -243,7 +245,7 @@ impl Search {
             max_effort: 4,
             ..last
         });
-        self.runner.limit_steps(self.budget.steps_per_run);
+        self.limit_steps(0);
         self.open_goals(round);
         self.pace.has_gained = false;
 

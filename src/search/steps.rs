@@ -226,14 +226,14 @@ impl Search {
             || (promise == Promise::Progressing && (is_approximate || (can_trace && symbolic == Symbolic::Nothing)))
         {
             symbolic = if can_trace { Symbolic::Inputs } else { Symbolic::Nothing };
-            self.runner.limit_steps(self.budget.steps_per_run.max(if needs_more_steps {
-                STEPS_FOR_A_SECOND_LOOK
-            } else {
-                0
-            }));
+            self.limit_steps(if needs_more_steps { STEPS_FOR_A_SECOND_LOOK } else { 0 });
             let is_new = self.is_new(input, &end);
             end = self.run(input, symbolic, if is_new { MathMode::Platform } else { math });
-            self.runner.limit_steps(self.budget.steps_per_run);
+            // If even the first run to finish is this long, others will be too.
+            if needs_more_steps && self.found.keepers.is_empty() && !matches!(end, End::Stopped(_)) {
+                self.pace.usual_steps = self.runner.vm.steps();
+            }
+            self.limit_steps(0);
         }
         let merits_before = self.merits.len();
         self.learn(input, &end, origin);
@@ -248,13 +248,17 @@ impl Search {
         }
     }
 
+    pub(super) fn limit_steps(&mut self, at_least: u64) {
+        self.runner.limit_steps(self.budget.steps_per_run.max(2 * self.pace.usual_steps).max(at_least));
+    }
+
     /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
-    /// is slow to build gets them only if no other could be built.
+    /// is slow to build gets them only if it is the ordinary one, or no other could be built.
     fn deserves_second_look(&mut self, end: &End) -> bool {
         let is_cut_short = matches!(end, End::Stopped(Stop::Limit(Limit::Steps)))
             && self.pace.second_looks < MAX_SECOND_LOOKS
             && (self.runner.trace().record.has_begun_call()
-                || (self.found.effort.calls == 0 && self.found.effort.runs > 16));
+                || (self.found.effort.calls == 0 && !(2..=16).contains(&self.found.effort.runs)));
         self.pace.second_looks += usize::from(is_cut_short);
         is_cut_short
     }
