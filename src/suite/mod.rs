@@ -7,6 +7,7 @@ mod polish;
 mod purpose;
 mod select;
 mod statics;
+mod steady;
 mod stored;
 
 use std::collections::BTreeSet;

@@ -39,6 +39,14 @@ fn method_of(map: &CoverageMap, merit: &Merit) -> Option<u32> {
     }
 }
 
+fn rank(test: &Option<Confirmed>, wanted: &Merits) -> (usize, bool) {
+    test.as_ref().map_or((0, true), |test| (wanted.intersection(&test.merits).count(), test.assumed_math.is_empty()))
+}
+
+fn better(first: Option<Confirmed>, second: Option<Confirmed>, wanted: &Merits) -> Option<Confirmed> {
+    if rank(&second, wanted) > rank(&first, wanted) { second } else { first }
+}
+
 impl Claims {
     pub fn add(&mut self, target: &MemberRef, merits: &Merits, is_own: impl Fn(&Merit) -> bool) {
         for merit in merits {
@@ -113,21 +121,28 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// The best test from these inputs, polished or as they are: with the most of the wanted merits, and then portable.
+    fn best_test(&mut self, subject: &Subject, found: &[u64], wanted: &Merits) -> Result<Option<Confirmed>> {
+        let polished = self.polish(subject, found, &|_, merits| merits.is_some_and(|merits| wanted.is_subset(merits)));
+        let original = (polished != found).then(|| found.to_vec());
+        let mut best: Option<Confirmed> = None;
+        for values in [Some(polished), original].into_iter().flatten() {
+            if rank(&best, wanted) < (wanted.len(), true) {
+                let confirmed =
+                    self.observe_and_confirm(subject.plan.script(&mut |variable| values[variable as usize]))?;
+                best = better(best, confirmed, wanted);
+            }
+        }
+        Ok(best)
+    }
+
     /// Makes a test of the keeper, and tells whether it kept any of the merits that it was chosen for.
     fn add_test(&mut self, subject: &Subject, keeper: &Keeper, wanted: &Merits) -> Result<bool> {
-        let polished =
-            self.polish(subject, &keeper.values, &|_, merits| merits.is_some_and(|merits| wanted.is_subset(merits)));
-        let mut best: Option<Confirmed> = None;
-        let rank = |test: &Confirmed| (wanted.intersection(&test.merits).count(), test.assumed_math.is_empty());
-        let original = (*polished != *keeper.values).then(|| keeper.values.to_vec());
-        for values in [Some(polished), original].into_iter().flatten() {
-            if best.as_ref().is_none_or(|best| rank(best) < (wanted.len(), true)) {
-                let script = subject.plan.script(&mut |variable| values[variable as usize]);
-                let confirmed = self.observe_and_confirm(script)?;
-                let is_better =
-                    |test: &Confirmed| rank(test).0 > 0 && best.as_ref().is_none_or(|best| rank(test) > rank(best));
-                best = confirmed.filter(is_better).or(best);
-            }
+        let mut best = self.best_test(subject, &keeper.values, wanted)?;
+        if best.as_ref().is_some_and(|test| !test.assumed_math.is_empty())
+            && let Some(steady) = self.steadied(subject, &keeper.values)
+        {
+            best = better(best, self.best_test(subject, &steady, wanted)?, wanted);
         }
         // A boundary is not worth a test that other platforms skip.
         let is_worth_it =

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use common::{STRICT_MATH, jdks, root};
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, list};
+use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, list, tests_of};
 
 static RUN: LazyLock<(Sandbox, Value)> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
@@ -44,6 +44,19 @@ fn the_tests_pass_on_every_jdk_and_math_but_for_those_that_say_otherwise() {
     for (jdk, flags) in platforms.skip(1) {
         let verdict = sandbox.judge(&root().join("java-corpus/programs"), &jdk, flags);
         assert!(u64::from(verdict.skipped) <= report["platform_dependent_tests"].as_u64().unwrap());
+    }
+}
+
+#[test]
+fn only_an_exact_equality_makes_a_test_depend_on_the_platform() {
+    let tests = RUN.0.read("polywalk-tests/coral/ConditionsPolywalkTest.java");
+    let program = java_corpus::source("programs/coral/Conditions.java").unwrap();
+    let marked: Vec<&str> = tests_of(&tests, "").into_iter().filter(|test| test.contains("assumeTrue(")).collect();
+    assert!(!marked.is_empty());
+    for test in marked {
+        let method = test.split("Conditions.").nth(1).unwrap().split('(').next().unwrap();
+        let condition = program.split(&format!(" {method}(")).nth(1).unwrap().split("return").next().unwrap();
+        assert!(condition.contains("==") || condition.contains("!="), "{test}");
     }
 }
 

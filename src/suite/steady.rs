@@ -1,0 +1,50 @@
+//! Moves inputs away from where the last bits of `Math` decide their path, if the path allows that.
+
+use jvm_interp::{Bits, Comparison, Num, Op, Relation};
+
+use super::Builder;
+use crate::expr::{Arena, Constraint};
+use crate::runner::{MathMode, OpaqueCalls, Symbolic};
+use crate::search::Subject;
+use crate::solve::{Answer, Query, SolverOptions, new_solver};
+
+/// By how much each comparison of inexact results should hold, the widest first.
+const MARGINS: [f64; 3] = [1e-3, 1e-6, 1e-11];
+
+/// The constraint with room to spare, or `None` for an exact equality, which has none.
+fn with_margin(arena: &mut Arena, constraint: Constraint, margin: f64) -> Option<Constraint> {
+    let Constraint { comparison, left, right } = constraint;
+    if comparison.num != Num::Double || !(arena.is_inexact(left) || arena.is_inexact(right)) {
+        return Some(constraint);
+    }
+    let (larger, smaller) = match comparison.relation {
+        Relation::Gt | Relation::Ge => (left, right),
+        Relation::Lt | Relation::Le => (right, left),
+        Relation::Ne => return Some(constraint),
+        Relation::Eq => return None,
+    };
+    let (margin, comparison) =
+        (arena.constant(Num::Double, margin.raw()), Comparison { relation: Relation::Gt, ..comparison });
+    Some(Constraint { comparison, left: larger, right: arena.apply(Op::Add(Num::Double), &[smaller, margin]) })
+}
+
+impl Builder<'_> {
+    /// Inputs that take the same path as `values`, with a margin.
+    pub(super) fn steadied(&mut self, subject: &Subject, values: &[u64]) -> Option<Vec<u64>> {
+        let script = subject.plan.script(&mut |variable| values[variable as usize]);
+        self.runner.run(&script, Symbolic::Inputs, MathMode::Platform);
+        let trace = self.runner.trace_mut();
+        let path = [subject.space.constraints(&mut trace.arena), trace.path_condition()].concat();
+        let mut opaque = OpaqueCalls::new(self.shop.world, self.shop.checks);
+        for margin in MARGINS {
+            let constraints = path.iter().map(|&constraint| with_margin(&mut trace.arena, constraint, margin));
+            let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;
+            let domains = &subject.space.domains;
+            let query = Query { arena: &trace.arena, domains, constraints: &constraints, start: values, effort: 2 };
+            if let Answer::Model(steady) = new_solver(&SolverOptions::default(), 0, None).solve(&query, &mut opaque) {
+                return Some(steady);
+            }
+        }
+        None
+    }
+}
