@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::options::Common;
 use super::progress::Progress;
 use super::{Exit, check_report_path, conclude, print, write_json};
-use crate::error::{Error, Result, bad_input};
-use crate::generate::{EarlierTests, write_atomically};
+use crate::error::{Result, bad_input};
+use crate::generate::EarlierTests;
+use crate::host::{temporary_folder, write_scratch_file};
 use crate::project::Config;
 use crate::report::{Class, Counter, Report, Table, percent};
 
@@ -113,14 +114,14 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let programs = choose_programs(&arguments.names)?;
     let report_path = arguments.common.report.as_deref();
     check_report_path(report_path)?;
-    let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let folder = temporary_folder()?;
     let mut options = arguments.common.options(&Config::default())?;
     // A benchmark must not gain from an earlier run.
     options.earlier_tests = EarlierTests::Replace;
     options.request.targets = programs.iter().flat_map(|program| program.drivers.clone()).collect();
     for source in programs.iter().flat_map(|program| &program.sources) {
         let path = folder.path().join(source);
-        write_atomically(&path, text_of(source))?;
+        write_scratch_file(&path, text_of(source))?;
         options.request.sources.push(path);
     }
     let (report, pages) = arguments.common.html.generate(&options, &Progress::new())?;

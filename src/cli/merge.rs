@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Exit, check_report_path, conclude, print, write_json};
 use crate::error::{Error, Result, bad_input};
-use crate::host::decode_text;
+use crate::host::read_text;
 use crate::report::{FORMAT, Report, describe, merge};
 
 const EXAMPLES: &str = "Examples:
@@ -29,7 +29,7 @@ pub struct Arguments {
 
 fn read(path: &Path) -> Result<(String, Report)> {
     let name = path.display().to_string();
-    let text = decode_text(&std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?);
+    let text = read_text(path)?;
     match serde_json::from_str::<Report>(&text) {
         Ok(report) if report.format == FORMAT => Ok((name, report)),
         Ok(_) => Err(bad_input!("{name} is from a newer polywalk")),

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::compare::{Documents, threads};
 use super::{Exit, check_report_path, print, write_json};
-use crate::error::{Error, Result, bad_input};
+use crate::error::{Result, bad_input};
 use crate::generate::Workers;
-use crate::host::decode_text;
+use crate::host::read_text;
 use crate::search::StrategyKind;
 use crate::study::simulate::{Model, Simulation, policy, relative_costs};
 use crate::study::terminal;
@@ -57,7 +57,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let simulation = Simulation { strategies, repetitions, seed };
     let (outcomes, policy) = match file {
         Some(file) => {
-            let text = decode_text(&std::fs::read(&file).map_err(|cause| Error::io("read", &file, &cause))?);
+            let text = read_text(&file)?;
             let model = Model::parse(&text).map_err(|cause| bad_input!("in {}: {cause}", file.display()))?;
             (vec![simulation.run(&model, 0)?], policy(&model)?)
         }

@@ -11,8 +11,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use driver_gen::{Junit, describe_call};
 use jvm_interp::Type;
 
-use crate::error::{Error, Result, bad_input};
+use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Options, Witness, generate_with};
+use crate::host::temporary_folder;
 use crate::project::Unit;
 use crate::report::{Report, tame, uncovered_branches};
 use crate::runner::World;
@@ -64,7 +65,7 @@ struct Heard {
 
 /// The tests are made and confirmed as ever, but in a folder that is thrown away.
 pub fn explain(mut options: Options, request: &Request, monitor: &dyn Monitor) -> Result<(String, Report)> {
-    let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let folder = temporary_folder()?;
     options.out = Some(folder.path().to_owned());
     if !matches!(request.question, Question::Search) {
         (options.search.checks.boundaries, options.search.strategy) = (false, StrategyKind::default());

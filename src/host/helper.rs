@@ -12,9 +12,9 @@ use jvm_interp::{MathClass, MathFn, MathOracle};
 use rustc_hash::{FxHashMap, FxHasher};
 use tempfile::TempDir;
 
-use super::Jdk;
-use super::javac::{QUICK_START, with_utf8_file_names, write_file};
+use super::javac::{QUICK_START, with_utf8_file_names};
 use super::wire::{self, Message};
+use super::{Jdk, temporary_folder, write_scratch_file};
 use crate::error::{Error, Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
 
@@ -169,8 +169,7 @@ impl Drop for Jvm {
 
 /// Makes a working folder, and finds the helper's classes in the user's cache or compiles them.
 fn install(jdk: &Jdk) -> Result<(TempDir, PathBuf)> {
-    let folder = tempfile::Builder::new().prefix("polywalk-jvm-").tempdir();
-    let folder = folder.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let folder = temporary_folder()?;
     let mut hasher = FxHasher::default();
     (SOURCES, &jdk.version, &jdk.home).hash(&mut hasher);
     let cached = cache_folder().map(|cache| cache.join(format!("helper-{:016x}", hasher.finish())));
@@ -196,7 +195,7 @@ fn is_complete(classes: &Path) -> bool {
 
 fn compile_helper(jdk: &Jdk, classes: &Path) -> Result<()> {
     for (name, text) in SOURCES {
-        write_file(&classes.join(name), text)?;
+        write_scratch_file(&classes.join(name), text)?;
     }
     let mut javac = jdk.command("javac");
     javac.args(QUICK_START.map(|flag| format!("-J{flag}"))).args(["-cp", "."]).args(SOURCES.map(|(name, _)| name));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::Jdk;
+use super::{Jdk, decode_text, read_text, temporary_folder, write_scratch_file};
 use crate::error::{Error, Result, bad_input};
 
 /// A short run is over before the optimising compiler pays off.
@@ -25,25 +25,9 @@ impl Compiled {
     }
 }
 
-/// The text of a file as editors save it: UTF-8 or UTF-16 with or without a mark, or else Latin-1.
-pub fn decode_text(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<u16>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.trim_start_matches('\u{feff}').to_owned(),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    }
-}
-
 /// Compiles `sources`, and whatever they use from their own source trees.
 pub fn compile(jdk: &Jdk, sources: &[PathBuf], class_path: &[PathBuf]) -> Result<Compiled> {
-    let folder = tempfile::Builder::new().prefix("polywalk-").tempdir();
-    let folder = folder.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let folder = temporary_folder()?;
     let mut job = Job { folder: folder.path(), copies: Vec::new(), roots: Vec::new() };
     let described = sources.iter().map(|source| job.add(source)).collect::<Result<Vec<_>>>()?;
     loop {
@@ -73,11 +57,11 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn add(&mut self, source: &Path) -> Result<(String, String)> {
-        let text = decode_text(&fs::read(source).map_err(|cause| Error::io("read", source, &cause))?);
+        let text = read_text(source)?;
         // javac takes no `Foo.JAVA`.
         let name = Path::new(source.file_name().unwrap_or_default()).with_extension("java");
         let copy = Path::new("sources").join(self.copies.len().to_string()).join(&name);
-        write_file(&self.folder.join(&copy), &text)?;
+        write_scratch_file(&self.folder.join(&copy), &text)?;
         self.copies.push((source.to_owned(), copy));
 
         let package = declared_package(&text).replace('.', "/");
@@ -105,9 +89,9 @@ impl Job<'_> {
             path_list(&self.roots)?,
         ]);
         arguments.extend(self.copies.iter().map(|(_, copy)| copy.to_string_lossy().into_owned()));
-        write_file(
+        write_scratch_file(
             &self.folder.join("arguments"),
-            &arguments.iter().map(|argument| quoted(argument)).collect::<String>(),
+            arguments.iter().map(|argument| quoted(argument)).collect::<String>(),
         )?;
 
         let mut javac = jdk.command("javac");
@@ -137,11 +121,6 @@ impl Job<'_> {
 /// In the C locale, which containers have, a JVM on Linux can't open a path with accents.
 pub(super) fn with_utf8_file_names(command: &mut std::process::Command) -> &mut std::process::Command {
     if cfg!(target_os = "linux") { command.env("LC_ALL", "C.UTF-8") } else { command }
-}
-
-pub(super) fn write_file(path: &Path, text: &str) -> Result<()> {
-    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
-    written.map_err(|cause| Error::io("write", path, &cause))
 }
 
 fn path_list(paths: &[PathBuf]) -> Result<String> {
@@ -187,12 +166,5 @@ mod tests {
         assert_eq!(declared_package("/* package x; */ // package y;\r\npackage a . /**/ b;\nclass C {}"), "a.b");
         assert_eq!(declared_package("import a.b; class packageless {}"), "");
         assert_eq!(declared_package("/* never closed"), "");
-    }
-
-    #[test]
-    fn text_is_read_however_it_was_saved() {
-        for bytes in [&b"\xef\xbb\xbf\xc3\xa9"[..], b"\xc3\xa9", b"\xe9", b"\xff\xfe\xe9\x00", b"\xfe\xff\x00\xe9"] {
-            assert_eq!(decode_text(bytes), "é");
-        }
     }
 }

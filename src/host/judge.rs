@@ -11,7 +11,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use serde::Serialize;
 
 use super::javac::{QUICK_START, with_utf8_file_names};
-use super::{Jars, Jdk, compile};
+use super::{Jars, Jdk, compile, temporary_folder, write_scratch_file};
 use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
 
@@ -69,8 +69,7 @@ impl Judge<'_> {
         // Our JUnit comes first, since a project's own may be only a part of another version.
         let libraries = [&[junit], class_path.entries()].concat();
         let compiled = compile(self.jdk, &sources, &libraries)?;
-        let scratch =
-            tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let scratch = temporary_folder()?;
         let folder = scratch.path();
         // The agent's option can't hold every path.
         fs::copy(&agent, folder.join("agent.jar")).map_err(|cause| Error::io("copy", &agent, &cause))?;
@@ -86,10 +85,8 @@ impl Judge<'_> {
         let mut judged = Judged { tests: test_results(folder)?, ..Judged::default() };
 
         for (number, name) in measured.iter().collect::<BTreeSet<_>>().into_iter().enumerate() {
-            let (bytes, copy) = (class_path.resource(&format!("{name}.class"))?, folder.join("measured"));
-            fs::create_dir_all(&copy)
-                .and_then(|()| fs::write(copy.join(format!("{number}.class")), bytes.unwrap_or_default()))
-                .map_err(|cause| Error::io("write to", &copy, &cause))?;
+            let bytes = class_path.resource(&format!("{name}.class"))?.unwrap_or_default();
+            write_scratch_file(&folder.join(format!("measured/{number}.class")), bytes)?;
         }
         let mut report = self.jdk.command("java");
         report.args(QUICK_START).arg("-jar").arg(cli);

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Jdk, decode_text};
-use crate::error::{Error, Result, bad_input};
+use super::{Jdk, read_text, temporary_folder};
+use crate::error::{Result, bad_input};
 
 /// Compiles the project in `folder`, and gives the jars that its tests can use.
 pub fn compile_and_list_dependencies(jdk: &Jdk, folder: &Path) -> Result<Vec<PathBuf>> {
-    let scratch = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+    let scratch = temporary_folder()?;
     let listing = scratch.path().join("classpath.txt");
     let (installed, wrapper) = if cfg!(windows) { ("mvn.cmd", "mvnw.cmd") } else { ("mvn", "mvnw") };
     let run = |program: &Path| {
@@ -28,6 +28,6 @@ pub fn compile_and_list_dependencies(jdk: &Jdk, folder: &Path) -> Result<Vec<Pat
         let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         return Err(bad_input!("`mvn compile` fails:\n{}", messages.trim_end()));
     }
-    let listed = decode_text(&std::fs::read(&listing).unwrap_or_default());
+    let listed = read_text(&listing).unwrap_or_default();
     Ok(std::env::split_paths(listed.trim()).filter(|path| !path.as_os_str().is_empty()).collect())
 }

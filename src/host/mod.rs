@@ -1,5 +1,6 @@
 //! The programs around polywalk: the user's JDK, its `javac`, and the helper JVM.
 
+mod disk;
 mod helper;
 mod jars;
 mod javac;
@@ -8,8 +9,9 @@ mod judge;
 pub mod maven;
 mod wire;
 
+pub use disk::{decode_text, read_bytes, read_text, temporary_folder, write_scratch_file};
 pub use helper::HelperJvms;
 pub use jars::Jars;
-pub use javac::{Compiled, compile, declared_package, decode_text};
+pub use javac::{Compiled, compile, declared_package};
 pub use jdk::Jdk;
 pub use judge::{Counts, Judge, Judged, Status};

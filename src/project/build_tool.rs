@@ -6,7 +6,7 @@ use driver_gen::Junit;
 
 use super::Request;
 use crate::error::{Result, bad_input};
-use crate::host::{Jdk, decode_text, maven};
+use crate::host::{Jdk, maven, read_text};
 
 const SOURCES: &str = "src/main/java";
 const TESTS: &str = "src/test/java";
@@ -32,7 +32,7 @@ pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Bui
     };
     // With a class path of their own, the user has said where the named classes are.
     let applies = request.sources.is_empty() && request.targets.iter().all(is_of_project);
-    let gradle = ["build.gradle", "build.gradle.kts"].into_iter().find_map(|file| std::fs::read(file).ok());
+    let gradle = ["build.gradle", "build.gradle.kts"].into_iter().find_map(|file| read_text(Path::new(file)).ok());
     match gradle {
         _ if applies
             && Path::new("pom.xml").is_file()
@@ -40,7 +40,7 @@ pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Bui
         {
             of_maven(jdk, status)
         }
-        Some(script) if applies => of_gradle(&decode_text(&script)),
+        Some(script) if applies => of_gradle(&script),
         _ if request.targets.is_empty() && request.jpf_files.is_empty() => Err(bad_input!(
             "nothing to test: name a .java, .class or .jar file, a folder or a class, \
              or run polywalk in the folder of a Maven or Gradle project"

@@ -9,8 +9,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Pattern, precondition};
-use crate::error::{Error, Result, bad_input};
-use crate::host::decode_text;
+use crate::error::{Result, bad_input};
+use crate::host::read_text;
 use crate::search::{Precondition, Range, Restrictions};
 
 /// A kind of finding.
@@ -95,7 +95,7 @@ impl Config {
         let Some(path) = chosen.or(Some(Path::new("polywalk.toml")).filter(|path| path.exists())) else {
             return Ok(Config::default());
         };
-        let text = decode_text(&std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?);
+        let text = read_text(path)?;
         let mut config: Config = toml::from_str(&text)
             .map_err(|cause| bad_input!("{}: {}", path.display(), cause.to_string().trim_end()))?;
         let folder = path.parent().unwrap_or(Path::new(""));

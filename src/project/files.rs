@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::drivers::stand_ins;
 use crate::error::{Error, Result, bad_input};
-use crate::host::{Compiled, Jdk};
+use crate::host::{Compiled, Jdk, read_bytes, temporary_folder, write_scratch_file};
 
 /// Some classes, and optionally the method that the user named after a `#`.
 pub struct Selection {
@@ -190,18 +190,13 @@ impl Inputs {
         if class.name.split('/').any(|part| part.is_empty() || part.contains(['.', '\\', ':'])) {
             return Err(bad_input!("{} is damaged: `{}` is no class name", file.display(), class.name));
         }
-        let root = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let root = temporary_folder()?;
         let copy = root.path().join(format!("{}.class", class.name));
-        let folder = copy.parent().unwrap_or(root.path());
+        write_scratch_file(&copy, bytes)?;
         let nested_prefix = format!("{}$", file.file_stem().unwrap_or_default().to_string_lossy());
-        let copied = fs::create_dir_all(folder).and_then(|()| fs::write(&copy, bytes)).and_then(|()| {
-            let nested =
-                siblings(file).filter(|sibling| sibling.file_name().to_string_lossy().starts_with(&nested_prefix));
-            nested
-                .into_iter()
-                .try_for_each(|sibling| fs::copy(sibling.path(), folder.join(sibling.file_name())).map(|_| ()))
-        });
-        copied.map_err(|cause| Error::io("write", &copy, &cause))?;
+        for nested in siblings(file).filter(|other| other.file_name().to_string_lossy().starts_with(&nested_prefix)) {
+            write_scratch_file(&copy.with_file_name(nested.file_name()), read_bytes(&nested.path())?)?;
+        }
         let path = root.path().to_owned();
         self.copies.push(root);
         Ok((path, class.name))
@@ -240,7 +235,7 @@ fn read_class(file: &Path) -> Result<(ClassFile, Vec<u8>)> {
     if fs::metadata(file).is_ok_and(|metadata| metadata.len() > MAX_SIZE) {
         return Err(bad_input!("{} is too large for a class file", file.display()));
     }
-    let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
+    let bytes = read_bytes(file)?;
     let class = ClassFile::parse(&bytes, Origin::Folder(0));
     Ok((
         class.map_err(|cause| bad_input!("{} is a damaged class file: {cause}. Compile it again.", file.display()))?,

@@ -19,8 +19,8 @@ use jvm_interp::classfile::ClassFile;
 use tempfile::TempDir;
 
 use crate::coverage::CoverageMap;
-use crate::error::{Error, Result, bad_input};
-use crate::host::Jdk;
+use crate::error::{Result, bad_input};
+use crate::host::{Jdk, temporary_folder};
 pub use config::{Check, Config, MethodRule};
 pub use drivers::is_concrete;
 use drivers::jpf::{Entry, JpfFile};
@@ -112,8 +112,7 @@ impl Prepared {
             sources.extend(file.sources(&ClassPath::open(&jdk.home, &present)?));
         }
         let inputs = Inputs::gather(jdk, targets, &sources, class_path, status)?;
-        let spare_folder =
-            tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let spare_folder = temporary_folder()?;
         let jvm_class_path = [&[spare_folder.path().to_owned()], &inputs.class_path[..]].concat();
         Ok(Prepared { inputs, build, spare_folder, jvm_class_path })
     }

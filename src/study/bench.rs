@@ -1,6 +1,5 @@
 //! The programs of a study, compiled and ready, and how their coverage is counted.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -9,8 +8,7 @@ use java_corpus::{Manifest, Metric, Program};
 use super::results::ProgramFacts;
 use crate::coverage::CoverageMap;
 use crate::error::{Error, Result, bad_input};
-use crate::generate::write_atomically;
-use crate::host::{Compiled, Jars, Jdk, compile, decode_text};
+use crate::host::{Compiled, Jars, Jdk, compile, read_text, temporary_folder, write_scratch_file};
 use crate::project::{Prepared, Project, Request};
 use crate::search::{Goals, stable_hash};
 
@@ -71,7 +69,7 @@ impl Programs {
     }
 
     pub fn of_manifest(path: &Path) -> Result<Programs> {
-        let text = decode_text(&fs::read(path).map_err(|cause| Error::io("read", path, &cause))?);
+        let text = read_text(path)?;
         let manifest = Manifest::parse(&text).map_err(|cause| bad_input!("in {}: {cause}", path.display()))?;
         if manifest.programs.is_empty() {
             return Err(bad_input!("{} lists no program", path.display()));
@@ -125,8 +123,7 @@ struct Files {
 
 impl Bench {
     pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars) -> Result<Bench> {
-        let scratch =
-            tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), &cause))?;
+        let scratch = temporary_folder()?;
         let files = programs.all.iter().map(|program| files_of(program, &programs.home, jars, scratch.path()));
         let files: Vec<Files> = files.collect::<Result<_>>()?;
         // One javac for all saves a second for each program. It fails if two have a class of one name.
@@ -166,7 +163,7 @@ fn files_of(program: &Program, home: &Home, jars: &Jars, scratch: &Path) -> Resu
         }
         Home::Embedded => {
             for source in &program.sources {
-                write_atomically(&scratch.join(source), java_corpus::source(source).expect("it is embedded"))?;
+                write_scratch_file(&scratch.join(source), java_corpus::source(source).expect("it is embedded"))?;
             }
             Files { sources: under(scratch, &program.sources), class_path: Vec::new() }
         }
@@ -177,7 +174,7 @@ fn files_of(program: &Program, home: &Home, jars: &Jars, scratch: &Path) -> Resu
 fn targets_in(sources: &[PathBuf], given: &[PathBuf], build: &Compiled) -> Result<Vec<(String, u32)>> {
     let mut targets = Vec::new();
     for (source, (package, file)) in given.iter().zip(&build.sources).filter(|(source, _)| sources.contains(source)) {
-        let text = decode_text(&fs::read(source).map_err(|cause| Error::io("read", source, &cause))?);
+        let text = read_text(source)?;
         targets.extend(java_corpus::target_lines(&text).into_iter().map(|line| (format!("{package}/{file}"), line)));
     }
     Ok(targets)

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use driver_gen::{INPUTS_CLASS, Target};
 use jvm_interp::ClassPath;
 
-use crate::error::{Error, Result};
-use crate::host::{Compiled, Jdk, compile};
+use crate::error::Result;
+use crate::host::{Compiled, Jdk, compile, read_bytes, temporary_folder, write_scratch_file};
 use crate::project::reach::mentions;
 
 const HEADER: &str = "// Written by polywalk, for the tests that it generated.\n";
@@ -88,14 +88,9 @@ fn tools_named_in(messages: &str) -> Vec<&'static Tool> {
     TOOLS.iter().filter(is_named).collect()
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
-    written.map_err(|cause| Error::io("write", path, &cause))
-}
-
 fn write_sources(tools: &[&Tool], root: &Path) -> Result<Vec<PathBuf>> {
     let write_one =
-        |(name, text): (String, String)| write(&root.join(&name), text.as_bytes()).map(|()| root.join(name));
+        |(name, text): (String, String)| write_scratch_file(&root.join(&name), text).map(|()| root.join(name));
     files(tools).map(write_one).collect()
 }
 
@@ -103,7 +98,10 @@ fn write_sources(tools: &[&Tool], root: &Path) -> Result<Vec<PathBuf>> {
 pub fn compile_with_what_is_missing(jdk: &Jdk, sources: Vec<PathBuf>, class_path: &[PathBuf]) -> Result<Compiled> {
     compile(jdk, &sources, class_path).or_else(|error| {
         let tools = tools_named_in(&error.to_string());
-        let Some(root) = tempfile::tempdir().ok().filter(|_| !tools.is_empty()) else { return Err(error) };
+        if tools.is_empty() {
+            return Err(error);
+        }
+        let root = temporary_folder()?;
         compile(jdk, &[sources, write_sources(&tools, root.path())?].concat(), class_path)
     })
 }
@@ -113,8 +111,8 @@ pub fn install(jdk: &Jdk, tools: &[&Tool], folder: &Path) -> Result<()> {
     let compiled = compile(jdk, &write_sources(tools, folder)?, &[])?;
     let classes = compiled.classes();
     for file in walkdir::WalkDir::new(&classes).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-        let bytes = fs::read(file.path()).map_err(|cause| Error::io("read", file.path(), &cause))?;
-        write(&folder.join(file.path().strip_prefix(&classes).unwrap_or(file.path())), &bytes)?;
+        let copy = folder.join(file.path().strip_prefix(&classes).unwrap_or(file.path()));
+        write_scratch_file(&copy, read_bytes(file.path())?)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use jvm_interp::classfile::ClassFile;
 
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
-use crate::host::{Jdk, declared_package, decode_text};
+use crate::host::{Jdk, declared_package, decode_text, read_text};
 use crate::project::sources_in;
 
 pub struct Sources {
@@ -42,7 +42,7 @@ impl Sources {
         for file in places.iter().flat_map(|place| sources_in(place)) {
             // javac finds what a source uses in the folders around it.
             let around = std::path::absolute(&file).unwrap_or_default();
-            let package = read(&file).map(|text| declared_package(&text)).unwrap_or_default();
+            let package = read_text(&file).map(|text| declared_package(&text)).unwrap_or_default();
             let root = around.ancestors().nth(1 + package.split_terminator('.').count());
             roots.extend(root.map(Path::to_owned).filter(|root| !roots.contains(root)));
             files.entry(file.file_name().unwrap_or_default().to_string_lossy().into_owned()).or_default().push(file);
@@ -63,14 +63,10 @@ impl Sources {
     pub fn text_of(&self, class: &ClassFile) -> Option<String> {
         let name = class.source_file.as_ref().filter(|name| name.ends_with(".java") && !name.contains('/'))?;
         let package = class.name.rsplit_once('/').map_or("", |(package, _)| package);
-        let mut texts = self.files.get(name).into_iter().flatten().filter_map(|file| read(file));
+        let mut texts = self.files.get(name).into_iter().flatten().filter_map(|file| read_text(file).ok());
         texts.find(|text| declared_package(text).replace('.', "/") == package).or_else(|| {
             let path = if package.is_empty() { name.clone() } else { format!("{package}/{name}") };
             Some(decode_text(&self.roots.as_ref()?.resource(&path).ok()??))
         })
     }
-}
-
-fn read(file: &Path) -> Option<String> {
-    std::fs::read(file).ok().map(|bytes| decode_text(&bytes))
 }

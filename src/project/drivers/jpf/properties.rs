@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::error::{Error, Result, bad_input};
-use crate::host::decode_text;
+use crate::error::{Result, bad_input};
+use crate::host::read_text;
 
 /// Bounds what keys that repeat each other can grow to.
 const MAX_VALUE_LENGTH: usize = 1 << 20;
@@ -50,7 +50,7 @@ impl Properties {
 
     /// `open` has the files that are including this one.
     fn include(&mut self, file: &Path, open: &mut Vec<PathBuf>) -> Result<()> {
-        let bytes = std::fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
+        let text = read_text(file)?;
         let identity = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         if open.contains(&identity) || self.folders.len() >= MAX_FILES {
             return Err(bad_input!("{} includes itself, or is included too often", file.display()));
@@ -58,7 +58,7 @@ impl Properties {
         open.push(identity);
         let (number, folder) = (self.folders.len(), file.parent().unwrap_or(Path::new("")));
         self.folders.push(std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.to_owned()));
-        for line in logical_lines(&decode_text(&bytes).replace(FOLDER_MARK, "")) {
+        for line in logical_lines(&text.replace(FOLDER_MARK, "")) {
             let given = assignment(&line, unescaped);
             if given.key != "@include" {
                 self.assign(given, number)?;
