@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jvm_interp::classfile::{ClassFile, MemberRef, Origin};
+use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
-use crate::scope::{OBJECT, STRING, Scope, Target, package_of};
+use crate::scope::{Scope, Target};
 
 /// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
 const VALUE_PACKAGES: [&str; 8] = [
@@ -262,7 +263,7 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
             .to_vec();
     }
     let package = package_of(&class.name);
-    let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&&class.name[package.len() + 1..]);
+    let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&unqualified(&class.name));
     if stand_in.is_none() && !is_value && !class.access.is_enum() {
         return Vec::new();
     }

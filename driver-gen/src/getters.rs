@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
+use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{Prim, Type};
 
-use crate::scope::{OBJECT, STRING, Scope, Target};
+use crate::scope::{Scope, Target};
 use crate::script::{Expr, Step, result_type};
 
 /// How to look at the JDK's classes: for a type, methods without parameters.

@@ -3,11 +3,12 @@
 //! Every formula computes in `double`, so that its source, its bytecode and the helper JVM's proxy agree.
 
 use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, Kind, MemberRef, StackOp, Test};
+use jvm_interp::names::OBJECT;
 use jvm_interp::{Bits, MethodType, Num, Op, Prim, Relation, Type};
 use serde::{Deserialize, Serialize};
 
 use crate::generic::{Generic, class_bounds, class_types, method_types};
-use crate::scope::{OBJECT, Scope, Target};
+use crate::scope::{Scope, Target};
 use crate::spelling;
 
 const PARAMETER_NAMES: [&str; 3] = ["x", "y", "z"];

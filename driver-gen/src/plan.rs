@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::OBJECT;
 use jvm_interp::{Prim, Type};
 
 use crate::driven::Driven;
@@ -82,7 +83,7 @@ impl Plan {
     /// Whether the variables are all there is to choose, each over its whole type.
     pub fn is_exhaustive(&self) -> bool {
         let has_state = self.target.class.fields.iter().any(|field| !field.access.is_static());
-        let extends_object = self.target.class.super_name.as_deref() == Some(crate::scope::OBJECT);
+        let extends_object = self.target.class.super_name.as_deref() == Some(OBJECT);
         self.arguments
             .iter()
             .all(|argument| matches!(argument.shape, Shape::Scalar(_) | Shape::Fixed(Expr::Scalar { .. })))

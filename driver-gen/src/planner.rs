@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{Prim, Type};
 
 use crate::catalog::{Catalog, Maker};
@@ -11,7 +12,7 @@ use crate::hints::{MAX_STRINGS, mutators, strings};
 use crate::java::variable_name_for;
 use crate::lambda::Lambda;
 use crate::plan::{Input, Plan, Role, Shape, Variable};
-use crate::scope::{OBJECT, STRING, Scope, Target};
+use crate::scope::{Scope, Target};
 use crate::script::{Expr, result_type};
 
 /// How many ways to build an object are kept, by how deep it sits in other objects. Deeper ones are null.

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use jvm_interp::classfile::{Access, ClassFile, MemberRef, Method, Origin};
+use jvm_interp::names::{OBJECT, package_of};
 use jvm_interp::{ClassPath, Type};
 
 use crate::java::is_identifier;
-
-pub const OBJECT: &str = "java/lang/Object";
-pub const STRING: &str = "java/lang/String";
 
 /// Bounds every walk up a hierarchy, which in damaged classes may be a cycle.
 const MAX_ANCESTORS: usize = 64;
@@ -61,10 +59,6 @@ impl Target {
     }
 }
 
-pub fn package_of(class: &str) -> &str {
-    class.rsplit_once('/').map_or("", |(package, _)| package)
-}
-
 /// The last part of a class name, for people to read.
 pub fn simple_name(class: &str) -> &str {
     class.rsplit(['/', '.', '$']).find(|part| !part.is_empty()).unwrap_or(class)
@@ -98,6 +92,11 @@ impl Scope {
         let package = package_of(&class.name);
         let package = if class.origin == Origin::Jdk { format!("tests/{package}") } else { package.to_owned() };
         Scope { class_path: class_path.clone(), package }
+    }
+
+    /// The internal name that a top-level class of this package would have.
+    pub(crate) fn qualify(&self, simple_name: &str) -> String {
+        if self.package.is_empty() { simple_name.to_owned() } else { format!("{}/{simple_name}", self.package) }
     }
 
     pub fn load(&self, class: &str) -> Option<Arc<ClassFile>> {

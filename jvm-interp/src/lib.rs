@@ -11,6 +11,7 @@ mod heap;
 mod interpreter;
 mod link;
 mod math;
+pub mod names;
 mod natives;
 mod objects;
 mod observer;

@@ -7,14 +7,12 @@ use rustc_hash::FxBuildHasher;
 
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
+use crate::names::{CLASS, STRING};
 use crate::observer::{Value, is_symbolic};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot};
 use crate::types::Prim;
-
-pub(crate) const STRING: &str = "java/lang/String";
-pub(crate) const CLASS: &str = "java/lang/Class";
 
 /// An object of which the JVM has just one.
 #[derive(Clone, PartialEq, Eq, Hash)]

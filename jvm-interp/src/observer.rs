@@ -35,9 +35,9 @@ impl<S: Shadow> Observer<S> {
         Observer { shadow, mode: Mode::Live, reported: SmallVec::new() }
     }
 
-    pub fn set_mode(&mut self, mode: Mode) -> Mode {
+    pub fn set_mode(&mut self, mode: Mode) {
         self.reported.clear();
-        std::mem::replace(&mut self.mode, mode)
+        self.mode = mode;
     }
 
     /// Whether the shadow should hear of these values. In muted code, they are concretised instead.

@@ -74,8 +74,6 @@ pub enum Concretisation {
     Printed,
     /// It went into a native method.
     Native,
-    /// It indexed an array too large to select from.
-    LargeIndex,
 }
 
 /// Unless a method says otherwise, it is only called when an operand is symbolic.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::names::dotted;
+
 /// A primitive type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Prim {
@@ -85,6 +87,8 @@ impl Prim {
 }
 
 impl Num {
+    pub const ALL: [Num; 4] = [Num::Int, Num::Long, Num::Float, Num::Double];
+
     pub fn is_floating(self) -> bool {
         matches!(self, Num::Float | Num::Double)
     }
@@ -159,7 +163,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Type::Prim(prim) => f.write_str(prim.keyword()),
-            Type::Class(name) => f.write_str(&name.replace('/', ".")),
+            Type::Class(name) => f.write_str(&dotted(name)),
             Type::Array(element) => write!(f, "{element}[]"),
         }
     }

@@ -21,9 +21,6 @@ pub struct MethodWatch {
 
 /// Chooses the methods to watch. It is asked once for each method, before that first runs.
 pub trait Watch: Send + Sync {
-    /// Every mark is below this number.
-    fn mark_count(&self) -> usize;
-
     /// `method` is an index into `class.methods`.
     fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch>;
 }

@@ -220,10 +220,6 @@ impl CoverageMap {
         edges.binary_search_by_key(&(from, to), |edge| (edge.from, edge.to)).ok().map(|index| start + index as u32)
     }
 
-    pub fn mark_count(&self) -> usize {
-        self.edges.len() + self.probes.len()
-    }
-
     pub fn method_of_mark(&self, mark: u32) -> u32 {
         self.probe(mark).map_or_else(|| self.edges[mark as usize].method, |probe| probe.method)
     }
@@ -246,10 +242,6 @@ impl CoverageMap {
 }
 
 impl Watch for CoverageMap {
-    fn mark_count(&self) -> usize {
-        self.mark_count()
-    }
-
     fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch> {
         let key = self.methods_of(&class.name).find(|&key| self.methods[key as usize].index == method)?;
         let watched = &self.methods[key as usize];

@@ -1,10 +1,10 @@
 //! Assertions on values and exceptions.
 
+use jvm_interp::names::OBJECT;
 use jvm_interp::{Bits, Prim, Type};
 
 use super::literal::string_literal;
 use super::{Junit, Writer};
-use crate::scope::OBJECT;
 use crate::script::Scalar;
 use crate::value::Value;
 

@@ -1,13 +1,14 @@
 //! Expressions, with the casts that make javac pick the member that the search ran.
 
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{MethodType, Prim, Type};
 
 use super::Writer;
 use super::literal::{literal_with, string_literal};
 use crate::generic::{Generic, method_types};
 use crate::lambda::Lambda;
-use crate::scope::{OBJECT, STRING, Target, is_inner};
+use crate::scope::{Target, is_inner};
 use crate::script::{Expr, Scalar, result_type};
 
 impl Writer<'_> {

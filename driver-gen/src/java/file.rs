@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jvm_interp::names::{dotted, unqualified};
+
 use super::literal::ascii;
 use super::{Junit, Writer};
 use crate::scope::Scope;
@@ -9,15 +11,14 @@ use crate::test_case::{Restore, Statics, TestCase};
 
 /// The internal name of the test class for a top-level class.
 pub fn test_class_name(scope: &Scope, class: &str) -> String {
-    let simple = class.rsplit('/').next().unwrap_or(class);
-    format!("{}/{simple}PolywalkTest", scope.package).trim_start_matches('/').to_owned()
+    scope.qualify(&format!("{}PolywalkTest", unqualified(class)))
 }
 
 /// The source of the test class for the top-level `class`. It is all ASCII.
 pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestCase]) -> String {
     let mut writer = Writer::new(scope, junit);
     let qualified = test_class_name(scope, class);
-    let name = qualified.rsplit('/').next().unwrap_or(&qualified);
+    let name = unqualified(&qualified);
     // The class under test has the first claim on its simple name.
     writer.class_name(class);
 
@@ -36,7 +37,7 @@ pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestC
     }
     let package = match scope.package.as_str() {
         "" => String::new(),
-        package => format!("package {};\n\n", package.replace('/', ".")),
+        package => format!("package {};\n\n", dotted(package)),
     };
     let imports = writer.imports.declarations(&scope.package);
     ascii(&format!("{package}{imports}{annotations}{}class {name} {{\n{}}}\n", writer.visibility(), members.join("\n")))

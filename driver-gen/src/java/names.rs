@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jvm_interp::Type;
+use jvm_interp::names::{dotted, package_of, unqualified};
 
-use super::Writer;
+use super::{Junit, Writer};
 use crate::generic::{class_types, is_generic};
-use crate::scope::{is_inner, package_of, simple_name};
+use crate::scope::{is_inner, simple_name};
 
 const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do double \
     else enum extends false final finally float for goto if implements import instanceof int interface long native \
@@ -43,7 +44,7 @@ impl Imports {
     /// The import declarations, static ones first, for a file in `package`.
     pub fn declarations(&self, package: &str) -> String {
         let needed = self.classes.values().filter(|class| ![package, "java/lang"].contains(&package_of(class)));
-        let classes: BTreeSet<String> = needed.map(|class| format!("import {};\n", class.replace('/', "."))).collect();
+        let classes: BTreeSet<String> = needed.map(|class| format!("import {};\n", dotted(class))).collect();
         let members: String = self.members.iter().map(|member| format!("import static {member};\n")).collect();
         let groups = [members, classes.into_iter().collect()];
         groups.iter().filter(|group| !group.is_empty()).map(|group| format!("{group}\n")).collect()
@@ -63,14 +64,13 @@ impl Writer<'_> {
 
     /// The simple name, unless a class of the test's own package or an earlier import has it.
     fn top_level_name(&mut self, class: &str) -> String {
-        let simple = class.rsplit('/').next().unwrap_or(class);
+        let simple = unqualified(class);
         let scope = self.scope;
         let owner = self.imports.classes.entry(simple.to_owned()).or_insert_with(|| {
-            let neighbour =
-                if scope.package.is_empty() { simple.to_owned() } else { format!("{}/{simple}", scope.package) };
+            let neighbour = scope.qualify(simple);
             if scope.load(&neighbour).is_some() { neighbour } else { class.to_owned() }
         });
-        if owner == class { simple.to_owned() } else { class.replace('/', ".") }
+        if owner == class { simple.to_owned() } else { dotted(class) }
     }
 
     /// The name of a type. A generic one is raw, which spares the test from inferring type arguments.
@@ -112,10 +112,10 @@ impl Writer<'_> {
     /// Imports a static method of JUnit's.
     pub(super) fn junit_method<'n>(&mut self, name: &'n str) -> &'n str {
         let class = match (self.junit, name.starts_with("assume")) {
-            (super::Junit::Four, false) => "org.junit.Assert",
-            (super::Junit::Four, true) => "org.junit.Assume",
-            (super::Junit::Five, false) => "org.junit.jupiter.api.Assertions",
-            (super::Junit::Five, true) => "org.junit.jupiter.api.Assumptions",
+            (Junit::Four, false) => "org.junit.Assert",
+            (Junit::Four, true) => "org.junit.Assume",
+            (Junit::Five, false) => "org.junit.jupiter.api.Assertions",
+            (Junit::Five, true) => "org.junit.jupiter.api.Assumptions",
         };
         self.imports.members.insert(format!("{class}.{name}"));
         name
@@ -124,8 +124,8 @@ impl Writer<'_> {
     /// One of JUnit's annotations, by its names in JUnit 4 and 5.
     pub(super) fn annotation(&mut self, four: &str, five: &str) -> String {
         let class = match self.junit {
-            super::Junit::Four => format!("org/junit/{four}"),
-            super::Junit::Five => format!("org/junit/jupiter/api/{five}"),
+            Junit::Four => format!("org/junit/{four}"),
+            Junit::Five => format!("org/junit/jupiter/api/{five}"),
         };
         format!("@{}", self.top_level_name(&class))
     }

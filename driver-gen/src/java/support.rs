@@ -1,9 +1,11 @@
 //! The helper methods that a test class carries, since tests need only JUnit.
 
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::dotted;
 
 use super::Writer;
 use super::literal::string_literal;
+use crate::script::Expr;
 use crate::test_case::Restore;
 use crate::value::Value;
 
@@ -87,7 +89,7 @@ impl Writer<'_> {
 
     fn direct_field(&mut self, field: &MemberRef) -> Option<String> {
         let is_usable = self.scope.can_name(&field.class) && self.scope.has_member(field);
-        is_usable.then(|| self.expr(&crate::script::Expr::static_field(field.clone())))
+        is_usable.then(|| self.expr(&Expr::static_field(field.clone())))
     }
 
     fn reflected_field(&mut self, field: &MemberRef) -> String {
@@ -95,7 +97,7 @@ impl Writer<'_> {
         let class = match self.scope.can_name(&field.class) {
             true => format!("{}.class", self.class_name(&field.class)),
             false => {
-                let name = string_literal(field.class.replace('/', ".").encode_utf16());
+                let name = string_literal(dotted(&field.class).encode_utf16());
                 format!("{}.forName({name})", self.class_name("java/lang/Class"))
             }
         };

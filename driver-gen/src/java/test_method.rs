@@ -1,5 +1,6 @@
 //! One test method.
 
+use jvm_interp::names::OBJECT;
 use jvm_interp::{Prim, Type};
 
 use super::assertion::Actual;
@@ -9,7 +10,6 @@ use super::support::Support;
 use super::wrap::wrap;
 use super::{Junit, Writer};
 use crate::lambda::Lambda;
-use crate::scope::OBJECT;
 use crate::script::{Expr, Scalar, Script, Step};
 use crate::test_case::{Check, MathCall, Statics, TestCase};
 use crate::value::Value;
@@ -180,7 +180,7 @@ impl Writer<'_> {
             let is_reserved =
                 RESERVED.contains(&name.as_str()) || (self.method.has_lambda && Lambda::is_parameter_name(name));
             !is_reserved
-                && self.scope.load(format!("{}/{name}", self.scope.package).trim_start_matches('/')).is_none()
+                && self.scope.load(&self.scope.qualify(name)).is_none()
                 && self.method.steps.iter().all(|local| local.source != *name)
         };
         let numbered = (1..).map(|number| if number == 1 { base.to_owned() } else { format!("{base}{number}") });

@@ -6,6 +6,7 @@ use jimage_rs::JImage;
 
 use super::LoadError;
 use super::jar::Jar;
+use crate::names::dotted;
 
 pub(super) enum Jdk {
     Image { path: PathBuf, image: JImage },
@@ -40,7 +41,7 @@ fn read_image(image: &JImage, name: &str) -> jimage_rs::error::Result<Option<Vec
         return Ok(Some(bytes.into_owned()));
     }
     // The image lists each package's modules as pairs of words: flags, and the offset of the module's name.
-    let modules = image.find_resource(&format!("/packages/{}", package.replace('/', ".")))?.unwrap_or_default();
+    let modules = image.find_resource(&format!("/packages/{}", dotted(package)))?.unwrap_or_default();
     for pair in modules.chunks_exact(8) {
         let offset = u32::from_ne_bytes([pair[4], pair[5], pair[6], pair[7]]);
         if let Some(bytes) = image.find_resource(&format!("/{}/{name}", module_name(image, offset as usize)))? {

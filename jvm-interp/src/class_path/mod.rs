@@ -11,6 +11,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classfile::{ClassFile, Origin, major_version};
+use crate::names::dotted;
 use jar::Jar;
 use jdk::Jdk;
 
@@ -25,11 +26,11 @@ const MAJOR_VERSION_OFFSET: u32 = 44;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
     /// Holds the internal name.
-    #[error("class {} is not on the class path", .0.replace('/', "."))]
+    #[error("class {} is not on the class path", dotted(.0))]
     NotFound(String),
     #[error("{path} is damaged: {cause}")]
     Damaged { path: String, cause: String },
-    #[error("{path} holds class {}, so its class path entry is not the root of its packages", .found.replace('/', "."))]
+    #[error("{path} holds class {}, so its class path entry is not the root of its packages", dotted(.found))]
     Misplaced { path: String, found: String },
     #[error("{path} is larger than the limit of {} MB", .limit >> 20)]
     TooLarge { path: String, limit: u64 },

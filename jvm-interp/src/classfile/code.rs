@@ -172,6 +172,16 @@ pub enum Insn {
 }
 
 impl Insn {
+    /// Where it may jump to. A switch gives each case's target, repeats included, and then its default.
+    pub fn jump_targets(&self) -> impl Iterator<Item = u32> {
+        let (cases, last) = match self {
+            Insn::If(_, target) | Insn::Goto(target) | Insn::Jsr(target) => (&[][..], Some(*target)),
+            Insn::Switch { cases, default, .. } => (&cases[..], Some(*default)),
+            _ => (&[][..], None),
+        };
+        cases.iter().map(|&(_, target)| target).chain(last)
+    }
+
     /// Whether the next instruction can run straight after this one.
     pub fn falls_through(&self) -> bool {
         !matches!(

@@ -15,7 +15,6 @@ use crate::types::{Num, Prim, Type};
 /// The JVM's own limit.
 const MAX_CODE_LENGTH: usize = 65535;
 
-const NUMS: [Num; 4] = [Num::Int, Num::Long, Num::Float, Num::Double];
 const RELATIONS: [Relation; 6] = [Relation::Eq, Relation::Ne, Relation::Lt, Relation::Ge, Relation::Gt, Relation::Le];
 
 pub(super) fn code(method: Attributes) -> Parsed<Code> {
@@ -65,7 +64,7 @@ pub(super) fn code(method: Attributes) -> Parsed<Code> {
 }
 
 fn kind(index: u8) -> Kind {
-    NUMS.get(usize::from(index)).map_or(Kind::Reference, |&num| Kind::Number(num))
+    Num::ALL.get(usize::from(index)).map_or(Kind::Reference, |&num| Kind::Number(num))
 }
 
 fn element(index: u8) -> Option<Prim> {
@@ -154,12 +153,12 @@ fn instruction(reader: &mut Reader, pool: &Pool) -> Parsed<Insn> {
 fn operator(opcode: u8) -> Op {
     let index = usize::from(opcode);
     match opcode {
-        96..=119 => [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Neg][(index - 96) / 4](NUMS[index % 4]),
-        120..=131 => [Op::Shl, Op::Shr, Op::Ushr, Op::And, Op::Or, Op::Xor][(index - 120) / 2](NUMS[index % 2]),
+        96..=119 => [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Neg][(index - 96) / 4](Num::ALL[index % 4]),
+        120..=131 => [Op::Shl, Op::Shr, Op::Ushr, Op::And, Op::Or, Op::Xor][(index - 120) / 2](Num::ALL[index % 2]),
         133..=144 => {
             // Each type is cast to the three others, in order.
             let (from, nth) = ((index - 133) / 3, (index - 133) % 3);
-            Op::Convert(NUMS[from], NUMS[nth + usize::from(nth >= from)].prim())
+            Op::Convert(Num::ALL[from], Num::ALL[nth + usize::from(nth >= from)].prim())
         }
         145..=147 => Op::Convert(Num::Int, [Prim::Byte, Prim::Char, Prim::Short][index - 145]),
         148 => Op::CompareNanLess(Num::Long),

@@ -88,11 +88,7 @@ impl Flow<'_> {
             Insn::Ret(_) => return false,
             // Each local has a register of its own, so a wide value doesn't spoil its neighbour.
             Insn::Store(kind, local) => locals[usize::from(local)] = Some(kind),
-            Insn::If(_, target) | Insn::Goto(target) => self.merge(target, locals),
-            Insn::Switch { ref cases, default, .. } => {
-                cases.iter().map(|case| case.1).chain([default]).for_each(|target| self.merge(target, locals));
-            }
-            _ => {}
+            _ => instruction.jump_targets().for_each(|target| self.merge(target, locals)),
         }
         true
     }

@@ -15,6 +15,7 @@ pub use code::{Code, Constant, Dynamic, Handler, Insn, InvokeKind, Kind, MemberR
 pub(crate) use parse::major_version;
 pub(crate) use shape::Shapes;
 
+use crate::names::unqualified;
 use crate::types::{MethodType, Type};
 
 /// Access flags, as in the class file.
@@ -64,7 +65,6 @@ pub struct Annotation {
 pub struct ClassFile {
     pub name: String,
     pub origin: Origin,
-    pub major_version: u16,
     pub access: Access,
     pub super_name: Option<String>,
     pub interfaces: Vec<String>,
@@ -102,7 +102,7 @@ impl ClassFile {
     pub fn simple_name(&self) -> &str {
         match &self.nesting {
             Some(nesting) => nesting.simple_name.as_deref().unwrap_or_default(),
-            None => self.name.rsplit_once('/').map_or(&self.name, |(_, name)| name),
+            None => unqualified(&self.name),
         }
     }
 

@@ -41,7 +41,6 @@ pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
     let name = pool.class_name(raw.this_class)?;
     Ok(ClassFile {
         origin,
-        major_version: raw.major_version,
         access: Access(raw.access_flags.bits()),
         super_name: pool.optional_class(raw.super_class)?.map(|name| name.to_string()),
         interfaces: raw.interfaces.iter().map(|&index| pool.class_name(index)).collect::<Parsed<_>>()?,

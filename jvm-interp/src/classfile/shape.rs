@@ -90,16 +90,12 @@ impl Shapes {
             return Err("a local variable is out of range");
         }
         let after = self.after(instruction, shape)?;
+        next.extend(instruction.jump_targets().map(|target| (target, after)));
         match *instruction {
             Insn::Return(kind) if kind != ty.result.as_ref().map(Kind::of) => return Err("the wrong type is returned"),
-            Insn::Return(_) | Insn::Throw | Insn::Ret(_) => {}
-            Insn::Goto(target) => next.push((target, after)),
-            Insn::If(_, target) => next.extend([(target, after), (index + 1, after)]),
-            Insn::Jsr(target) => next.extend([(target, after), (index + 1, shape)]),
-            Insn::Switch { ref cases, default, .. } => {
-                next.extend(cases.iter().map(|case| case.1).chain([default]).map(|target| (target, after)));
-            }
-            _ => next.push((index + 1, after)),
+            // The subroutine comes back without its return address.
+            Insn::Jsr(_) => next.push((index + 1, shape)),
+            _ => next.extend(instruction.falls_through().then_some((index + 1, after))),
         }
         Ok(())
     }

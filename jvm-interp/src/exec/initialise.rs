@@ -4,6 +4,7 @@ use crate::classfile::Constant;
 use crate::interpreter::Interpreter;
 use crate::link::inst::Opcode;
 use crate::link::{ClassId, Initialisation};
+use crate::names::dotted;
 use crate::objects::SharedObject;
 use crate::observer::Mode;
 use crate::outcome::{Limit, Limits, Stop, Thrown};
@@ -106,7 +107,7 @@ impl<S: Shadow> Interpreter<S> {
             // That is a gap in the interpreter, and nothing that the program should see.
             Stop::Threw(exception) if !self.program.class(class).is_users() => {
                 let Thrown { class, message, .. } = self.thrown(Slot::concrete(exception));
-                &format!("throws {}: {}", class.replace('/', "."), message.unwrap_or_default())
+                &format!("throws {}: {}", dotted(&class), message.unwrap_or_default())
             }
             Stop::Threw(exception) if !self.program.extends(self.class_of(exception), "java/lang/Error") => {
                 let wrap = "java/lang/ExceptionInInitializerError.<init>(Ljava/lang/Throwable;)V";

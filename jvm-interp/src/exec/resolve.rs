@@ -4,6 +4,7 @@ use crate::classfile::{Constant, Insn, InvokeKind, MemberRef};
 use crate::interpreter::Interpreter;
 use crate::link::inst::{Inst, Opcode};
 use crate::link::{ClassId, FieldId, Initialisation};
+use crate::names::dotted;
 use crate::natives::Behaviour;
 use crate::objects::SharedObject;
 use crate::outcome::Stop;
@@ -126,5 +127,5 @@ impl<S: Shadow> Interpreter<S> {
 
 fn incompatible(member: &MemberRef) -> Stop {
     let MemberRef { class, name, .. } = member;
-    Stop::Unsupported(format!("{}.{name} was compiled against another version of its class", class.replace('/', ".")))
+    Stop::Unsupported(format!("{}.{name} was compiled against another version of its class", dotted(class)))
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use super::{Program, Target};
 use crate::classfile::{ClassFile, Constant, Field, Origin};
 use crate::heap::Cells;
+use crate::names::{OBJECT, dotted};
 use crate::outcome::Stop;
 use crate::types::{Prim, Type};
 
 /// How deep classes may inherit. It also ends a circle of superclasses.
 const MAX_INHERITANCE_DEPTH: u32 = 256;
-
-pub(crate) const OBJECT: &str = "java/lang/Object";
 
 /// The default is `void`, which is also the class of null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -80,7 +79,7 @@ impl Class {
 
     /// As `Class.getName` spells it.
     pub fn java_name(&self) -> String {
-        self.name.replace('/', ".")
+        dotted(&self.name)
     }
 }
 

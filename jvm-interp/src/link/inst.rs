@@ -204,7 +204,7 @@ impl Condition {
     pub fn comparison(self) -> Comparison {
         use Relation::*;
         let relation = [Lt, Eq, Le, Gt, Ne, Ge][usize::from(self.0 & (Self::UNORDERED - 1)) - 1];
-        let num = [Num::Int, Num::Long, Num::Float, Num::Double][usize::from(self.0 >> Self::NUM_SHIFT)];
+        let num = Num::ALL[usize::from(self.0 >> Self::NUM_SHIFT)];
         Comparison { num, relation, or_nan: relation != Ne && self.0 & Self::UNORDERED != 0 }
     }
 }

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use class::{Class, ClassId, FieldId, Initialisation, OBJECT};
+pub(crate) use class::{Class, ClassId, FieldId, Initialisation};
 use inst::{Inst, Opcode, SwitchTable};
 
 use crate::class_path::ClassPath;
 use crate::classfile::{self, Access, ClassFile, Handler};
+use crate::names::{dotted, package_of};
 use crate::ops::Op;
 use crate::outcome::Stop;
 use crate::shadow::{MethodId, Site};
@@ -41,7 +42,7 @@ impl Method {
     }
 
     pub fn full_name(&self) -> String {
-        format!("{}.{}", self.file.name.replace('/', "."), self.declaration().name)
+        format!("{}.{}", dotted(&self.file.name), self.declaration().name)
     }
 }
 
@@ -187,7 +188,7 @@ impl Program {
         let mut selected = None;
         for class in self.lineage(class).collect::<Vec<_>>().into_iter().rev() {
             let Some((_, access)) = self.declaration(class, name, descriptor) else { continue };
-            let overrides = visible || package(&self.class(class).name) == package(&file.name);
+            let overrides = visible || package_of(&self.class(class).name) == package_of(&file.name);
             if overrides && !access.is_static() && !access.is_private() {
                 visible |= is_visible(&access);
                 selected = Some(class);
@@ -216,8 +217,4 @@ impl Program {
             self.operators.len() - 1
         }) as u32
     }
-}
-
-pub(crate) fn package(class: &str) -> &str {
-    class.rsplit_once('/').map_or("", |(package, _)| package)
 }

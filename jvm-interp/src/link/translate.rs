@@ -120,14 +120,8 @@ fn labels(code: &Code) -> Vec<bool> {
     };
     code.handlers.iter().for_each(|handler| label(handler.target));
     for (instruction, next) in code.instructions.iter().zip(1..) {
-        match instruction {
-            Insn::If(_, target) | Insn::Goto(target) => label(*target),
-            Insn::Jsr(target) => [*target, next].into_iter().for_each(&mut label),
-            Insn::Switch { cases, default, .. } => {
-                cases.iter().map(|case| case.1).chain([*default]).for_each(&mut label)
-            }
-            _ => {}
-        }
+        let returns_to = matches!(instruction, Insn::Jsr(_)).then_some(next);
+        instruction.jump_targets().chain(returns_to).for_each(&mut label);
     }
     is_label
 }

@@ -6,7 +6,7 @@ use crate::class_path::LoadError;
 use crate::classfile::ClassFile;
 use crate::interpreter::Interpreter;
 use crate::link::{Class, ClassId};
-use crate::objects::CLASS;
+use crate::names::CLASS;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Source};
 use crate::synthetic::LAMBDA;

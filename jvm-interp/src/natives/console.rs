@@ -4,7 +4,7 @@ use super::Behaviour::{Forbidden, Native, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
-use crate::objects::STRING;
+use crate::names::STRING;
 use crate::observer::Value;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};

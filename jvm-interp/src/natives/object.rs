@@ -1,17 +1,16 @@
 //! Objects, boxes and arrays.
 
-use super::Behaviour::{Constant, Native, Shadowed};
+use super::Behaviour::{Native, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
+use crate::names::ILLEGAL_ARGUMENT;
 use crate::observer::{Value, is_symbolic};
 use crate::ops::{Bits, Op, Relation};
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Shadow, Slot, Source};
 use crate::types::{Num, Prim, Type};
-
-const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
 
 pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
     let Signature { class, name, method, .. } = signature;
@@ -40,7 +39,7 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         ("java/lang/reflect/Array", _) if name.starts_with("set") => Shadowed(set_element),
 
         // Nothing is ever collected.
-        ("java/lang/ref/Reference", "<clinit>" | "reachabilityFence") => Constant(0),
+        ("java/lang/ref/Reference", "<clinit>" | "reachabilityFence") => Behaviour::NOTHING,
         ("java/lang/ref/Reference" | "java/lang/ref/PhantomReference", "refersTo0") => {
             Native(|vm, call| Ok((vm.field(call[0], "referent")? == call[1]).into()))
         }

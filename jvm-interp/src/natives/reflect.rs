@@ -5,8 +5,8 @@ use super::memory::Location;
 use super::{Behaviour, Call, Signature};
 use crate::classfile::{Access, Method};
 use crate::interpreter::Interpreter;
-use crate::link::{ClassId, OBJECT, package};
-use crate::objects::CLASS;
+use crate::link::ClassId;
+use crate::names::{CLASS, ILLEGAL_ARGUMENT, OBJECT, package_of};
 use crate::observer::Value;
 use crate::ops::Op;
 use crate::outcome::Stop;
@@ -17,7 +17,6 @@ const FIELD: &str = "java/lang/reflect/Field";
 const METHOD: &str = "java/lang/reflect/Method";
 const CONSTRUCTOR: &str = "java/lang/reflect/Constructor";
 const ACCESSIBLE: &str = "java/lang/reflect/AccessibleObject";
-const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
 const ILLEGAL_ACCESS: &str = "java/lang/IllegalAccessException";
 
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Signature) -> Option<Behaviour<S>> {
@@ -128,7 +127,7 @@ fn check_access<S: Shadow>(vm: &mut Interpreter<S>, member: u64, owner: ClassId,
     let is_allowed = access.is_public()
         || (member != 0 && vm.field(member, "override")? != 0)
         || from.split('$').next() == to.split('$').next()
-        || (!access.is_private() && package(from) == package(to))
+        || (!access.is_private() && package_of(from) == package_of(to))
         || (access.is_protected() && vm.program.is_subtype(caller, owner));
     if is_allowed { Ok(()) } else { Err(vm.raise(ILLEGAL_ACCESS, "the member is not accessible")) }
 }

@@ -5,8 +5,8 @@ use super::class::CLASS_LOADER;
 use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
-use crate::link::{ClassId, package};
-use crate::objects::CLASS;
+use crate::link::ClassId;
+use crate::names::{CLASS, package_of};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::Shadow;
@@ -18,7 +18,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
     Some(match (class, name) {
         (CLASS, "getResourceAsStream") => Native(|vm, call| {
             let (class, name) = (vm.mirrored(call[0])?, vm.non_null(call[1]).map(|name| vm.text(name))?);
-            let path = match (name.strip_prefix('/'), package(&vm.program.class(class).name)) {
+            let path = match (name.strip_prefix('/'), package_of(&vm.program.class(class).name)) {
                 (Some(absolute), _) => absolute.to_owned(),
                 (None, "") => name,
                 (None, package) => format!("{package}/{name}"),

@@ -3,6 +3,7 @@
 use super::Behaviour::{Constant, Native, Noted, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
+use crate::names::ILLEGAL_ARGUMENT;
 use crate::observer::Value;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot, Source};
@@ -124,7 +125,7 @@ fn properties<S: Shadow>(vm: &Interpreter<S>) -> Vec<(&'static str, String)> {
 fn get_property<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
     let key = vm.non_null(call[0]).map(|key| vm.text(key))?;
     if key.is_empty() {
-        return Err(vm.raise("java/lang/IllegalArgumentException", "key can't be empty"));
+        return Err(vm.raise(ILLEGAL_ARGUMENT, "key can't be empty"));
     }
     vm.environment.touch(Source::Machine);
     properties(vm).into_iter().find(|(known, _)| *known == key).map_or(Ok(call[1]), |(_, value)| vm.literal(&value))

@@ -4,6 +4,7 @@ use super::Behaviour::Native;
 use super::{Behaviour, Call, Signature};
 use crate::exec::Backtrace;
 use crate::interpreter::Interpreter;
+use crate::names::dotted;
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Site, Source};
@@ -64,7 +65,7 @@ fn stack_trace<S: Shadow>(vm: &mut Interpreter<S>, sites: &[Site]) -> Result<u64
     let describe = |site: &Site| {
         let method = vm.program.method(site.method);
         let line = method.declaration().code().ok().flatten().and_then(|code| code.line_of(site.instruction));
-        (method.file.name.replace('/', "."), method.declaration().name.clone(), method.file.source_file.clone(), line)
+        (dotted(&method.file.name), method.declaration().name.clone(), method.file.source_file.clone(), line)
     };
     let outer =
         (0..2 + variant % 8).map(|_| (format!("Runner{variant}"), format!("run{variant}"), None, Some(variant)));

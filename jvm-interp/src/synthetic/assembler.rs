@@ -20,7 +20,6 @@ impl ClassBuilder {
         ClassBuilder(ClassFile {
             name,
             origin: Origin::Jdk,
-            major_version: 0,
             access: Access(PUBLIC_SYNTHETIC),
             super_name: Some(parent.to_owned()),
             interfaces: Vec::new(),

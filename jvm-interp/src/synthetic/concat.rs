@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::CALL_SITE;
 use super::assembler::{Assembler, ClassBuilder};
 use crate::classfile::{Constant, Dynamic, Insn, InvokeKind, MemberRef};
-use crate::objects::STRING;
+use crate::names::STRING;
 use crate::types::{MethodType, Type};
 
 /// The native method that fills in a recipe. It takes the recipe, the constants and then the arguments.

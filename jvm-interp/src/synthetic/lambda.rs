@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assembler::{Assembler, ClassBuilder};
 use super::{CALL_SITE, SOLE_INSTANCE, member};
 use crate::classfile::{Constant, Dynamic, Insn, InvokeKind, Kind, MemberRef, StackOp};
-use crate::link::OBJECT;
+use crate::names::OBJECT;
 use crate::types::{MethodType, Type};
 
 /// The flags of `altMetafactory`.

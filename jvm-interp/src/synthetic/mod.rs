@@ -10,7 +10,8 @@ pub(crate) use assembler::ClassBuilder;
 pub(crate) use concat::{CONCAT, RECIPE_ARGUMENT, RECIPE_CONSTANT};
 
 use crate::classfile::{ClassFile, Code, Dynamic, MemberRef};
-use crate::link::{ClassId, OBJECT, Program};
+use crate::link::{ClassId, Program};
+use crate::names::{OBJECT, dotted};
 use crate::outcome::Stop;
 use crate::shadow::MethodId;
 
@@ -48,8 +49,7 @@ pub(crate) fn link_call_site(program: &mut Program, host: &ClassFile, site: &Dyn
         _ => None,
     };
     let MemberRef { class: factory, name, .. } = &site.bootstrap;
-    let class = class
-        .ok_or_else(|| Stop::Unsupported(format!("invokedynamic through {}.{name}", factory.replace('/', "."))))?;
+    let class = class.ok_or_else(|| Stop::Unsupported(format!("invokedynamic through {}.{name}", dotted(factory))))?;
     let class = program.define(class.finish())?;
     program.find_method(class, CALL_SITE, &site.descriptor)
 }

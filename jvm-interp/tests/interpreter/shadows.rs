@@ -109,10 +109,6 @@ fn an_array_may_have_a_symbolic_length() {
 struct Tests(&'static str);
 
 impl Watch for Tests {
-    fn mark_count(&self) -> usize {
-        3
-    }
-
     fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch> {
         let code = class.methods[method].code().ok()?.filter(|_| class.name.starts_with(self.0))?;
         let mut marks = vec![(Place::Before(0), 0)];

@@ -5,13 +5,13 @@
 use std::ops::Range;
 
 use jvm_interp::classfile::{ClassFile, Code, Constant, Insn, Kind, MemberRef, Test};
+use jvm_interp::names::STRING;
 use jvm_interp::{Num, Relation};
 
 use super::Filtered;
 use super::cursor::{Cursor, THROWABLE, take};
 
 const INT: Kind = Kind::Number(Num::Int);
-const STRING: &str = "java/lang/String";
 const MATCH_EXCEPTION: &str = "java/lang/MatchException";
 const MESSAGE_AND_CAUSE: &str = "(Ljava/lang/String;Ljava/lang/Throwable;)V";
 
