@@ -2,7 +2,6 @@
 //!
 //! This crate is a part of polywalk, and its interface may change with any release.
 
-mod changes;
 mod class_path;
 pub mod classfile;
 mod environment;

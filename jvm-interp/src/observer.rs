@@ -1,4 +1,4 @@
-//! What stands between the interpreter and its [`Shadow`]: the marks that have fired, and muting.
+//! What stands between the interpreter and its [`Shadow`], and keeps muted code from being heard.
 
 use smallvec::SmallVec;
 
@@ -107,38 +107,5 @@ impl<S: Shadow> Observer<S> {
 
     pub fn unpredictable(&mut self, source: Source, num: Num) -> S::Tag {
         if self.mode == Mode::Off { S::Tag::default() } else { self.shadow.unpredictable(source, num) }
-    }
-}
-
-/// A set of marks that keeps their order, and is cleared in the time that it took to fill.
-#[derive(Default)]
-pub(crate) struct Marks {
-    has_fired: Vec<bool>,
-    fired: Vec<u32>,
-}
-
-impl Marks {
-    #[inline(always)]
-    pub fn fire(&mut self, mark: u32) {
-        if self.has_fired.get(mark as usize) != Some(&true) {
-            self.add(mark);
-        }
-    }
-
-    #[inline(never)]
-    fn add(&mut self, mark: u32) {
-        if self.has_fired.len() <= mark as usize {
-            self.has_fired.resize(mark as usize + 1, false);
-        }
-        self.has_fired[mark as usize] = true;
-        self.fired.push(mark);
-    }
-
-    pub fn fired(&self) -> &[u32] {
-        &self.fired
-    }
-
-    pub fn clear(&mut self) {
-        self.fired.drain(..).for_each(|mark| self.has_fired[mark as usize] = false);
     }
 }

@@ -1,4 +1,4 @@
-//! How a client asks to be told where a run has been.
+//! Marks, by which a client is told where a run has been.
 
 use crate::classfile::ClassFile;
 
@@ -23,4 +23,37 @@ pub struct MethodWatch {
 pub trait Watch: Send + Sync {
     /// `method` is an index into `class.methods`.
     fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch>;
+}
+
+/// A set of marks that keeps their order, and is cleared in the time that it took to fill.
+#[derive(Default)]
+pub(crate) struct Marks {
+    has_fired: Vec<bool>,
+    fired: Vec<u32>,
+}
+
+impl Marks {
+    #[inline(always)]
+    pub fn fire(&mut self, mark: u32) {
+        if self.has_fired.get(mark as usize) != Some(&true) {
+            self.add(mark);
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, mark: u32) {
+        if self.has_fired.len() <= mark as usize {
+            self.has_fired.resize(mark as usize + 1, false);
+        }
+        self.has_fired[mark as usize] = true;
+        self.fired.push(mark);
+    }
+
+    pub fn fired(&self) -> &[u32] {
+        &self.fired
+    }
+
+    pub fn clear(&mut self) {
+        self.fired.drain(..).for_each(|mark| self.has_fired[mark as usize] = false);
+    }
 }

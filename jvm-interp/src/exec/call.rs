@@ -2,20 +2,22 @@
 
 use smallvec::SmallVec;
 
-use super::Frame;
+use super::{Frame, Pause};
 use crate::interpreter::Interpreter;
 use crate::link::inst::{FRAME_WINDOW, Inst, Opcode};
 use crate::link::{ClassId, HOST_PC, Target};
 use crate::natives::{Behaviour, Call};
 use crate::observer::{Mode, Value};
+use crate::ops::Op;
 use crate::outcome::{Limit, Stop};
 use crate::shadow::{Concretisation, MethodId, Shadow, Slot};
+use crate::synthetic;
 
 /// How deep Rust and Java may call each other, which bounds the use of the Rust stack.
 const MAX_NESTING: u32 = 200;
 /// What a call of a native method costs, and a call into muted code whatever it does there.
-const NATIVE_STEPS: usize = 4;
-const MUTED_STEPS: usize = 16;
+const NATIVE_CALL_STEPS: usize = 4;
+const MUTED_CALL_STEPS: usize = 16;
 
 type Arguments<S> = SmallVec<[Value<S>; 6]>;
 
@@ -24,7 +26,7 @@ impl<S: Shadow> Interpreter<S> {
         let receiver = self.register(inst.a).bits;
         let method = match inst.opcode {
             Opcode::CallVirtual => self.dispatch(receiver, inst.x)?,
-            Opcode::CallSpecial => MethodId(inst.x),
+            Opcode::CallSlowly => MethodId(inst.x),
             _ => self.program.sites[inst.x as usize].method,
         };
         if receiver == 0 && !self.program.method(method).declaration().access.is_static() {
@@ -36,7 +38,7 @@ impl<S: Shadow> Interpreter<S> {
         if self.is_plain_call(method, &arguments) {
             let entry = self.program.entry(method)?;
             self.enter(entry, first)?;
-            return if self.meter.fuel < 0 { self.refuel(super::Pause::Called) } else { Ok(()) };
+            return if self.meter.fuel < 0 { self.refuel(Pause::Called) } else { Ok(()) };
         }
         self.stack[first] = self.call(method, &arguments)?;
         self.at.pc += 1;
@@ -97,11 +99,11 @@ impl<S: Shadow> Interpreter<S> {
             Behaviour::Native(native) => {
                 let concretise = |&value| self.observer.concretise(value, Concretisation::Native);
                 let arguments: Arguments<S> = arguments.iter().map(concretise).collect();
-                self.meter.charge(NATIVE_STEPS);
+                self.meter.charge(NATIVE_CALL_STEPS);
                 self.nested(|vm| native(vm, &Call { method, arguments: &arguments })).map(Slot::concrete)
             }
             Behaviour::Shadowed(native) => {
-                self.meter.charge(NATIVE_STEPS);
+                self.meter.charge(NATIVE_CALL_STEPS);
                 self.nested(|vm| native(vm, &Call { method, arguments }))
             }
             Behaviour::Constant(bits) => Ok(Slot::concrete(bits)),
@@ -172,9 +174,7 @@ impl<S: Shadow> Interpreter<S> {
         if let Some(&method) = self.named_methods.get(spelling) {
             return Ok(method);
         }
-        let member = crate::synthetic::member(spelling);
-        let class = self.program.load(&member.class)?;
-        let method = self.program.find_method(class, &member.name, &member.descriptor)?;
+        let method = self.program.link_method(&synthetic::member(spelling))?;
         self.named_methods.insert(spelling, method);
         Ok(method)
     }
@@ -215,7 +215,7 @@ impl<S: Shadow> Interpreter<S> {
         if self.observer.mode != Mode::Live {
             return body(self);
         }
-        self.meter.charge(MUTED_STEPS);
+        self.meter.charge(MUTED_CALL_STEPS);
         self.observer.set_mode(Mode::Muted(reason));
         self.swap_meters();
         let result = body(self);
@@ -241,7 +241,7 @@ impl<S: Shadow> Interpreter<S> {
         Ok(Slot { bits, tag: self.observer.shadow.opaque_call(function, arguments, bits) })
     }
 
-    pub(crate) fn compute(&mut self, op: crate::Op, operands: &[Value<S>]) -> Value<S> {
+    pub(crate) fn compute(&mut self, op: Op, operands: &[Value<S>]) -> Value<S> {
         let bits = [0, 1, 2].map(|position| operands.get(position).map_or(0, |operand: &Value<S>| operand.bits));
         let bits = self.environment.apply(op, bits);
         Slot { bits, tag: self.observer.operation(&self.site(), op, operands, bits) }

@@ -257,7 +257,7 @@ impl<S: Shadow> Interpreter<S> {
                     }
                 }
                 Opcode::Halt => break Pause::Returned,
-                Opcode::Resolve | Opcode::CallSpecial | Opcode::Throw | Opcode::NewNestedArray => break Pause::Slow,
+                Opcode::Resolve | Opcode::CallSlowly | Opcode::Throw | Opcode::NewNestedArray => break Pause::Slow,
             });
             pc += 1;
         };

@@ -63,7 +63,7 @@ impl<S: Shadow> Interpreter<S> {
         let inst = self.program.code[self.at.pc as usize];
         match inst.opcode {
             Opcode::Resolve => return self.resolve(inst),
-            Opcode::Call | Opcode::CallInstance | Opcode::CallVirtual | Opcode::CallSpecial => {
+            Opcode::Call | Opcode::CallInstance | Opcode::CallVirtual | Opcode::CallSlowly => {
                 return self.call_slowly(inst);
             }
             Opcode::Shared => {

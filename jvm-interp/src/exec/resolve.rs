@@ -95,8 +95,7 @@ impl<S: Shadow> Interpreter<S> {
         if let Some(method) = synthetic::link_polymorphic(&mut self.program, called)? {
             return self.direct_call(method);
         }
-        let class = self.program.load(&called.class)?;
-        let method = self.program.find_method(class, &called.name, &called.descriptor)?;
+        let method = self.program.link_method(called)?;
         if self.program.method(method).declaration().access.is_static() != (kind == InvokeKind::Static) {
             return Err(incompatible(called));
         }
@@ -104,7 +103,6 @@ impl<S: Shadow> Interpreter<S> {
             InvokeKind::Virtual | InvokeKind::Interface if self.program.is_virtual(method) => {
                 return Ok((Opcode::CallVirtual, self.program.selector(method)));
             }
-
             InvokeKind::Static if self.behaviour(method).needs_class() => {
                 self.rely_on(self.program.method(method).class)?
             }
@@ -120,7 +118,7 @@ impl<S: Shadow> Interpreter<S> {
                 (if is_static { Opcode::Call } else { Opcode::CallInstance }, self.program.entry(method)?)
             }
             Behaviour::Operator(op) => (Opcode::Apply, self.program.operator_number(op)),
-            _ => (Opcode::CallSpecial, method.0),
+            _ => (Opcode::CallSlowly, method.0),
         })
     }
 }

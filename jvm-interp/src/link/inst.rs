@@ -97,7 +97,7 @@ with_operators!(opcodes! {
     /// Calls the receiver's method for selector `x`.
     CallVirtual,
     /// Calls method `x`, which isn't plain bytecode.
-    CallSpecial,
+    CallSlowly,
     /// Returns `a`.
     Return,
     Throw,

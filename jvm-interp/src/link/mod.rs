@@ -12,7 +12,7 @@ pub(crate) use class::{Class, ClassId, FieldId, Initialisation};
 use inst::{Inst, Opcode, SwitchTable};
 
 use crate::class_path::ClassPath;
-use crate::classfile::{self, Access, ClassFile, Handler};
+use crate::classfile::{self, Access, ClassFile, Handler, MemberRef};
 use crate::names::{dotted, package_of};
 use crate::ops::Op;
 use crate::outcome::Stop;
@@ -135,6 +135,12 @@ impl Program {
         let methods = &self.class(class).file.as_ref()?.methods;
         let index = methods.iter().position(|method| method.name == name && method.descriptor == descriptor)?;
         Some((index, methods[index].access))
+    }
+
+    /// Loads the class that a reference names, and looks the method up from there.
+    pub fn link_method(&mut self, method: &MemberRef) -> Result<MethodId, Stop> {
+        let class = self.load(&method.class)?;
+        self.find_method(class, &method.name, &method.descriptor)
     }
 
     /// Looks a method up as the JVM does: in the class, its superclasses and then its interfaces.

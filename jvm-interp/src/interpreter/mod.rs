@@ -1,11 +1,15 @@
-//! The interpreter's state, and its public interface.
+//! The interpreter's state, and how a run starts from it.
+
+mod actions;
+mod changes;
+mod results;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::class_path::ClassPath;
-use crate::classfile::{ClassFile, Code, Insn, MemberRef};
+use crate::classfile::{Insn, MemberRef};
 use crate::environment::{Environment, Influences};
 use crate::exec::{Backtrace, Frame, Meter};
 use crate::heap::{Heap, SideTable};
@@ -14,16 +18,15 @@ use crate::link::{ClassId, Program};
 use crate::math::MathOracle;
 use crate::names::{CLASS, STRING};
 use crate::natives::{Behaviour, Breakpoint, Console};
-use crate::objects::{SharedObject, SharedObjects, StringLayout};
-use crate::observer::{Marks, Mode, Observer};
-use crate::outcome::{Limits, Stop, Thrown};
-use crate::shadow::{MethodId, Shadow, Site, Slot, Source};
-use crate::synthetic;
-use crate::types::{Prim, Type};
-use crate::watch::Watch;
+use crate::objects::{SharedObjects, StringLayout};
+use crate::observer::{Mode, Observer};
+use crate::outcome::{Limits, Stop};
+use crate::shadow::{MethodId, Shadow, Site, Slot};
+use crate::types::Prim;
+use crate::watch::{Marks, Watch};
 
 /// Muted code may take this many steps in a run, on top of the run's own limit.
-const MUTED_STEPS: u64 = 10_000_000;
+const EXTRA_MUTED_STEPS: u64 = 10_000_000;
 /// Calls from Rust take frames that the program doesn't see.
 const HOST_FRAMES: usize = 2;
 
@@ -32,11 +35,14 @@ const HOST_FRAMES: usize = 2;
 /// Every value is one [`Slot`], `long` and `double` too. A receiver is the first argument.
 pub struct Interpreter<S: Shadow> {
     pub(crate) program: Program,
+    /// By method, once it has been chosen.
     pub(crate) behaviours: Vec<Option<Behaviour<S>>>,
     pub(crate) opaque: Vec<MemberRef>,
     pub(crate) breakpoint: Option<Breakpoint>,
+    /// The methods that the natives have called, and those that the client has.
     pub(crate) named_methods: FxHashMap<&'static str, MethodId>,
     called_methods: FxHashMap<MemberRef, MethodId>,
+    /// The classes that `new_function` has made, each with its method and body.
     functions: Vec<(MemberRef, Vec<Insn>, ClassId)>,
     pub(crate) strings: StringLayout,
     pub(crate) box_classes: [ClassId; Prim::ALL.len()],
@@ -147,8 +153,7 @@ impl<S: Shadow> Interpreter<S> {
     pub fn set_opaque(&mut self, methods: Vec<MemberRef>) {
         self.opaque = methods;
         self.behaviours.clear();
-        for inst in
-            self.program.code.iter_mut().filter(|inst| matches!(inst.opcode, Opcode::Call | Opcode::CallSpecial))
+        for inst in self.program.code.iter_mut().filter(|inst| matches!(inst.opcode, Opcode::Call | Opcode::CallSlowly))
         {
             inst.opcode = Opcode::Resolve;
         }
@@ -202,7 +207,7 @@ impl<S: Shadow> Interpreter<S> {
         self.stop_trace.clear();
         self.max_depth = limits.depth as usize + HOST_FRAMES;
         self.meter = Meter::new(limits.steps);
-        self.muted_meter = Meter::new(limits.steps.saturating_add(MUTED_STEPS));
+        self.muted_meter = Meter::new(limits.steps.saturating_add(EXTRA_MUTED_STEPS));
         self.observer.set_mode(Mode::Live);
         self.marks.clear();
         self.environment.influences = Influences::default();
@@ -215,170 +220,5 @@ impl<S: Shadow> Interpreter<S> {
         self.identity_hashes.commit();
         self.backtraces.commit();
         self.shared.commit();
-    }
-
-    /// Calls a static method, or the receiver's override of an instance method. `None` is the result of `void`.
-    pub fn invoke(&mut self, method: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Option<Slot<S::Tag>>, Stop> {
-        let method = self.called_method(method)?;
-        let result = self.call_dispatched(method, args);
-        let has_result = self.program.method(method).declaration().ty.result.is_some();
-        self.leave(result).map(|result| has_result.then_some(result))
-    }
-
-    pub fn construct(&mut self, constructor: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Slot<S::Tag>, Stop> {
-        let constructor = self.called_method(constructor)?;
-        let object = self.construct_with(constructor, args);
-        self.leave(object).map(Slot::concrete)
-    }
-
-    fn called_method(&mut self, member: &MemberRef) -> Result<MethodId, Stop> {
-        if let Some(&method) = self.called_methods.get(member) {
-            return Ok(method);
-        }
-        let class = self.program.load(&member.class)?;
-        let method = self.program.find_method(class, &member.name, &member.descriptor)?;
-        self.called_methods.insert(member.clone(), method);
-        Ok(method)
-    }
-
-    /// Clears away the frames that a stop has left.
-    fn leave<T>(&mut self, outcome: Result<T, Stop>) -> Result<T, Stop> {
-        if !matches!(outcome, Ok(_) | Err(Stop::Threw(_))) {
-            self.stop_trace = self.trace(|_| false);
-            self.frames.clear();
-            self.at = Frame::default();
-        }
-
-        outcome
-    }
-
-    pub fn get_static(&mut self, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
-        let field = self.find_field(field, true)?;
-        self.ensure_initialised(field.class)?;
-        Ok(self.heap.statics.get(field.cell as usize))
-    }
-
-    pub fn get_field(&mut self, object: Slot<S::Tag>, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
-        let field = self.find_field(field, false)?;
-        self.non_null(object.bits)?;
-        match self.program.is_subtype(self.class_of(object.bits), field.class) {
-            true => Ok(self.heap.get(object.bits, field.cell)),
-            false => Err(self.class_cast(self.class_of(object.bits), field.class)),
-        }
-    }
-
-    /// `arraylength` and bounds checks see `length_tag` as the shadow of the array's length.
-    pub fn new_array(
-        &mut self,
-        element: &Type,
-        elements: &[Slot<S::Tag>],
-        length_tag: S::Tag,
-    ) -> Result<Slot<S::Tag>, Stop> {
-        let element = self.program.load_type(element)?;
-        let class = self.program.array_of(element)?;
-        let array = self.heap.allocate_from(class, elements)?;
-        self.heap.set_length_tag(array, length_tag);
-        Ok(Slot::concrete(array))
-    }
-
-    /// The string is interned, as a literal is.
-    pub fn new_string(&mut self, text: &[u16]) -> Result<Slot<S::Tag>, Stop> {
-        self.shared_object(SharedObject::String(text.into())).map(Slot::concrete)
-    }
-
-    /// Boxes as `valueOf` does.
-    pub fn new_box(&mut self, prim: Prim, value: Slot<S::Tag>) -> Result<Slot<S::Tag>, Stop> {
-        self.box_value(prim, value).map(Slot::concrete)
-    }
-
-    /// Makes an object that implements the interface of `method`, with `body` as that method.
-    pub fn new_function(&mut self, method: &MemberRef, body: &Code) -> Result<Slot<S::Tag>, Stop> {
-        let known = self.functions.iter().find(|(known, code, _)| known == method && *code == body.instructions);
-        let class = match known {
-            Some(&(_, _, class)) => class,
-            None => {
-                let class = synthetic::define_function(&mut self.program, method, body)?;
-                self.functions.push((method.clone(), body.instructions.clone(), class));
-                class
-            }
-        };
-        self.instantiate(class).map(Slot::concrete)
-    }
-}
-
-/// Reading the current or last run.
-impl<S: Shadow> Interpreter<S> {
-    /// `None` for null.
-    pub fn type_of(&self, reference: Slot<S::Tag>) -> Option<Type> {
-        self.program.type_of(self.class_of(reference.bits))
-    }
-
-    pub fn array_elements(&self, array: Slot<S::Tag>) -> Vec<Slot<S::Tag>> {
-        self.heap.contents(array.bits).to_vec()
-    }
-
-    pub fn string_value(&self, string: Slot<S::Tag>) -> Vec<u16> {
-        self.utf16(string.bits)
-    }
-
-    pub fn thrown(&self, exception: Slot<S::Tag>) -> Thrown {
-        let backtrace = self.backtraces.get(exception.bits).cloned().unwrap_or_default();
-        let message = self.field(exception.bits, "detailMessage").ok().filter(|&message| message != 0);
-        Thrown {
-            class: self.program.class(self.class_of(exception.bits)).name.to_string(),
-            message: message.map(|message| self.text(message)),
-            raised_by_jvm: backtrace.raised_by_jvm,
-            trace: backtrace.sites,
-        }
-    }
-
-    /// The innermost frames where the last stop other than an exception happened, innermost first.
-    pub fn stop_trace(&self) -> Vec<Site> {
-        self.stop_trace.clone()
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.meter.steps()
-    }
-
-    /// Each mark that fired, once, in the order of first firing.
-    pub fn marks(&self) -> &[u32] {
-        self.marks.fired()
-    }
-
-    /// Moves the marks so far to `fired`, so that each shows again if it fires later in the run.
-    pub fn take_marks(&mut self, fired: &mut Vec<u32>) {
-        fired.extend(self.marks.fired());
-        self.marks.clear();
-    }
-
-    /// The marks that have fired in static initialisers, over the interpreter's life.
-    pub fn initialiser_marks(&self) -> &[u32] {
-        self.initialiser_marks.fired()
-    }
-
-    /// What went to `System.out`.
-    pub fn printed(&self) -> &str {
-        self.console.text()
-    }
-
-    /// The sources that the run touched, or that a static initialiser outside the JDK did before it.
-    pub fn sources(&self) -> Vec<Source> {
-        self.influences().sources()
-    }
-
-    /// Whether the run used an inexact function, or a static initialiser outside the JDK did before it.
-    pub fn used_inexact_math(&self) -> bool {
-        self.influences().inexact_math
-    }
-
-    fn influences(&self) -> Influences {
-        self.environment.influences.with(self.environment.lasting_influences)
-    }
-
-    /// A method's class, and its index among the methods of that.
-    pub fn method_at(&self, id: MethodId) -> (Arc<ClassFile>, usize) {
-        let method = self.program.method(id);
-        (method.file.clone(), method.index)
     }
 }

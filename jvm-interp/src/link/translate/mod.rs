@@ -3,27 +3,19 @@
 //! Each local variable and each position on the operand stack has a register. A load or a constant emits nothing:
 //! the instruction that uses it reads it where it is.
 
-use std::sync::Arc;
+mod jumps;
+mod stack;
 
 use rustc_hash::FxHashMap;
 
-use super::inst::{Condition, FRAME_WINDOW, Inst, Opcode, SwitchTable};
+use super::inst::{FRAME_WINDOW, Inst, Opcode};
 use super::{Body, Program};
-use crate::classfile::{Code, Constant, Insn, InvokeKind, Kind, Method, Shapes, StackOp, Test};
-use crate::ops::{Bits, Op, Relation};
+use crate::classfile::{Code, Constant, Insn, InvokeKind, Kind, Method, Shapes, Test};
+use crate::ops::{Bits, Op};
 use crate::shadow::{MethodId, Site};
-use crate::types::{MethodType, Num, Prim};
+use crate::types::{MethodType, Prim};
 use crate::watch::{MethodWatch, Place};
-
-/// Registers above the operand stack, through which `dup_x` and `swap` move values.
-const SCRATCH_REGISTERS: usize = 6;
-
-/// Where a value on the operand stack is. It is in a stack register only if that is its own, or one further down.
-#[derive(Clone, Copy, PartialEq)]
-enum Operand {
-    Register(u16),
-    Constant(u64),
-}
+use stack::{Operand, SCRATCH_REGISTERS};
 
 struct Translator<'a> {
     program: &'a mut Program,
@@ -68,7 +60,7 @@ pub(super) fn translate(
         marks_on_edge: FxHashMap::default(),
         locals: local_registers(method, code.max_locals),
         stack: Vec::new(),
-        is_label: labels(code),
+        is_label: jumps::labels(code),
         starts: Vec::with_capacity(code.instructions.len()),
         unpatched: Vec::new(),
         uncharged: 0,
@@ -109,21 +101,6 @@ fn local_registers(method: &Method, count: u16) -> Vec<u16> {
     let mut registers = vec![0; order.len()];
     order.into_iter().zip(0..).for_each(|(local, register)| registers[local] = register);
     registers
-}
-
-fn labels(code: &Code) -> Vec<bool> {
-    let mut is_label = vec![false; code.instructions.len() + 1];
-    let mut label = |target: u32| {
-        if let Some(flag) = is_label.get_mut(target as usize) {
-            *flag = true;
-        }
-    };
-    code.handlers.iter().for_each(|handler| label(handler.target));
-    for (instruction, next) in code.instructions.iter().zip(1..) {
-        let returns_to = matches!(instruction, Insn::Jsr(_)).then_some(next);
-        instruction.jump_targets().chain(returns_to).for_each(&mut label);
-    }
-    is_label
 }
 
 impl Translator<'_> {
@@ -208,10 +185,6 @@ impl Translator<'_> {
         }
     }
 
-    fn stack_register(&self, position: usize) -> u16 {
-        (self.locals.len() + position) as u16
-    }
-
     fn emit(&mut self, inst: Inst) {
         self.program.code.push(inst);
         self.program.sites.push(self.site);
@@ -225,54 +198,6 @@ impl Translator<'_> {
 
     fn emit_marks(&mut self, marks: &[u32]) {
         marks.iter().for_each(|&x| self.emit(Inst { x, ..Inst::new(Opcode::Mark, 0, 0, 0) }));
-    }
-
-    fn emit_move(&mut self, to: u16, from: Operand) {
-        match from {
-            Operand::Register(register) if register == to => {}
-            Operand::Register(register) => self.emit(Inst::new(Opcode::Move, to, register, 0)),
-            Operand::Constant(bits) => self.emit(Inst::new(Opcode::Constant, to, 0, 0).with_constant(bits)),
-        }
-    }
-
-    /// Puts a value in the register of its own position on the stack.
-    fn settle(&mut self, position: usize) {
-        let register = self.stack_register(position);
-        self.emit_move(register, self.stack[position]);
-        self.stack[position] = Operand::Register(register);
-    }
-
-    fn settle_from(&mut self, first: usize) {
-        (first..self.stack.len()).for_each(|position| self.settle(position));
-    }
-
-    /// Saves the old value of a local variable that is about to change.
-    fn settle_copies_of(&mut self, local: u16) {
-        for position in 0..self.stack.len() {
-            if self.stack[position] == Operand::Register(local) {
-                self.settle(position);
-            }
-        }
-    }
-
-    fn pop_operand(&mut self) -> Operand {
-        self.stack.pop().expect("the stack's shapes were checked")
-    }
-
-    fn pop(&mut self) -> u16 {
-        match self.pop_operand() {
-            Operand::Register(register) => register,
-            constant => {
-                let register = self.stack_register(self.stack.len());
-                self.emit_move(register, constant);
-                register
-            }
-        }
-    }
-
-    fn pop_constant(&mut self, fits: impl Fn(u64) -> bool) -> Option<u64> {
-        let Some(&Operand::Constant(bits)) = self.stack.last() else { return None };
-        fits(bits).then(|| self.pop_operand()).map(|_| bits)
     }
 
     fn consume(&mut self, opcode: Opcode) {
@@ -309,17 +234,6 @@ impl Translator<'_> {
         self.in_place(Inst::new(Opcode::Resolve, 0, 0, 0), arguments, ty.result.is_some());
     }
 
-    fn store(&mut self, local: u16) {
-        let value = self.pop_operand();
-        self.settle_copies_of(local);
-        let top = self.stack_register(self.stack.len());
-        match self.program.code.last_mut() {
-            Some(last) if self.may_redirect && value == Operand::Register(top) && last.a == top => last.a = local,
-            _ => self.emit_move(local, value),
-        }
-        self.may_redirect = false;
-    }
-
     fn array_store(&mut self, element: Option<Prim>) {
         let (value, index, array) = (self.pop(), self.pop(), self.pop());
         let (opcode, x) = match element {
@@ -328,31 +242,6 @@ impl Translator<'_> {
             Some(prim) => (Opcode::ArrayStoreNarrow, prim as u32),
         };
         self.emit(Inst { x, ..Inst::new(opcode, value, array, index) });
-    }
-
-    fn shuffle(&mut self, op: StackOp) {
-        let shape = self.shapes.before(self.site.instruction as usize).expect("only reachable code is translated");
-        let kinds: Vec<_> = self.shapes.kinds(shape).take(4).collect();
-        let values_in = |words| {
-            (0..kinds.len()).take_while(|&n| kinds[..n].iter().map(|k| k.width()).sum::<usize>() < words).count()
-        };
-        let (top_words, under_words) = op.words();
-        let (top, all) = (values_in(top_words), values_in(top_words + under_words));
-        let first = self.stack.len() - all;
-        let mut moved = self.stack.split_off(first);
-        if all > top {
-            for (value, position) in moved.iter_mut().zip(first + all + top..) {
-                let scratch = self.stack_register(position);
-                self.emit_move(scratch, *value);
-                *value = Operand::Register(scratch);
-            }
-        }
-        let (under_values, top_values) = moved.split_at(all - top);
-        self.stack.extend(op.arrange(top_values, under_values));
-        if all > top {
-            self.settle_from(first);
-        }
-        self.may_redirect = false;
     }
 
     fn compute(&mut self, op: Op) {
@@ -375,81 +264,5 @@ impl Translator<'_> {
             let x = self.program.operator_number(op);
             self.in_place(Inst { x, ..Inst::new(Opcode::Apply, 0, 0, 0) }, op.arity(), true);
         }
-    }
-
-    fn branch(&mut self, test: Test, target: u32) {
-        let fused = self.fused.take();
-        let relation = match test {
-            Test::Zero(relation) | Test::Ints(relation) => relation,
-            Test::Same | Test::Null => Relation::Eq,
-            Test::NotSame | Test::NotNull => Relation::Ne,
-        };
-        if fused.is_none() && matches!(test, Test::Zero(_) | Test::Null | Test::NotNull) {
-            self.stack.push(Operand::Constant(0));
-        }
-        let num = fused.map_or(Num::Int, |op| op.operand(0));
-        let opcode = match (test, num) {
-            (Test::Same | Test::NotSame, _) => Opcode::IfReferences,
-            (_, Num::Float) => Opcode::IfFloats,
-            (_, Num::Double) => Opcode::IfDoubles,
-            _ => Opcode::IfIntegers,
-        };
-        let inst = match self.pop_constant(|bits| opcode == Opcode::IfIntegers && (bits as i32).raw() == bits) {
-            Some(bits) => Inst { y: bits as u32, ..Inst::new(Opcode::IfConstant, self.pop(), 0, 0) },
-            None => {
-                let second = self.pop();
-                Inst::new(opcode, self.pop(), second, 0)
-            }
-        };
-        let nan_is_greater = matches!(fused, Some(Op::CompareNanGreater(_)));
-        let condition = Condition::new(num, relation, nan_is_greater, self.site.watched.is_some());
-        self.jump(Inst { condition, ..inst }, target);
-    }
-
-    fn jump(&mut self, inst: Inst, x: u32) {
-        self.settle_from(0);
-        self.unpatched.push(self.program.code.len());
-        self.emit_charged(Inst { x, ..inst });
-    }
-
-    fn switch(&mut self, cases: Arc<[(i32, u32)]>, default: u32) {
-        let key = self.pop();
-        let targets = cases.iter().map(|case| case.1).chain([default]).collect();
-        self.program.switches.push(SwitchTable { cases, default, targets });
-        self.jump(Inst::new(Opcode::Switch, key, 0, 0), self.program.switches.len() as u32 - 1);
-    }
-
-    /// A return address is an instruction's index, so `ret` is a switch over those that follow a `jsr`.
-    fn return_from_subroutine(&mut self, local: u16) {
-        let follows_jsr = |&next: &usize| {
-            matches!(self.code.instructions[next - 1], Insn::Jsr(_)) && self.shapes.before(next).is_some()
-        };
-        let cases =
-            (1..self.code.instructions.len()).filter(follows_jsr).map(|next| (next as i32, next as u32)).collect();
-        self.stack.push(Operand::Register(self.locals[usize::from(local)]));
-        self.switch(cases, 0);
-    }
-
-    fn patch_jumps(&mut self) {
-        for pc in std::mem::take(&mut self.unpatched) {
-            self.site = self.program.sites[pc];
-            let Inst { opcode, x, .. } = self.program.code[pc];
-            if opcode == Opcode::Switch {
-                let targets = std::mem::take(&mut self.program.switches[x as usize].targets);
-                self.program.switches[x as usize].targets = targets.into_iter().map(|to| self.way_to(to)).collect();
-            } else {
-                self.program.code[pc].x = self.way_to(x);
-            }
-        }
-    }
-
-    /// Where to jump for an instruction: to its code, or to a stub that first fires the marks on the edge.
-    fn way_to(&mut self, target: u32) -> u32 {
-        let x = self.starts[target as usize];
-        let Some(marks) = self.marks_on_edge.get(&(self.site.instruction, target)).cloned() else { return x };
-        let stub = self.program.code.len() as u32;
-        self.emit_marks(&marks);
-        self.emit(Inst { x, ..Inst::new(Opcode::Goto, 0, 0, 0) });
-        stub
     }
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Interpreter;
 use crate::classfile::{Field, MemberRef};
-use crate::interpreter::Interpreter;
 use crate::link::{ClassId, Initialisation};
 use crate::outcome::ChangedStatic;
 use crate::shadow::Shadow;

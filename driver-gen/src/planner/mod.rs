@@ -1,0 +1,206 @@
+//! Makes the input plan of a method from its signature.
+
+mod made;
+mod objects;
+
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{Prim, Type};
+
+use crate::catalog::{Catalog, Maker};
+use crate::generic::{Generic, parameter_types};
+use crate::hints::mutators;
+use crate::java::variable_name_for;
+use crate::plan::{Input, Plan, Role, Shape, Variable};
+use crate::scope::{Scope, Target};
+use crate::script::{Expr, result_type};
+
+/// Once one receiver or argument has this many variables, the rest of it is built in one way only.
+const VARIABLES_PER_INPUT: usize = 250;
+const MAX_SET_UP_CALLS: u32 = 4;
+
+impl Plan {
+    /// The plan for calling `target`, or the reason why a test can't call it.
+    pub fn new(catalog: &Catalog, scope: &Scope, target: &Target) -> Result<Plan, String> {
+        if let Some(hidden) = target.method().ty.parameters.iter().find(|ty| !scope.can_name_type(ty)) {
+            return Err(format!("its parameter type {hidden} is not accessible or not on the class path"));
+        }
+        let mut planner = Planner {
+            catalog,
+            scope,
+            target,
+            variables: Vec::new(),
+            parameter: None,
+            input_start: 0,
+            building: Vec::new(),
+        };
+        let receiver = target.needs_receiver().then(|| planner.receiver()).transpose()?;
+        let set_up = planner.set_up();
+        let arguments = planner.arguments();
+        let method = target.member();
+        let result = result_type(&method);
+        let (variables, driven) = (planner.variables, Default::default());
+        Ok(Plan { target: target.clone(), variables, method, result, receiver, set_up, arguments, driven })
+    }
+}
+
+/// Each parameter's erased type, generic type and name.
+fn parameters(target: &Target) -> impl Iterator<Item = (&Type, Generic, String)> {
+    let types = target.method().ty.parameters.iter().zip(parameter_types(&target.class, target.method()));
+    types.zip(target.parameter_names()).map(|((ty, generic), name)| (ty, generic, name))
+}
+
+/// Where in an input a value goes.
+#[derive(Clone)]
+struct Place {
+    name: String,
+    /// How many objects it is inside of.
+    depth: usize,
+    /// How many arrays and lists it is inside of.
+    nesting: usize,
+}
+
+impl Place {
+    fn top(name: &str) -> Place {
+        Place { name: name.to_owned(), depth: 0, nesting: 0 }
+    }
+
+    fn part(&self, name: &str) -> Place {
+        Place { name: format!("{}.{name}", self.name), depth: self.depth + 1, nesting: self.nesting }
+    }
+
+    fn item(&self, index: u32) -> Place {
+        Place { name: format!("{}[{index}]", self.name), depth: self.depth, nesting: self.nesting + 1 }
+    }
+}
+
+struct Planner<'a> {
+    catalog: &'a Catalog,
+    scope: &'a Scope,
+    target: &'a Target,
+    variables: Vec<Variable>,
+    /// The parameter being planned, and its first variable.
+    parameter: Option<usize>,
+    input_start: usize,
+    /// The classes of the objects being planned, outermost first.
+    building: Vec<String>,
+}
+
+impl Planner<'_> {
+    fn receiver(&mut self) -> Result<Input, String> {
+        let (class, method) = (&self.target.class, self.target.method());
+        let name = variable_name_for(&class.name);
+        let runs_target = |maker: &&Maker| {
+            let found = self.scope.resolve(&maker.product(), &method.name, &method.descriptor);
+            found.is_none_or(|found| found.class.name == class.name)
+        };
+        let makers: Vec<Maker> =
+            self.catalog.makers(self.scope, &class.name).iter().filter(runs_target).cloned().collect();
+        let place = Place::top(&name);
+        let mut options = self.made_by(&makers, &class.name, &place);
+        // The helper JVM can call a default method only of a public interface.
+        if class.access.is_public() && !method.access.is_abstract() {
+            options.extend(self.lambdas(&class.name, &[]));
+        }
+        let shape = self.choice(&place, options, false).ok_or_else(|| {
+            let ty = Type::class(&class.name);
+            match class.access.is_abstract() {
+                true => format!("no class that a test can build inherits it from {ty}"),
+                false => format!("{ty} has no accessible constructor, factory or constant that a test can use"),
+            }
+        })?;
+        Ok(Input { shape, ty: Type::class(&class.name), name: name.into() })
+    }
+
+    fn arguments(&mut self) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        for (position, (ty, generic, name)) in parameters(self.target).enumerate() {
+            (self.parameter, self.input_start) = (Some(position), self.variables.len());
+            let place = Place::top(&name);
+            let mut options = self.options(ty, &generic, &place);
+            let takes_receiver =
+                matches!(ty, Type::Class(name) if self.scope.class_path.is_subtype(&self.target.class.name, name));
+            if self.target.needs_receiver() && takes_receiver {
+                options.push(Shape::Fixed(Expr::Local(0)));
+            }
+            let shape = self.choice(&place, options, !matches!(ty, Type::Prim(_))).unwrap_or(Shape::Fixed(Expr::Null));
+            inputs.push(Input { shape, ty: ty.clone(), name: name.into() });
+        }
+        inputs
+    }
+
+    /// Calls that change the receiver before the call under test.
+    fn set_up(&mut self) -> Option<(u32, Vec<Shape>)> {
+        let mutators = if self.target.needs_receiver() { mutators(self.scope, self.target) } else { Vec::new() };
+        let mut calls = Vec::new();
+        for position in 0..MAX_SET_UP_CALLS {
+            self.input_start = self.variables.len();
+            let option = |mutator: &Target| {
+                let place = Place::top(&format!("{}#{}", mutator.method().name, position + 1));
+                let arguments = self.call_arguments(mutator, &place)?;
+                let member = mutator.member();
+                let method = MemberRef { class: self.target.class.name.as_str().into(), ..member };
+                Some(Shape::Call { receiver: Some(Box::new(Shape::Fixed(Expr::Local(0)))), method, arguments })
+            };
+            let options = mutators.iter().filter_map(option).collect();
+            calls.push(self.choice(&Place::top("set-up call"), options, false)?);
+        }
+        Some((self.variable("set-up calls".to_owned(), Prim::Int, Role::Length(MAX_SET_UP_CALLS)), calls))
+    }
+
+    fn variable(&mut self, name: String, prim: Prim, role: Role) -> u32 {
+        self.variables.push(Variable { name, prim, role, parameter: self.parameter });
+        self.variables.len() as u32 - 1
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.variables.len() - self.input_start > VARIABLES_PER_INPUT
+    }
+
+    fn choice(&mut self, place: &Place, mut options: Vec<Shape>, nullable: bool) -> Option<Shape> {
+        if nullable {
+            options.push(Shape::Fixed(Expr::Null));
+        }
+        if options.len() < 2 {
+            return options.pop();
+        }
+        let role = Role::Choice { count: options.len() as u32, nullable };
+        Some(Shape::Choice(self.variable(place.name.clone(), Prim::Int, role), options))
+    }
+
+    /// A part of an input, or `None` if it could only be null.
+    fn shape(&mut self, ty: &Type, generic: &Generic, place: &Place) -> Option<Shape> {
+        let options = self.options(ty, generic, place);
+        // Null inside an input is mostly noise, but a list or array is where code looks for it.
+        let nullable = !options.is_empty() && !matches!(ty, Type::Prim(_)) && place.depth == 0 && place.nesting == 1;
+        self.choice(place, options, nullable)
+    }
+
+    /// The ways to build a value that isn't null.
+    fn options(&mut self, ty: &Type, generic: &Generic, place: &Place) -> Vec<Shape> {
+        match ty {
+            Type::Prim(prim) => vec![Shape::Scalar(self.variable(place.name.clone(), *prim, Role::Value))],
+            Type::Array(element) => {
+                let generic = match generic {
+                    Generic::Array(generic) => (**generic).clone(),
+                    _ => Generic::raw(element),
+                };
+                let (length, items) = self.items(element, &generic, place);
+                vec![Shape::Array { element: (**element).clone(), length, items }]
+            }
+            Type::Class(name) => self.object_options(name, generic, place),
+        }
+    }
+
+    fn items(&mut self, element: &Type, generic: &Generic, place: &Place) -> (u32, Vec<Shape>) {
+        let most = match (element, place.nesting) {
+            (Type::Prim(_), 0) if place.depth == 0 => 8,
+            (_, 0) => 5,
+            (_, 1) => 4,
+            (_, 2) => 2,
+            (_, 3) => 1,
+            _ => 0,
+        };
+        let items: Vec<Shape> = (0..most).map_while(|index| self.shape(element, generic, &place.item(index))).collect();
+        (self.variable(format!("{}.length", place.name), Prim::Int, Role::Length(items.len() as u32)), items)
+    }
+}

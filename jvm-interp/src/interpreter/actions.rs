@@ -1,0 +1,98 @@
+//! What the body of a run can do: make values, call methods and read fields.
+
+use super::Interpreter;
+use crate::classfile::{Code, MemberRef};
+use crate::exec::Frame;
+use crate::objects::SharedObject;
+use crate::outcome::Stop;
+use crate::shadow::{MethodId, Shadow, Slot};
+use crate::synthetic;
+use crate::types::{Prim, Type};
+
+impl<S: Shadow> Interpreter<S> {
+    /// Calls a static method, or the receiver's override of an instance method. `None` is the result of `void`.
+    pub fn invoke(&mut self, method: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Option<Slot<S::Tag>>, Stop> {
+        let method = self.called_method(method)?;
+        let result = self.call_dispatched(method, args);
+        let has_result = self.program.method(method).declaration().ty.result.is_some();
+        self.leave(result).map(|result| has_result.then_some(result))
+    }
+
+    pub fn construct(&mut self, constructor: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Slot<S::Tag>, Stop> {
+        let constructor = self.called_method(constructor)?;
+        let object = self.construct_with(constructor, args);
+        self.leave(object).map(Slot::concrete)
+    }
+
+    fn called_method(&mut self, member: &MemberRef) -> Result<MethodId, Stop> {
+        if let Some(&method) = self.called_methods.get(member) {
+            return Ok(method);
+        }
+        let method = self.program.link_method(member)?;
+        self.called_methods.insert(member.clone(), method);
+        Ok(method)
+    }
+
+    /// Clears away the frames that a stop has left.
+    fn leave<T>(&mut self, outcome: Result<T, Stop>) -> Result<T, Stop> {
+        if !matches!(outcome, Ok(_) | Err(Stop::Threw(_))) {
+            self.stop_trace = self.trace(|_| false);
+            self.frames.clear();
+            self.at = Frame::default();
+        }
+        outcome
+    }
+
+    pub fn get_static(&mut self, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
+        let field = self.find_field(field, true)?;
+        self.ensure_initialised(field.class)?;
+        Ok(self.heap.statics.get(field.cell as usize))
+    }
+
+    pub fn get_field(&mut self, object: Slot<S::Tag>, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
+        let field = self.find_field(field, false)?;
+        self.non_null(object.bits)?;
+        match self.program.is_subtype(self.class_of(object.bits), field.class) {
+            true => Ok(self.heap.get(object.bits, field.cell)),
+            false => Err(self.class_cast(self.class_of(object.bits), field.class)),
+        }
+    }
+
+    /// `arraylength` and bounds checks see `length_tag` as the shadow of the array's length.
+    pub fn new_array(
+        &mut self,
+        element: &Type,
+        elements: &[Slot<S::Tag>],
+        length_tag: S::Tag,
+    ) -> Result<Slot<S::Tag>, Stop> {
+        let element = self.program.load_type(element)?;
+        let class = self.program.array_of(element)?;
+        let array = self.heap.allocate_from(class, elements)?;
+        self.heap.set_length_tag(array, length_tag);
+        Ok(Slot::concrete(array))
+    }
+
+    /// The string is interned, as a literal is.
+    pub fn new_string(&mut self, text: &[u16]) -> Result<Slot<S::Tag>, Stop> {
+        self.shared_object(SharedObject::String(text.into())).map(Slot::concrete)
+    }
+
+    /// Boxes as `valueOf` does.
+    pub fn new_box(&mut self, prim: Prim, value: Slot<S::Tag>) -> Result<Slot<S::Tag>, Stop> {
+        self.box_value(prim, value).map(Slot::concrete)
+    }
+
+    /// Makes an object that implements the interface of `method`, with `body` as that method.
+    pub fn new_function(&mut self, method: &MemberRef, body: &Code) -> Result<Slot<S::Tag>, Stop> {
+        let known = self.functions.iter().find(|(known, code, _)| known == method && *code == body.instructions);
+        let class = match known {
+            Some(&(_, _, class)) => class,
+            None => {
+                let class = synthetic::define_function(&mut self.program, method, body)?;
+                self.functions.push((method.clone(), body.instructions.clone(), class));
+                class
+            }
+        };
+        self.instantiate(class).map(Slot::concrete)
+    }
+}
