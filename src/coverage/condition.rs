@@ -2,43 +2,49 @@
 
 use driver_gen::{Scalar, literal, simple_name};
 use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, MemberRef, Method, Test};
-use jvm_interp::{MethodType, Num, Op, Prim, Relation};
+use jvm_interp::{MethodType, Op, Prim, Relation, Type};
 
 use super::CoverageMap;
+use crate::expr::syntax::{Infix, Level, relation_symbol};
 
 /// A longer condition is no help in a comment. This also bounds the recursion.
 const MAX_INSTRUCTIONS: usize = 40;
 
-/// Java's levels of precedence, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Bitwise,
-    Relation,
-    Shift,
-    Sum,
-    Product,
-    Unary,
-    Atom,
-}
-
 struct Term {
     text: String,
     level: Level,
-    is_boolean: bool,
+    /// Known for variables, members and booleans.
+    ty: Option<Type>,
+    /// A widening cast that `text` leaves out, since the compiler adds most of them.
+    widened_to: Option<Prim>,
 }
+
+const BOOLEAN: Option<Type> = Some(Type::Prim(Prim::Boolean));
 
 impl Term {
     fn new(text: String, level: Level) -> Term {
-        Term { text, level, is_boolean: false }
+        Term { text, level, ty: None, widened_to: None }
     }
 
-    fn atom(text: String, descriptor: &str) -> Term {
-        Term { text, level: Level::Atom, is_boolean: descriptor.ends_with('Z') && !descriptor.ends_with("[Z") }
+    fn atom(text: String, ty: Option<Type>) -> Term {
+        Term { ty, ..Term::new(text, Level::Atom) }
     }
 
     /// In parentheses if it binds more loosely than `level`.
     fn at(&self, level: Level) -> String {
         if self.level < level { format!("({})", self.text) } else { self.text.clone() }
+    }
+
+    fn cast(&self, to: Prim) -> Term {
+        Term::new(format!("({}) {}", to.keyword(), self.at(Level::Unary)), Level::Unary)
+    }
+
+    /// With its widening cast written out, for a place where the compiler would add none.
+    fn explicit(self) -> Term {
+        match self.widened_to {
+            Some(to) => self.cast(to),
+            None => self,
+        }
     }
 }
 
@@ -62,9 +68,7 @@ impl CoverageMap {
             _ => return None,
         };
         // A jump into the expression is a `?:` or a `&&`, and a `$` is the compiler's own doing.
-        let is_inside = |target: u32| (reader.start + 1..=end).contains(&(target as usize));
-        let is_joined =
-            code.instructions.iter().any(|other| matches!(other, Insn::Goto(to) | Insn::If(_, to) if is_inside(*to)));
+        let is_joined = self.graphs[edge.method as usize].joins[reader.start + 1..=end].contains(&true);
         (!is_joined && !text.contains('$')).then_some(text)
     }
 }
@@ -80,8 +84,7 @@ struct Reader<'a> {
 }
 
 fn relate(left: &Term, relation: Relation, right: &Term) -> String {
-    let symbol = crate::expr::relation_symbol(relation);
-    format!("{} {symbol} {}", left.at(Level::Shift), right.at(Level::Shift))
+    format!("{} {} {}", left.at(Level::Shift), relation_symbol(relation), right.at(Level::Shift))
 }
 
 impl Reader<'_> {
@@ -95,7 +98,7 @@ impl Reader<'_> {
             Test::Null => (Relation::Eq, Some("null")),
             Test::NotNull => (Relation::Ne, Some("null")),
         };
-        let right = against.map(|text| Term::atom(text.to_owned(), "")).or_else(|| self.term())?;
+        let right = against.map(|text| Term::atom(text.to_owned(), None)).or_else(|| self.term())?;
         Some(relate(&self.term()?, taken(relation), &right))
     }
 
@@ -105,15 +108,15 @@ impl Reader<'_> {
             Insn::Compute(Op::CompareNanGreater(num)) => (num, false),
             _ => {
                 let term = self.term()?;
-                return Some(match (term.is_boolean, relation) {
+                return Some(match (term.ty == BOOLEAN, relation) {
                     (true, Relation::Ne) => term.text,
                     (true, _) => format!("!{}", term.at(Level::Unary)),
-                    _ => relate(&term, relation, &Term::atom("0".to_owned(), "")),
+                    _ => relate(&term, relation, &Term::atom("0".to_owned(), None)),
                 });
             }
         };
         self.start -= 1;
-        let (right, left) = (self.term()?, self.term()?);
+        let (left, right) = self.operands()?;
         let takes_nan =
             if nan_is_less { [Relation::Lt, Relation::Le] } else { [Relation::Gt, Relation::Ge] }.contains(&relation);
         Some(match num.is_floating() && takes_nan {
@@ -125,25 +128,26 @@ impl Reader<'_> {
     fn term(&mut self) -> Option<Term> {
         self.start = self.start.checked_sub(1).filter(|start| self.end - start <= MAX_INSTRUCTIONS)?;
         Some(match &self.code.instructions[self.start] {
-            Insn::Push(Constant::Null) => Term::atom("null".to_owned(), ""),
+            Insn::Push(Constant::Null) => Term::atom("null".to_owned(), None),
             Insn::Push(Constant::Number(num, raw)) => Term::new(literal(Scalar(num.prim(), *raw)), Level::Unary),
-            Insn::Push(Constant::String(text)) => Term::atom(format!("{:?}", String::from_utf16_lossy(text)), ""),
+            Insn::Push(Constant::String(text)) => Term::atom(format!("{:?}", String::from_utf16_lossy(text)), None),
             Insn::Load(_, local) => {
                 let (name, descriptor) = self.method.local_variable(*local, self.code.offsets[self.start])?;
-                Term::atom(name, &descriptor)
+                Term::atom(name, Type::parse(&descriptor))
             }
             Insn::Compute(op) => self.operation(*op)?,
-            Insn::GetStatic(field) => Term::atom(self.qualified(field), &field.descriptor),
-            Insn::GetField(field) => Term::atom(self.member_of_object(field)?, &field.descriptor),
-            Insn::ArrayLength => Term::atom(format!("{}.length", self.term()?.at(Level::Atom)), ""),
+            Insn::GetStatic(field) => Term::atom(self.qualified(field), Type::parse(&field.descriptor)),
+            Insn::GetField(field) => Term::atom(self.member_of_object(field)?, Type::parse(&field.descriptor)),
+            Insn::ArrayLength => Term::atom(format!("{}.length", self.term()?.at(Level::Atom)), None),
             Insn::ArrayLoad(_) => {
                 let (index, array) = (self.term()?, self.term()?);
-                Term::atom(format!("{}[{}]", array.at(Level::Atom), index.text), "")
+                let text = format!("{}[{}]", array.at(Level::Atom), index.text);
+                Term::atom(text, if let Some(Type::Array(element)) = array.ty { Some(*element) } else { None })
             }
-            Insn::CheckCast(_) => self.term()?,
+            Insn::CheckCast(ty) => Term { ty: Some(ty.clone()), ..self.term()? },
             Insn::InstanceOf(ty) => {
                 let text = format!("{} instanceof {}", self.term()?.at(Level::Shift), simple_name(&ty.to_string()));
-                Term { text, level: Level::Relation, is_boolean: true }
+                Term { ty: BOOLEAN, ..Term::new(text, Level::Relation) }
             }
             Insn::Invoke(kind, callee) => self.call(*kind, callee)?,
             _ => return None,
@@ -171,44 +175,37 @@ impl Reader<'_> {
                 || (&*callee.name == "valueOf" && callee.descriptor.starts_with(&format!("({})", prim.descriptor())))
         });
         if is_boxing {
-            return self.term().map(|term| Term { is_boolean: callee.descriptor.ends_with('Z'), ..term });
+            return self.term().map(|term| Term { ty: ty.result, ..term });
         }
         let mut arguments: Vec<String> =
             ty.parameters.iter().map(|_| Some(self.term()?.text)).collect::<Option<_>>()?;
         arguments.reverse();
         let name = if kind == InvokeKind::Static { self.qualified(callee) } else { self.member_of_object(callee)? };
-        Some(Term::atom(format!("{name}({})", arguments.join(", ")), &callee.descriptor))
+        Some(Term::atom(format!("{name}({})", arguments.join(", ")), ty.result))
+    }
+
+    /// The compiler widens at most one of two operands, so where both are widened the source has a cast.
+    fn operands(&mut self) -> Option<(Term, Term)> {
+        let (right, left) = (self.term()?, self.term()?);
+        Some((if right.widened_to.is_some() { left.explicit() } else { left }, right))
     }
 
     fn operation(&mut self, op: Op) -> Option<Term> {
-        let last = self.term()?;
-        let (symbol, level, tighter) = match op {
-            Op::Convert(_, Prim::Double)
-            | Op::Convert(Num::Int, Prim::Long)
-            | Op::Convert(Num::Int | Num::Long, Prim::Float) => return Some(last),
-            Op::Convert(_, to) => {
-                return Some(Term::new(format!("({}) {}", to.keyword(), last.at(Level::Unary)), Level::Unary));
-            }
-            Op::Neg(_) => return Some(Term::new(format!("-{}", last.at(Level::Atom)), Level::Unary)),
-            Op::Add(_) => ("+", Level::Sum, Level::Product),
-            Op::Sub(_) => ("-", Level::Sum, Level::Product),
-            Op::Mul(_) => ("*", Level::Product, Level::Unary),
-            Op::Div(_) => ("/", Level::Product, Level::Unary),
-            Op::Rem(_) => ("%", Level::Product, Level::Unary),
-            Op::Shl(_) => ("<<", Level::Shift, Level::Sum),
-            Op::Shr(_) => (">>", Level::Shift, Level::Sum),
-            Op::Ushr(_) => (">>>", Level::Shift, Level::Sum),
-            Op::And(_) => ("&", Level::Bitwise, Level::Unary),
-            Op::Or(_) => ("|", Level::Bitwise, Level::Unary),
-            Op::Xor(_) => ("^", Level::Bitwise, Level::Unary),
-            _ => return None,
-        };
-        let first = self.term()?;
-        let text = format!(
-            "{} {symbol} {}",
-            first.at(if level == Level::Bitwise { tighter } else { level }),
-            last.at(tighter)
-        );
-        Some(Term { text, level, is_boolean: first.is_boolean && last.is_boolean })
+        Some(match op {
+            Op::Convert(from, to) if from.prim() < to => Term { widened_to: Some(to), ..self.term()?.explicit() },
+            Op::Convert(_, to) => self.term()?.explicit().cast(to),
+            Op::Neg(_) => Term::new(format!("-{}", self.term()?.explicit().at(Level::Atom)), Level::Unary),
+            _ => self.infix(Infix::of(op)?)?,
+        })
+    }
+
+    fn infix(&mut self, Infix { symbol, level, right: right_level }: Infix) -> Option<Term> {
+        let (left, right) = self.operands()?;
+        let left = if level == Level::Shift { left.explicit() } else { left };
+        // Few readers know how loosely the bitwise operators bind.
+        let levels = if level <= Level::And { [Level::Unary; 2] } else { [level, right_level] };
+        let text = format!("{} {symbol} {}", left.at(levels[0]), right.at(levels[1]));
+        let is_boolean = left.ty == BOOLEAN && right.ty == BOOLEAN;
+        Some(Term { ty: BOOLEAN.filter(|_| is_boolean), ..Term::new(text, level) })
     }
 }

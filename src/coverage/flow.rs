@@ -21,6 +21,8 @@ pub type Targets = SmallVec<[u32; 2]>;
 pub struct Flow {
     /// For each instruction, its only way in, if no probe stands on that.
     pub entries: Vec<Option<Exit>>,
+    /// Which instructions have several ways in.
+    pub joins: Vec<bool>,
     /// A probe has no place if the interpreter can't tell its way from another.
     pub probes: Vec<(Option<Place>, Exit)>,
     /// Each `if` and `switch`, in order.
@@ -30,16 +32,20 @@ pub struct Flow {
 impl Flow {
     pub fn of(code: &Code) -> Flow {
         let targets: Vec<Targets> = (0..).zip(&code.instructions).map(|(at, insn)| targets(at, insn)).collect();
-        let joins = joins(code, &targets);
         let calling_lines = calling_lines(code);
 
-        let mut flow = Flow { entries: vec![None; targets.len()], probes: Vec::new(), forks: Vec::new() };
+        let mut flow = Flow {
+            entries: vec![None; targets.len()],
+            joins: joins(code, &targets),
+            probes: Vec::new(),
+            forks: Vec::new(),
+        };
         for ((from, insn), targets) in (0..).zip(&code.instructions).zip(targets) {
             if targets.is_empty() {
                 flow.probes.push((Some(Place::Before(from)), Exit { from, way: 0 }));
             }
             for (way, &to) in (0..).zip(&targets) {
-                let Some(&is_join) = joins.get(to as usize) else { continue };
+                let Some(&is_join) = flow.joins.get(to as usize) else { continue };
                 let falls_through = way == 0 && !matches!(insn, Insn::Goto(_) | Insn::Switch { .. });
                 if is_join || (falls_through && calling_lines[to as usize]) {
                     let is_distinct = way == 0 || to != targets[0];
@@ -70,7 +76,7 @@ fn targets(at: u32, insn: &Insn) -> Targets {
     }
 }
 
-/// Which instructions have several ways in. To start the method, a handler or a guarded range counts as one.
+/// To start the method, a handler or a guarded range counts as a way in.
 fn joins(code: &Code, targets: &[Targets]) -> Vec<bool> {
     let mut ways_in = vec![0_u32; targets.len()];
     let guarded = code.handlers.iter().flat_map(|handler| [handler.start, handler.target]);

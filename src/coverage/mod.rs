@@ -86,6 +86,8 @@ struct Probe {
 struct Graph {
     /// See [`Flow::entries`].
     entries: Vec<Option<Exit>>,
+    /// See [`Flow::joins`].
+    joins: Vec<bool>,
     filtered: Filtered,
     /// The branches of each counted instruction that has any.
     branches: FxHashMap<u32, Range<u32>>,
@@ -151,9 +153,9 @@ impl CoverageMap {
         let method = self.methods.len() as u32;
         let (first_edge, first_branch, first_probe) = (self.edges.len(), self.branches.len(), self.probes.len());
 
-        let Flow { entries, probes, forks } = Flow::of(code);
+        let Flow { entries, joins, probes, forks } = Flow::of(code);
         let filtered = Filtered::of(class, &class.methods[index], code);
-        let mut graph = Graph { entries, filtered, branches: FxHashMap::default() };
+        let mut graph = Graph { entries, joins, filtered, branches: FxHashMap::default() };
         for (from, targets) in &forks {
             let count = targets.len() as u32 - graph.filtered.first_counted_way(*from);
             if count > 1 && graph.filtered.is_counted(*from) {
@@ -243,7 +245,9 @@ impl CoverageMap {
 
 impl Watch for CoverageMap {
     fn watch(&self, class: &ClassFile, method: usize) -> Option<MethodWatch> {
-        let key = self.methods_of(&class.name).find(|&key| self.methods[key as usize].index == method)?;
+        let Range { start, end } = self.methods_of(&class.name);
+        let of_class = &self.methods[start as usize..end as usize];
+        let key = start + of_class.binary_search_by_key(&method, |watched| watched.index).ok()? as u32;
         let watched = &self.methods[key as usize];
         let edges = watched.edges.clone().map(|mark| {
             let Edge { from, to, .. } = self.edges[mark as usize];

@@ -119,3 +119,38 @@ fn a_branch_of_a_finally_block_has_an_edge_in_each_copy() {
         assert_eq!(copies.collect::<Vec<_>>(), [1, 1, 4, 4]);
     }
 }
+
+#[test]
+fn a_condition_reads_as_its_source() {
+    let readable = [
+        "(double) a / b > 0.5",
+        "(long) a * b > wide",
+        "(long) a << b == wide",
+        "-((long) a) > wide",
+        "(int) (float) a != a",
+        "(double) wide == a",
+        "a * wide > b",
+        "(int) wide < a - (b - 1)",
+        "((a + b) & 1) == 0",
+        "flags[a]",
+        "!flags[a]",
+        "bytes[a] != 0",
+    ];
+    let joined = "(a > 0 ? a : b) > 3";
+    let method = |(number, condition)| {
+        format!("void m{number}(int a, int b, long wide, boolean[] flags, byte[] bytes) {{ if ({condition}) a++; }}")
+    };
+    let methods: String = readable.iter().chain([&joined]).enumerate().map(method).collect();
+    let source = format!("class Conditions {{ {methods} }}");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Conditions.java");
+    std::fs::write(&path, source).unwrap();
+    javac(&jdks()[0], &[path], &[], folder.path());
+    let class_path = ClassPath::open(&jdks()[0], &[folder.path().to_owned()]).unwrap();
+    let map = CoverageMap::new(&[class_path.load("Conditions").unwrap()]);
+
+    // Of a method's last two edges, the first leads into the body of its `if`.
+    let found: Vec<_> = map.methods()[1..].iter().map(|method| map.condition(method.edges.end - 2)).collect();
+    let expected: Vec<_> = readable.iter().map(|&text| Some(text.to_owned())).chain([None]).collect();
+    assert_eq!(found, expected);
+}

@@ -5,6 +5,7 @@
 
 mod fold;
 mod show;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,7 @@ use std::num::NonZeroU32;
 use indexmap::IndexSet;
 use jvm_interp::{Comparison, MathClass, Num, Op, Prim};
 use rustc_hash::FxBuildHasher;
-pub use show::relation_symbol;
+pub use syntax::relation_symbol;
 
 /// An expression in an [`Arena`]. An expression's id is greater than its operands'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

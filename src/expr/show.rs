@@ -2,22 +2,11 @@
 
 use std::borrow::Cow;
 
-use jvm_interp::{Bits, Comparison, MathClass, Num, Op, Relation};
+use jvm_interp::names::unqualified;
+use jvm_interp::{Bits, Comparison, MathClass, Num, Op};
 
+use super::syntax::{Infix, Level, relation_symbol};
 use super::{Arena, Constraint, ExprId, Node};
-
-/// Java's levels of precedence, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Or,
-    Xor,
-    And,
-    Shift,
-    Sum,
-    Product,
-    Unary,
-    Atom,
-}
 
 enum Piece {
     Text(Cow<'static, str>),
@@ -86,22 +75,13 @@ impl Arena {
 }
 
 fn operator_pieces(op: Op, operands @ [a, b, _]: [ExprId; 3]) -> (Level, Vec<Piece>) {
-    let infix = |symbol, level, tighter| (level, vec![Piece::Expr(a, level), text(symbol), Piece::Expr(b, tighter)]);
+    if let Some(Infix { symbol, level, right }) = Infix::of(op) {
+        return (level, vec![Piece::Expr(a, level), text(format!(" {symbol} ")), Piece::Expr(b, right)]);
+    }
     let call =
         |class: &str, name: &str| (Level::Atom, listed(format!("{class}.{name}("), &operands[..op.arity()], ")"));
-    let boxed = |num: Num, name| call(num.prim().box_class().trim_start_matches("java/lang/"), name);
+    let boxed = |num: Num, name| call(unqualified(num.prim().box_class()), name);
     match op {
-        Op::Add(_) => infix(" + ", Level::Sum, Level::Product),
-        Op::Sub(_) => infix(" - ", Level::Sum, Level::Product),
-        Op::Mul(_) => infix(" * ", Level::Product, Level::Unary),
-        Op::Div(_) => infix(" / ", Level::Product, Level::Unary),
-        Op::Rem(_) => infix(" % ", Level::Product, Level::Unary),
-        Op::Shl(_) => infix(" << ", Level::Shift, Level::Sum),
-        Op::Shr(_) => infix(" >> ", Level::Shift, Level::Sum),
-        Op::Ushr(_) => infix(" >>> ", Level::Shift, Level::Sum),
-        Op::And(_) => infix(" & ", Level::And, Level::Shift),
-        Op::Xor(_) => infix(" ^ ", Level::Xor, Level::And),
-        Op::Or(_) => infix(" | ", Level::Or, Level::Xor),
         Op::Neg(_) => (Level::Unary, vec![text("-"), Piece::Expr(a, Level::Atom)]),
         Op::Convert(_, to) => (Level::Unary, vec![text(format!("({}) ", to.keyword())), Piece::Expr(a, Level::Unary)]),
         Op::CompareNanLess(num) | Op::CompareNanGreater(num) => boxed(num, "compare"),
@@ -129,23 +109,13 @@ fn operator_pieces(op: Op, operands @ [a, b, _]: [ExprId; 3]) -> (Level, Vec<Pie
         Op::IeeeRemainder => call("Math", "IEEEremainder"),
         Op::Inexact(MathClass::Math, function) => call("Math", function.name()),
         Op::Inexact(MathClass::StrictMath, function) => call("StrictMath", function.name()),
+        _ => unreachable!("{op:?} is infix"),
     }
 }
 
 fn listed(open: String, items: &[ExprId], close: &'static str) -> Vec<Piece> {
     let items = items.iter().flat_map(|&item| [text(", "), Piece::Expr(item, Level::Or)]).skip(1);
     [text(open)].into_iter().chain(items).chain([text(close)]).collect()
-}
-
-pub fn relation_symbol(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Eq => "==",
-        Relation::Ne => "!=",
-        Relation::Lt => "<",
-        Relation::Le => "<=",
-        Relation::Gt => ">",
-        Relation::Ge => ">=",
-    }
 }
 
 fn literal(num: Num, raw: u64) -> String {
