@@ -9,7 +9,7 @@ use crate::names::ILLEGAL_ARGUMENT;
 use crate::observer::{Value, is_symbolic};
 use crate::ops::{Bits, Op, Relation};
 use crate::outcome::Stop;
-use crate::shadow::{BranchKind, Shadow, Slot, Source};
+use crate::shadow::{BranchKind, Concretisation, Shadow, Slot, Source};
 use crate::types::{Num, Prim, Type};
 
 pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
@@ -19,7 +19,10 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         ("java/lang/Object", "hashCode") | ("java/lang/System", "identityHashCode") => Native(identity_hash),
         ("java/lang/Object", "clone") => Native(clone),
         ("java/lang/System", "arraycopy") => Shadowed(array_copy),
-        ("java/lang/String", "intern") => Native(|vm, call| Ok(vm.shared.intern(vm.utf16(call[0]).into(), call[0]))),
+        ("java/lang/String", "intern") => Native(|vm, call| {
+            vm.concretise_contents(vm.string_cells(call[0]), Concretisation::Native);
+            Ok(vm.shared.intern(vm.utf16(call[0]).into(), call[0]))
+        }),
         ("java/lang/StringUTF16", "isBigEndian") => Behaviour::NOTHING,
         (_, "valueOf")
             if Prim::from_box_class(class).is_some_and(|prim| method.ty.parameters == [Type::Prim(prim)]) =>

@@ -57,6 +57,20 @@ fn a_symbolic_index_selects_a_primitive_and_pins_a_reference() {
 }
 
 #[test]
+fn a_compare_and_set_is_a_branch_unless_it_expects_what_it_has_read() {
+    check("compareAndSet", 7, 2, &["(Add y 1)", "Jump x Eq 7"]);
+    check("compareAndSet", 3, 2, &["(Add x 1)", "Jump x Ne 7"]);
+}
+
+#[test]
+fn interning_a_symbolic_string_is_reported_as_a_loss() {
+    for jdk in JDKS.iter() {
+        let heard = follow(jdk, &mut recording(jdk, None), "intern", 98, 0);
+        assert!(heard.last().unwrap().starts_with("Native "), "{heard:?}");
+    }
+}
+
+#[test]
 fn text_adds_no_conditions() {
     check("text", 12, 345, &["7", "Text x", "Text y"]);
     for jdk in JDKS.iter() {

@@ -1,5 +1,6 @@
 import java.math.BigDecimal;
 import java.util.*;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.*;
 
 /** Methods of two symbolic values. */
@@ -93,6 +94,16 @@ final class Shadows {
         System.out.printf("%s%n", new Shadows() == null ? 0 : "\u00e9");
         System.err.println("dropped");
         return 0;
+    }
+
+    static int compareAndSet(int x, int y) {
+        AtomicInteger cell = new AtomicInteger(x);
+        cell.compareAndSet(7, y);
+        return cell.updateAndGet(value -> value + 1);
+    }
+
+    static int intern(int x, int y) {
+        return new String(new char[] {(char) x}).intern() == "a" ? 1 : 0;
     }
 
     static int helper(int x) {

@@ -7,9 +7,9 @@ use super::{Behaviour, Signature};
 use crate::interpreter::Interpreter;
 use crate::link::{ClassId, FieldId};
 use crate::observer::Value;
-use crate::ops::{Op, apply};
+use crate::ops::{Op, Relation, apply};
 use crate::outcome::Stop;
-use crate::shadow::{Concretisation, Shadow, Slot};
+use crate::shadow::{BranchKind, Concretisation, Shadow, Slot};
 use crate::types::{Num, Prim};
 
 #[derive(Clone, Copy)]
@@ -60,11 +60,7 @@ fn access<S: Shadow>(
     let (new, result) = match *operands {
         [] => return Ok(old),
         [expected, new] => {
-            let same = if prim.is_some() {
-                old.bits == expected.bits
-            } else {
-                vm.heap.identity(old.bits) == vm.heap.identity(expected.bits)
-            };
+            let same = is_expected(vm, prim, old, expected);
             (if same { new } else { old }, if mode.contains("Exchange") { old } else { Slot::concrete(same.into()) })
         }
         [operand] => {
@@ -87,6 +83,13 @@ fn access<S: Shadow>(
     };
     vm.write(location, new);
     Ok(result)
+}
+
+/// The test of a compare-and-set, which is a branch like any other. Floating-point numbers are compared by their bits.
+fn is_expected<S: Shadow>(vm: &mut Interpreter<S>, prim: Option<Prim>, found: Value<S>, expected: Value<S>) -> bool {
+    let Some(num) = prim.map(Prim::num) else { return vm.heap.identity(found.bits) == vm.heap.identity(expected.bits) };
+    // An update loop expects the very value that it has just read, whatever that is.
+    found == expected || vm.have_same_bits(num, [found, expected])
 }
 
 /// The value of a primitive whose bytes are the low ones of `bits`.
@@ -112,6 +115,17 @@ impl<S: Shadow> Interpreter<S> {
             let at = offset + byte;
             ((at / scale) as u32, at % scale * 8, 8 * if big_endian { length - 1 - byte } else { byte })
         })
+    }
+
+    /// Compares two numbers, and tells the shadow.
+    fn have_same_bits(&mut self, num: Num, pair: [Value<S>; 2]) -> bool {
+        let to_bits = Op::ToRawBits(num);
+        let (num, pair) = if num.is_floating() {
+            (to_bits.result(), pair.map(|value| self.compute(to_bits, &[value])))
+        } else {
+            (num, pair)
+        };
+        self.observer.check(&self.site(), BranchKind::Jump, (num, Relation::Eq), pair)
     }
 
     fn element_prim(&self, array: u64) -> Prim {

@@ -6,10 +6,10 @@ use crate::link::ClassId;
 use crate::natives::Behaviour::{Constant, Native, Shadowed, Unsupported};
 use crate::natives::{Behaviour, Call, Signature};
 use crate::observer::Value;
-use crate::ops::{Op, Relation};
+use crate::ops::Relation;
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Concretisation, Shadow, Slot};
-use crate::types::{Num, Prim, Type};
+use crate::types::{Prim, Type};
 
 /// An offset counts bytes from here: in an array by the size of its elements, and in an instance 8 for each field.
 const BASE_OFFSET: u64 = 16;
@@ -115,16 +115,15 @@ fn mismatch<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<
     if !matches!(prim, Prim::Long | Prim::Float | Prim::Double) {
         return Ok(Slot::concrete(!length.bits));
     }
-    let bits_type = if prim == Prim::Float { Num::Int } else { Num::Long };
+    let [a_offset, b_offset] =
+        [a_offset, b_offset].map(|offset| vm.observer.concretise(offset, Concretisation::Native).bits);
     let mut index = 0;
     while vm.check_ints(BranchKind::Jump, Slot::concrete(index), Relation::Lt, length) {
-        let mut bits = |array: Value<S>, offset: Value<S>| -> Result<Value<S>, Stop> {
-            let location = locate(vm, array.bits, offset.bits + index * size(Some(prim)), Some(prim))?;
-            let element = vm.read(location);
-            Ok(if prim == Prim::Long { element } else { vm.compute(Op::ToRawBits(prim.num()), &[element]) })
+        let mut element = |array: u64, offset: u64| {
+            locate(vm, array, offset + index * size(Some(prim)), Some(prim)).map(|location| vm.read(location))
         };
-        let pair = [bits(a, a_offset)?, bits(b, b_offset)?];
-        if !vm.observer.check(&vm.site(), BranchKind::Jump, (bits_type, Relation::Eq), pair) {
+        let pair = [element(a.bits, a_offset)?, element(b.bits, b_offset)?];
+        if !vm.have_same_bits(prim.num(), pair) {
             return Ok(Slot::concrete(index));
         }
         vm.meter.charge(2);
