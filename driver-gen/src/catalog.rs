@@ -7,6 +7,7 @@ use jvm_interp::classfile::{ClassFile, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
+use crate::hints;
 use crate::scope::{Scope, Target};
 
 /// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
@@ -119,33 +120,52 @@ struct Index {
     producers: HashMap<String, Vec<Target>>,
 }
 
-type MakerCache = HashMap<(String, String), Arc<[Maker]>>;
+/// What has been found for a class and the package of its tests. Each method of the class asks again.
+struct Cache<T>(Mutex<HashMap<PackageAndClass, Arc<[T]>>>);
+
+type PackageAndClass = (String, String);
+
+impl<T> Cache<T> {
+    fn new() -> Cache<T> {
+        Cache(Mutex::default())
+    }
+
+    fn get_or_find(&self, scope: &Scope, class: &str, find: impl FnOnce() -> Vec<T>) -> Arc<[T]> {
+        let table = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (scope.package.clone(), class.to_owned());
+        if let Some(known) = table().get(&key) {
+            return known.clone();
+        }
+        let found: Arc<[T]> = find().into();
+        table().insert(key, found.clone());
+        found
+    }
+}
 
 pub struct Catalog {
     class_path: Arc<ClassPath>,
     /// Implementations are looked for in these entries, and beside the type itself: reading every jar takes too long.
     own_entries: Vec<usize>,
     indexes: Vec<OnceLock<Index>>,
-    /// By the test's package and the class.
-    makers: Mutex<MakerCache>,
+    makers: Cache<Maker>,
+    mutators: Cache<Target>,
 }
 
 impl Catalog {
     pub fn new(class_path: Arc<ClassPath>, own_entries: Vec<usize>) -> Catalog {
         let indexes = class_path.entries().iter().map(|_| OnceLock::new()).collect();
-        Catalog { class_path, own_entries, indexes, makers: Mutex::default() }
+        Catalog { class_path, own_entries, indexes, makers: Cache::new(), mutators: Cache::new() }
     }
 
     /// The makers of `class` and of its subtypes, plainest first.
     pub(crate) fn makers(&self, scope: &Scope, class: &str) -> Arc<[Maker]> {
-        let key = (scope.package.clone(), class.to_owned());
-        if let Some(known) = self.makers.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return known.clone();
-        }
-        let found: Arc<[Maker]> =
-            scope.load(class).map(|class| self.find_makers(scope, &class)).unwrap_or_default().into();
-        self.makers.lock().unwrap_or_else(PoisonError::into_inner).insert(key, found.clone());
-        found
+        self.makers
+            .get_or_find(scope, class, || scope.load(class).map_or(Vec::new(), |class| self.find_makers(scope, &class)))
+    }
+
+    /// See [`hints::mutators`].
+    pub(crate) fn mutators(&self, scope: &Scope, class: &str) -> Arc<[Target]> {
+        self.mutators.get_or_find(scope, class, || hints::mutators(scope, class))
     }
 
     fn find_makers(&self, scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
@@ -155,13 +175,13 @@ impl Catalog {
                 return makers;
             }
         }
-        let mut makers = own_makers(scope, class);
+        let makers = own_makers(scope, class);
         let constructs = |maker: &Maker| matches!(maker, Maker::Call(target) if target.is_constructor());
         if class.access.is_enum() || makers.iter().any(constructs) {
             return makers;
         }
         let indexes = self.indexes_near(class);
-        let mut groups = vec![std::mem::take(&mut makers)];
+        let mut groups = vec![makers];
         for name in subtypes(&indexes, &class.name) {
             let mut group =
                 scope.load(&name).filter(|_| name != class.name).map_or(Vec::new(), |sub| own_makers(scope, &sub));
@@ -268,7 +288,6 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
         return Vec::new();
     }
     let class = stand_in.as_ref().unwrap_or(class);
-    let mut makers = own_makers(scope, class);
     if let Some((_, chosen)) = CHOSEN_MAKERS.iter().find(|(name, _)| *name == class.name) {
         let target = |&(name, descriptor): &(&str, &str)| scope.resolve(&class.name, name, descriptor);
         return chosen.iter().filter_map(target).map(Maker::Call).collect();
@@ -279,6 +298,7 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
         Type::Array(element) => matches!(**element, Type::Prim(_)),
         Type::Class(name) => name == "java/math/RoundingMode" || (name == STRING && package == "java/io"),
     };
+    let mut makers = own_makers(scope, class);
     makers.retain(|maker| match maker {
         Maker::Constant(_) => true,
         Maker::Call(target) => {

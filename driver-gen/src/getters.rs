@@ -1,5 +1,6 @@
 //! The expressions by which a test can look at an object's state.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
@@ -49,14 +50,13 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
         return steps;
     }
     let mut steps = fields(scope, object, &classes);
-    let mut methods: Vec<Target> = Vec::new();
-    for target in
-        classes.iter().flat_map(Target::all).filter(|target| target.needs_receiver() && is_getter(scope, target))
-    {
-        if !methods.iter().any(|known| known.method().name == target.method().name) {
-            methods.push(target);
-        }
-    }
+    let mut methods: Vec<Target> = classes
+        .iter()
+        .flat_map(Target::all)
+        .filter(|target| target.needs_receiver() && is_getter(scope, target))
+        .collect();
+    let mut names = HashSet::new();
+    methods.retain(|target| names.insert(target.method().name.clone()));
     methods.sort_by_key(|target| !reads_one_field(target));
     steps.extend(methods.iter().map(|target| call(&target.method().name, &target.method().descriptor)));
     let to_string = "()Ljava/lang/String;";
@@ -76,11 +76,10 @@ pub fn static_getters(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Step> {
 }
 
 fn fields(scope: &Scope, object: &Expr, classes: &[Arc<ClassFile>]) -> Vec<Step> {
-    let mut names = Vec::new();
+    let mut names = HashSet::new();
     let mut steps = Vec::new();
     for (class, field) in classes.iter().flat_map(|class| class.fields.iter().map(move |field| (class, field))) {
-        let is_hidden = names.contains(&&field.name);
-        names.push(&field.name);
+        let is_hidden = !names.insert(&field.name);
         let is_usable =
             scope.can_use(class, &field.name, field.access) && scope.can_name(&class.name) && !field.deprecated;
         if !field.access.is_static() && !is_hidden && is_usable {

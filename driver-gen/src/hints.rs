@@ -1,5 +1,7 @@
 //! What a class's bytecode suggests about its inputs: the strings that it expects, and the calls that change it.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use jvm_interp::classfile::{ClassFile, Constant, Insn, InvokeKind, MemberRef, Origin};
 use jvm_interp::{Prim, Type};
@@ -28,28 +30,23 @@ pub fn strings(class: &ClassFile, method: usize) -> impl Iterator<Item = String>
     found.into_iter()
 }
 
-/// The methods that a test can call to change the receiver of `target`, those with plain parameters first.
-pub fn mutators(scope: &Scope, target: &Target) -> Vec<Target> {
-    let mut found: Vec<Target> = Vec::new();
-    for class in scope.superclasses(&target.class.name).filter(|class| class.origin != Origin::Jdk) {
-        for candidate in Target::all(&class) {
-            let method = candidate.method();
-            let is_overridden = |known: &Target| {
-                known.method().name == method.name && known.method().ty.parameters == method.ty.parameters
-            };
-            // An inherited generic method has other parameter types here than its descriptor says.
-            let is_inherited_generic = class.name != target.class.name && method.signature.is_some();
-            if candidate.needs_receiver()
-                && scope.can_call(&candidate)
-                && method.ty.parameters.iter().all(|ty| scope.can_name_type(ty))
-                && !is_inherited_generic
-                && !found.iter().any(is_overridden)
-                && changes_receiver(scope, &candidate, 2)
-            {
-                found.push(candidate);
-            }
-        }
-    }
+/// The methods that a test can call to change an instance of `receiver`, those with plain parameters first.
+pub fn mutators(scope: &Scope, receiver: &str) -> Vec<Target> {
+    let is_mutator = |candidate: &Target| {
+        let method = candidate.method();
+        // An inherited generic method has other parameter types here than its descriptor says.
+        let is_inherited_generic = candidate.class.name != receiver && method.signature.is_some();
+        candidate.needs_receiver()
+            && scope.can_call(candidate)
+            && method.ty.parameters.iter().all(|ty| scope.can_name_type(ty))
+            && !is_inherited_generic
+            && changes_receiver(scope, candidate, 2)
+    };
+    let classes = scope.superclasses(receiver).filter(|class| class.origin != Origin::Jdk);
+    let mut found: Vec<Target> = classes.flat_map(|class| Target::all(&class)).filter(is_mutator).collect();
+    // An override comes before the method that it overrides.
+    let mut seen = HashSet::new();
+    found.retain(|mutator| seen.insert((mutator.method().name.clone(), mutator.method().ty.parameters.clone())));
     found.sort_by_key(|mutator| {
         let parameters = &mutator.method().ty.parameters;
         (parameters.iter().filter(|ty| matches!(ty, Type::Class(_))).count(), parameters.is_empty())

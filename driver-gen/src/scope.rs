@@ -196,8 +196,11 @@ impl Scope {
 
     /// The method that a call of `name` on an instance of `class` runs.
     pub fn resolve(&self, class: &str, name: &str, descriptor: &str) -> Option<Target> {
-        let is_wanted = |target: &Target| target.method().name == name && target.method().descriptor == descriptor;
-        self.supertypes(class).iter().flat_map(Target::all).find(is_wanted)
+        self.supertypes(class).into_iter().find_map(|class| {
+            let index =
+                class.methods.iter().position(|method| method.name == name && method.descriptor == descriptor)?;
+            Some(Target { class, index })
+        })
     }
 
     /// Whether the member of a stored script is still there for a test to use.

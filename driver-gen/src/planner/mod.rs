@@ -3,12 +3,13 @@
 mod made;
 mod objects;
 
+use std::collections::HashMap;
+
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
 
 use crate::catalog::{Catalog, Maker};
 use crate::generic::{Generic, parameter_types};
-use crate::hints::mutators;
 use crate::java::variable_name_for;
 use crate::plan::{Input, Plan, Role, Shape, Variable};
 use crate::scope::{Scope, Target};
@@ -89,9 +90,12 @@ impl Planner<'_> {
     fn receiver(&mut self) -> Result<Input, String> {
         let (class, method) = (&self.target.class, self.target.method());
         let name = variable_name_for(&class.name);
+        let mut by_product = HashMap::new();
         let runs_target = |maker: &&Maker| {
-            let found = self.scope.resolve(&maker.product(), &method.name, &method.descriptor);
-            found.is_none_or(|found| found.class.name == class.name)
+            *by_product.entry(maker.product()).or_insert_with_key(|product| {
+                let found = self.scope.resolve(product, &method.name, &method.descriptor);
+                found.is_none_or(|found| found.class.name == class.name)
+            })
         };
         let makers: Vec<Maker> =
             self.catalog.makers(self.scope, &class.name).iter().filter(runs_target).cloned().collect();
@@ -130,7 +134,8 @@ impl Planner<'_> {
 
     /// Calls that change the receiver before the call under test.
     fn set_up(&mut self) -> Option<(u32, Vec<Shape>)> {
-        let mutators = if self.target.needs_receiver() { mutators(self.scope, self.target) } else { Vec::new() };
+        let mutators =
+            self.target.needs_receiver().then(|| self.catalog.mutators(self.scope, &self.target.class.name))?;
         let mut calls = Vec::new();
         for position in 0..MAX_SET_UP_CALLS {
             self.input_start = self.variables.len();
