@@ -1,5 +1,6 @@
 //! Assertions on values and exceptions.
 
+use jvm_interp::classfile::{MemberRef, Method};
 use jvm_interp::names::OBJECT;
 use jvm_interp::{Bits, Prim, Type};
 
@@ -7,6 +8,9 @@ use super::literal::string_literal;
 use super::{Junit, Writer};
 use crate::script::Scalar;
 use crate::value::Value;
+
+/// Of an array whose items have no literals, only this many are asserted.
+const MAX_ASSERTED_ROWS: usize = 6;
 
 /// An expression whose value is asserted.
 pub struct Actual {
@@ -134,27 +138,41 @@ impl Writer<'_> {
         statements
     }
 
-    /// The statements that make `call` and expect it to throw.
-    pub(super) fn exception_assertion(&mut self, call: &str, class: &str) -> Vec<String> {
+    /// The statements that make `call`, of `method`, and expect it to throw.
+    pub(super) fn exception_assertion(&mut self, call: &str, method: Option<&MemberRef>, class: &str) -> Vec<String> {
         let exception = self.scope.nameable(&Type::class(class));
         let name = self.type_name(&exception);
         if self.junit == Junit::Five {
             return vec![self.assert("assertThrows", &[&format!("{name}.class"), &format!("() -> {call}")])];
         }
         // JUnit 4 has `assertThrows` only since 4.13. `fail` is outside the `try`, which could catch its error.
+        let mut lines = vec!["try {".to_owned(), format!("    {call};")];
+        if !self.is_checked(class) || method.is_some_and(|method| self.declares(method, class)) {
+            lines.push(format!("}} catch ({name} expected) {{"));
+        } else {
+            // javac refuses to catch a checked exception that the call doesn't declare.
+            lines.push(format!("}} catch ({} expected) {{", self.class_name("java/lang/Throwable")));
+            lines.push(format!("    if (!(expected instanceof {name})) throw expected;"));
+        }
         let message = string_literal(format!("expected {name}").encode_utf16());
-        vec![
-            "try {".to_owned(),
-            format!("    {call};"),
-            format!("}} catch ({name} expected) {{"),
-            "    return;".to_owned(),
-            "}".to_owned(),
-            self.assert("fail", &[&message]),
-        ]
+        lines.extend(["    return;".to_owned(), "}".to_owned(), self.assert("fail", &[&message])]);
+        lines
+    }
+
+    pub(super) fn is_checked(&self, exception: &str) -> bool {
+        let is_a = |class| self.scope.class_path.is_subtype(exception, class);
+        !is_a("java/lang/RuntimeException") && !is_a("java/lang/Error")
+    }
+
+    /// A clause with a type variable, which a `^` in the signature shows, may stand for nothing checked.
+    fn declares(&self, method: &MemberRef, exception: &str) -> bool {
+        self.scope.resolve(&method.class, &method.name, &method.descriptor).is_some_and(|target| {
+            let Method { signature, exceptions, .. } = target.method();
+            signature.as_ref().is_none_or(|signature| !signature.contains('^'))
+                && exceptions.iter().any(|declared| self.scope.class_path.is_subtype(exception, declared))
+        })
     }
 }
-
-const MAX_ASSERTED_ROWS: usize = 6;
 
 /// JUnit takes all NaNs as equal, and which one a computation gives is not portable.
 fn without_payload(scalar: Scalar) -> Scalar {

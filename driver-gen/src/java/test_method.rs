@@ -83,18 +83,16 @@ impl Writer<'_> {
     }
 
     fn throws_clause(&mut self, test: &TestCase) -> String {
-        let is_a = |class: &str, of: &str| self.scope.class_path.is_subtype(class, of);
-        let is_checked =
-            |class: &&String| !is_a(class, "java/lang/RuntimeException") && !is_a(class, "java/lang/Error");
-        let checked: Vec<&String> = self.method.thrown.iter().filter(is_checked).collect();
-        let class =
-            if test.statics == Statics::Isolated || checked.iter().any(|class| !is_a(class, "java/lang/Exception")) {
-                "java/lang/Throwable"
-            } else if !checked.is_empty() || test.printed.is_some() {
-                "java/lang/Exception"
-            } else {
-                return String::new();
-            };
+        let checked: Vec<&String> = self.method.thrown.iter().filter(|class| self.is_checked(class)).collect();
+        let is_exception = |class: &&String| self.scope.class_path.is_subtype(class, "java/lang/Exception");
+        let calls_support = test.statics == Statics::Isolated || test.printed.is_some();
+        let class = if calls_support || !checked.iter().all(is_exception) {
+            "java/lang/Throwable"
+        } else if !checked.is_empty() {
+            "java/lang/Exception"
+        } else {
+            return String::new();
+        };
         format!(" throws {}", self.class_name(class))
     }
 
@@ -192,7 +190,7 @@ impl Writer<'_> {
         let step = &script.steps[script.call];
         let call = self.expr(&step.expr);
         if let Some(class) = test.thrown() {
-            return self.exception_assertion(&call, class);
+            return self.exception_assertion(&call, script.call_parts().map(|(method, ..)| method), class);
         }
         if let Some(printed) = &test.printed {
             self.support.insert(Support::Printing);
