@@ -17,6 +17,8 @@
 #![warn(missing_docs)]
 
 mod api;
+#[cfg(feature = "bench")]
+pub mod bench;
 mod cli;
 mod coverage;
 mod error;

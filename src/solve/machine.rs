@@ -1,67 +1,23 @@
 //! Evaluates a tape, and counts the work.
 
-use jvm_interp::Num::{Double, Float, Int, Long};
-use jvm_interp::{Bits, MathClass, MathFn, MathOracle, Op, Prim, apply};
+use jvm_interp::{Bits, MathClass, MathFn, MathOracle, Op, apply};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Functions;
+use super::kernel::{Step, evaluate_arithmetic};
 use super::number::difference;
-use super::problem::{Problem, Slot, Step, Term};
+use super::problem::{Problem, Slot, Term};
 use crate::expr::select_position;
 
 /// Work is counted here in ticks of about a nanosecond.
 pub const TICKS_PER_WORK: u64 = 10;
-const EVALUATION_TICKS: u64 = 60;
-const TERM_TICKS: u64 = 4;
-const UNCODED_TICKS: u64 = 8;
-const INEXACT_TICKS: u64 = 20;
+pub const EVALUATION_TICKS: u64 = 60;
+pub const TERM_TICKS: u64 = 4;
+pub const UNCODED_TICKS: u64 = 8;
+pub const INEXACT_TICKS: u64 = 20;
 const CALL_TICKS: u64 = 2_000;
 const ORACLE_TICKS: u64 = 30_000;
-
-macro_rules! arithmetic {
-    ($($code:ident = $op:ident($($type:path),*),)*) => {
-        /// The commonest operators have a code of their own, so that each compiles to its one instruction.
-        #[derive(Clone, Copy)]
-        pub enum Code {
-            $($code,)*
-            Other,
-        }
-
-        impl Code {
-            pub fn of(op: Op) -> Code {
-                match op {
-                    $(Op::$op($($type),*) => Code::$code,)*
-                    _ => Code::Other,
-                }
-            }
-        }
-
-        /// Evaluates steps up to the first that has no code, and gives those that are left.
-        #[inline]
-        fn evaluate_arithmetic<'s>(steps: &'s [Step], values: &mut [u64]) -> &'s [Step] {
-            for (done, step) in steps.iter().enumerate() {
-                let operands = [values[step.operands[0] as Slot], values[step.operands[1] as Slot], 0];
-                values[step.slot as Slot] = match step.code {
-                    $(Code::$code => apply(Op::$op($($type),*), operands),)*
-                    Code::Other => return &steps[done..],
-                };
-            }
-            &[]
-        }
-    };
-}
-
-arithmetic! {
-    Dadd = Add(Double), Dsub = Sub(Double), Dmul = Mul(Double), Ddiv = Div(Double),
-    Fadd = Add(Float), Fsub = Sub(Float), Fmul = Mul(Float), Fdiv = Div(Float),
-    Iadd = Add(Int), Isub = Sub(Int), Imul = Mul(Int), Iand = And(Int), Ior = Or(Int), Ixor = Xor(Int),
-    Ladd = Add(Long), Lsub = Sub(Long), Lmul = Mul(Long), Land = And(Long), Lor = Or(Long), Lxor = Xor(Long),
-    Ishl = Shl(Int), Ishr = Shr(Int), Iushr = Ushr(Int), Lshl = Shl(Long), Lshr = Shr(Long), Lushr = Ushr(Long),
-    I2l = Convert(Int, Prim::Long), L2i = Convert(Long, Prim::Int), I2d = Convert(Int, Prim::Double),
-    F2d = Convert(Float, Prim::Double), D2f = Convert(Double, Prim::Float),
-    Dneg = Neg(Double), Dabs = Abs(Double), Dbits = ToRawBits(Double), Lbits = FromBits(Long),
-}
 
 /// A [`MathOracle`] that is never asked the same thing twice.
 pub struct Oracle {

@@ -3,10 +3,12 @@
 //! A solver makes its own Z3 context when it first needs one, so callers need not.
 
 mod baseline;
+mod batch;
 mod cost;
 mod engine;
 mod gradient;
 mod interval;
+mod kernel;
 mod layers;
 mod linear_algebra;
 mod machine;
@@ -31,6 +33,8 @@ pub use cost::{Cost, estimate_cost};
 pub use simplify::simplify;
 pub use smt::smt_lib;
 pub use survey::{Ground, survey};
+#[cfg(feature = "bench")]
+pub use {batch::Batch, kernel::Lanes, machine::Machine, problem::Compiler};
 
 /// The values that a variable may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

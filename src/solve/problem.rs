@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Domain;
 use super::interval::Range;
-use super::machine::Code;
+use super::kernel::{Code, Step};
 use crate::expr::{Arena, Constraint, ExprId, Node, Traits};
 
 /// A position on the tape. A term's operands come before it.
@@ -55,14 +55,6 @@ impl Goal {
     pub fn is_linear(&self) -> bool {
         !self.traits.has(Traits::NON_LINEAR)
     }
-}
-
-/// A computed term in the form that is quickest to evaluate.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub code: Code,
-    pub slot: u32,
-    pub operands: [u32; 2],
 }
 
 /// What has to be evaluated again when one variable moves.

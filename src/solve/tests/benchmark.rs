@@ -1,24 +1,19 @@
-//! How many planted conditions each solver solves, and how fast a tape is evaluated.
+//! How many planted conditions each solver solves.
 
-use std::hint::black_box;
 use std::ops::Range;
-use std::time::Instant;
 
-use jvm_interp::{Bits, MathFn, Prim};
 use rand::SeedableRng;
 
 use super::needle::Needle;
 use super::planted::{Planted, Tier, operators};
-use super::terms::Inputs;
-use crate::expr::Constraint;
 use crate::solve::engine::{Attempt, Outcome, Random};
 use crate::solve::machine::{Budget, Machine};
-use crate::solve::problem::{Compiler, Problem};
+use crate::solve::problem::Problem;
 use crate::solve::smt::Smt;
 use crate::solve::walk::{self, Features};
 use crate::solve::{SolverOptions, published};
 
-const TIERS: [Tier; 2] = [Tier::Ordinary, Tier::Hard];
+const TIERS: [Tier; 3] = [Tier::Ordinary, Tier::Hard, Tier::Hashed];
 
 type Engine<'a> = &'a dyn Fn(&mut Attempt) -> Outcome;
 
@@ -69,7 +64,7 @@ fn thousand_seeds() -> Range<u64> {
 
 #[test]
 fn most_planted_conditions_are_solved_quickly() {
-    for (tier, least) in TIERS.into_iter().zip([96.0, 88.0]) {
+    for (tier, least) in TIERS.into_iter().zip([96.0, 88.0, 92.0]) {
         let share = solved_share(&default_walk, tier, 0..100, 20_000);
         assert!(share >= least, "{tier:?}: {share}%");
     }
@@ -79,7 +74,7 @@ fn most_planted_conditions_are_solved_quickly() {
 #[ignore = "a measurement: see docs/solver.md"]
 fn planted_conditions() {
     let published = |attempt: &mut Attempt| published::solve(attempt, &SolverOptions::default());
-    for (tier, least) in TIERS.into_iter().zip([98.0, 95.0]) {
+    for (tier, least) in TIERS.into_iter().zip([98.0, 95.0, 95.0]) {
         let [new, old] =
             [&default_walk as Engine, &published].map(|engine| solved_share(engine, tier, thousand_seeds(), 1_000_000));
         println!("{tier:?}: walk {new:.1}%, walk-2014 {old:.1}%");
@@ -96,6 +91,7 @@ fn ablations() {
         ("inversion", Features { inversion: false, ..all }),
         ("Levenberg-Marquardt", Features { newton: false, ..all }),
         ("bracketing", Features { bracketing: false, ..all }),
+        ("scanning", Features { scanning: false, ..all }),
         ("special values", Features { special_values: false, ..all }),
         ("intervals", Features { intervals: false, ..all }),
         ("splitting", Features { splitting: false, ..all }),
@@ -103,7 +99,7 @@ fn ablations() {
     ];
     for (name, features) in variants {
         let engine = |attempt: &mut Attempt| walk::solve(attempt, features);
-        let [ordinary, hard] = TIERS.map(|tier| solved_share(&engine, tier, thousand_seeds(), 50_000));
+        let [ordinary, hard, hashed] = TIERS.map(|tier| solved_share(&engine, tier, thousand_seeds(), 50_000));
         let refuted = percentage(thousand_seeds(), |&seed| {
             let path = Planted::flipped_path(seed);
             outcome(&engine, &path.problem(), &path.solution, 16_000, seed) == Outcome::Infeasible
@@ -113,54 +109,10 @@ fn ablations() {
             matches!(outcome(&engine, &needle.problem(), &needle.start, 50_000, seed), Outcome::GaveUp(_))
         });
         println!(
-            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, refuted {refuted:.1}%, needles missed {}",
+            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, hashed {hashed:.1}%, refuted {refuted:.1}%, \
+             needles missed {}",
             missed.count()
         );
         assert!(ordinary > hard);
     }
-}
-
-/// Prints the rate at which a tape is evaluated as one variable moves, beside that of compiled code.
-fn compare_speed(name: &str, inputs: &Inputs, constraints: &[Constraint], compiled: impl Fn([f64; 3]) -> bool) {
-    const EVALUATIONS: u32 = 10_000_000;
-    let problem = Compiler::default().compile(&inputs.arena.borrow(), &inputs.domains.borrow(), constraints);
-    let moves: Vec<(usize, f64)> = (0..1_000).map(|step| (step % 3, step as f64 / 100.0 - 5.0)).collect();
-    let rate = |holds: &mut dyn FnMut(usize, f64) -> bool| {
-        let start = Instant::now();
-        let count = moves
-            .iter()
-            .cycle()
-            .take(EVALUATIONS as usize)
-            .filter(|(variable, value)| holds(*variable, *value))
-            .count();
-        (f64::from(EVALUATIONS) / start.elapsed().as_secs_f64() / 1e6, count)
-    };
-    let (mut functions, mut point) = ((), [0.0; 3]);
-    let mut machine = Machine::new(&problem, &[0; 3], &mut functions, None);
-    let tape = rate(&mut |variable, value| {
-        machine.set(variable, value.raw());
-        machine.is_solved()
-    });
-    let native = rate(&mut |variable, value| {
-        point[problem.variables[variable].index] = value;
-        compiled(point.map(black_box))
-    });
-    println!("{name}: tape {:.1} million a second, Rust {:.1}, ratio {:.1}", tape.0, native.0, native.0 / tape.0);
-    assert_eq!(tape.1, native.1);
-}
-
-#[test]
-#[ignore = "a measurement: see docs/solver.md"]
-fn evaluation_speed() {
-    let inputs = Inputs::default();
-    let [x, y, z] = inputs.of(Prim::Double);
-    let polynomial = [(x * x * y - z * 3.0 + y * y * z).gt(1.5), ((x - y) * (x + z) * z).lt(x * 7.0)];
-    compare_speed("polynomial", &inputs, &polynomial, |[x, y, z]| {
-        (x * x * y - z * 3.0 + y * y * z > 1.5) & ((x - y) * (x + z) * z < x * 7.0)
-    });
-    let trigonometric =
-        [(x.math(MathFn::Sin) * y.math(MathFn::Cos)).gt((z * x).math(MathFn::Tan)), (y + z).math(MathFn::Sin).lt(0.5)];
-    compare_speed("trigonometric", &inputs, &trigonometric, |[x, y, z]| {
-        (libm::sin(x) * libm::cos(y) > libm::tan(z * x)) & (libm::sin(y + z) < 0.5)
-    });
 }

@@ -1,4 +1,5 @@
 mod baselines;
+mod batches;
 mod benchmark;
 mod cases;
 mod fitting;

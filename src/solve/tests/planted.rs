@@ -40,6 +40,8 @@ pub enum Tier {
     Ordinary,
     /// Depth 4, six conjuncts, three equalities.
     Hard,
+    /// The remainder of a hash, beside up to two shallow inequalities.
+    Hashed,
 }
 
 pub struct Planted {
@@ -71,6 +73,7 @@ impl Planted {
         let (depth, equalities) = match tier {
             Tier::Ordinary => (planted.random.random_range(2..=4), seed % 4),
             Tier::Hard => (4, 3),
+            Tier::Hashed => return planted.with_hash(),
         };
         let conjuncts = if tier == Tier::Hard { 6 } else { planted.random.random_range(equalities.max(1)..=6) };
         (0..conjuncts).for_each(|count| planted.add_conjunct(depth, count < equalities));
@@ -88,6 +91,31 @@ impl Planted {
         let flipped = planted.constraints.pop().map(Constraint::negated);
         planted.constraints.extend(flipped);
         planted
+    }
+
+    /// Each of up to three rounds takes in a leaf. The modulus is between 2^4 and 2^14.
+    fn with_hash(mut self) -> Planted {
+        let num = NUMS[self.random.random_range(0..2)];
+        let modulus = libm::exp2(self.random.random_range(4.0..14.0)) as u64;
+        let modulus = (self.arena.constant(num, modulus), modulus);
+        let mut hash = self.leaf(num);
+        for _ in 0..self.random.random_range(1..=3) {
+            let (input, distance) = (self.leaf(num), self.random.random_range(3..20));
+            let distance = (self.arena.constant(Num::Int, distance), distance);
+            let sum = self.combine(Op::Add(num), hash, input);
+            let shifted = self.combine(Op::Ushr(num), sum, distance);
+            let mixed = self.combine(Op::Xor(num), sum, shifted);
+            hash = self.combine(Op::Mul(num), mixed, sum);
+        }
+        let (left, remainder) = self.combine(Op::Rem(num), hash, modulus);
+        let right = self.arena.constant(num, remainder);
+        self.constraints.push(Constraint { comparison: Comparison::new(num, Relation::Eq), left, right });
+        (0..self.random.random_range(0..=2)).for_each(|_| self.add_conjunct(1, false));
+        self
+    }
+
+    fn combine(&mut self, op: Op, a: (ExprId, u64), b: (ExprId, u64)) -> (ExprId, u64) {
+        (self.arena.apply(op, &[a.0, b.0]), apply(op, [a.1, b.1, 0]))
     }
 
     fn add_conjunct(&mut self, depth: u32, is_equality: bool) {

@@ -6,6 +6,7 @@ mod invert;
 mod newton;
 mod position;
 mod repair;
+mod scan;
 mod search;
 
 use super::engine::{Attempt, Outcome, at_effort};
@@ -22,6 +23,7 @@ pub struct Features {
     pub inversion: bool,
     pub newton: bool,
     pub bracketing: bool,
+    pub scanning: bool,
     pub special_values: bool,
     pub intervals: bool,
     pub splitting: bool,
@@ -33,6 +35,7 @@ impl Features {
         inversion: true,
         newton: true,
         bracketing: true,
+        scanning: true,
         special_values: true,
         intervals: true,
         splitting: true,
@@ -67,7 +70,8 @@ pub fn search_around(
     pinned: impl IntoIterator<Item = usize>,
     budget: Budget,
 ) -> Option<Vec<u64>> {
-    let mut search = Search::new(attempt, Features::ALL);
+    // The budgets here are too small for a batch.
+    let mut search = Search::new(attempt, Features { scanning: false, ..Features::ALL });
     for position in pinned {
         let Variable { slot, num, .. } = search.problem.variables[position];
         search.bounds.ranges[slot] = Range::point(num, search.attempt.machine.get(position));

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 
 use super::newton::Newton;
 use super::position::{BIT, Distance, Distances, Position, Scales};
+use super::scan::Scanner;
 use super::{Features, draw};
 use crate::solve::StepKind;
 use crate::solve::engine::Attempt;
@@ -29,6 +30,7 @@ pub struct Search<'s, 'a> {
     pub bounds: Bounds,
     pub distances: Distances,
     pub newton: Newton,
+    pub scanner: Scanner,
     /// For taking back one move.
     pub undo: Position,
     scales: Scales,
@@ -55,6 +57,7 @@ impl<'s, 'a> Search<'s, 'a> {
             bounds: Bounds::new(problem),
             distances: Distances::default(),
             newton: Newton::default(),
+            scanner: Scanner::default(),
             undo: Position::default(),
             scales: Scales::new(problem),
             nearest: (Distance::MAX, start.clone()),
@@ -265,6 +268,7 @@ impl<'s, 'a> Search<'s, 'a> {
             4 | 5 => (culprit, self.nudged(culprit)),
             _ => (culprit, self.repaired(goal, culprit)),
         };
+        let raw = self.scanned(goal, variable, raw);
         self.set(variable, raw);
         self.attempt.tell_step(StepKind::Random, self.error());
         Some(variable)

@@ -1,0 +1,86 @@
+//! Tries a whole batch of values around the one that a disturbance chose. Through a hash, which has no slope
+//! and no inverse, nothing helps but the number of tries.
+
+use jvm_interp::{Num, Relation};
+use rand::RngExt;
+
+use super::position::{BIT, Distance};
+use super::search::Search;
+use crate::solve::batch::Batch;
+use crate::solve::engine::Random;
+use crate::solve::interval::Range;
+use crate::solve::kernel::{LANES, Lanes};
+use crate::solve::number::{from_rank, rank};
+use crate::solve::problem::Variable;
+
+/// The share of all work that scans may take. More would starve the descents, which solve smooth conditions.
+const PERCENT_OF_WORK: u64 = 20;
+/// The last bits of a floating-point number can't help a goal that is further than this from holding.
+const CLOSE: Distance = 28 * BIT;
+/// To draw the values and to choose among them.
+const CHOICE_TICKS: u64 = 200;
+
+#[derive(Default)]
+pub struct Scanner {
+    /// Once a scan is first wanted, the batch if one suits the problem.
+    batch: Option<Option<Batch>>,
+    ticks: u64,
+}
+
+impl Search<'_, '_> {
+    /// The value near `centre` that violates the fewest goals, and of those the nearest to the edge of `goal`.
+    /// It is just `centre` where a scan isn't worth its work.
+    pub fn scanned(&mut self, goal: usize, variable: usize, centre: u64) -> u64 {
+        if !self.should_scan(variable) {
+            return centre;
+        }
+        let (problem, machine) = (self.problem, &mut self.attempt.machine);
+        let Some(batch) = self.scanner.batch.get_or_insert_with(|| Batch::new(machine)) else { return centre };
+        let (Variable { num, slot, .. }, before) = (problem.variables[variable], machine.spent.ticks);
+        let is_close = self.distances.of(goal) < CLOSE;
+        let mut values = neighbours(&mut self.attempt.random, num, self.bounds.ranges[slot], centre, is_close);
+        values[0] = centre;
+        batch.evaluate(machine, variable, &values);
+        machine.charge(CHOICE_TICKS);
+        self.scanner.ticks += machine.spent.ticks - before;
+
+        let (current, guide) = (machine.get(variable), problem.involves(goal, variable).then(|| &problem.goals[goal]));
+        let misses = batch.misses();
+        let moves = (0..LANES).filter(|&lane| values[lane] != current);
+        let fewest = moves.clone().map(|lane| misses[lane]).min();
+        // The bit patterns of sizes are in their order. NaN counts as the greatest size.
+        let gap =
+            |&lane: &usize| guide.map(|goal| batch.residual(goal, lane).abs().to_bits().min(f64::INFINITY.to_bits()));
+        moves.filter(|&lane| Some(misses[lane]) == fewest).min_by_key(gap).map_or(centre, |lane| values[lane])
+    }
+
+    fn should_scan(&self, variable: usize) -> bool {
+        let (problem, machine) = (self.problem, &self.attempt.machine);
+        // Nearly every lane would break it.
+        let is_exact_and_met = |&goal: &u32| {
+            let comparison = problem.goals[goal as usize].comparison;
+            comparison.relation == Relation::Eq && comparison.num.is_floating() && self.distances.of(goal as usize) == 0
+        };
+        self.features.scanning
+            && self.scanner.ticks < machine.spent.ticks / 100 * PERCENT_OF_WORK
+            && self.bounds.ranges[problem.variables[variable].slot].has_numbers()
+            && !problem.cone(variable).goals.iter().any(is_exact_and_met)
+    }
+}
+
+/// Values of `range` on both sides of `centre`, with every magnitude of distance as likely as any other.
+fn neighbours(random: &mut Random, num: Num, range: Range, centre: u64, is_close: bool) -> Lanes {
+    // The longest step, in bits of rank: 32 powers of two for floating point, and a few times an integer's size.
+    let longest = match num {
+        Num::Double => 57,
+        Num::Float => 28,
+        Num::Int | Num::Long => ((centre as i64).unsigned_abs().max(1).ilog2() + 3).clamp(12, 62),
+    };
+    let lengths = if num.is_floating() && !is_close { 12 } else { longest };
+    let centre = rank(num, centre);
+    std::array::from_fn(|_| {
+        let bits: i64 = random.random();
+        let step = bits >> (63 - longest + u32::from(bits as u8) * lengths / 256);
+        from_rank(num, centre.saturating_add(step).clamp(range.low, range.high))
+    })
+}
