@@ -6,14 +6,19 @@ use std::sync::atomic::Ordering;
 
 use clap::{ValueEnum, value_parser};
 
+use super::Exit;
+use super::options::threads;
+use super::output::{is_stream, print, write_json};
 use super::progress::Progress;
 use super::score::JavaTools;
-use super::{Exit, print, write_json};
+use super::study_output::{StudyFiles, stored_results};
 use crate::error::{Error, Result, bad_input};
+use crate::explain::counted;
 use crate::generate::Monitor;
+use crate::report::Shard;
 use crate::search::StrategyKind;
 use crate::solve::SolverKind;
-use crate::study::{self, Analysis, Bench, Budget, Column, Preset, Programs, Results, Sheet, Study, Suite};
+use crate::study::{self, Bench, Budget, Column, Preset, Programs, Results, Study, Suite};
 use crate::study::{TableKind, Tool, Variation};
 
 const EXAMPLES: &str = "Examples:
@@ -22,10 +27,9 @@ const EXAMPLES: &str = "Examples:
   polywalk compare --tools spf-cw --vary iterations=10,150 --vary bisection=on,off
   polywalk compare --manifest programs.toml --tools polywalk --suite evosuite=evosuite-tests
   polywalk compare --preset wang --latex tables.tex
+  polywalk compare --preset wang --shard 2/8 --json 2.json
 
 The baselines are polywalk's own implementations, not the original tools.";
-
-const USUAL_TABLES: [TableKind; 3] = [TableKind::Coverage, TableKind::Summary, TableKind::Significance];
 
 /// Compare tools, strategies, solvers and test suites on a set of programs
 #[derive(clap::Args)]
@@ -52,6 +56,9 @@ pub struct Arguments {
     /// How many searches run at once [default: one for each processor]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Make only part I of N of the runs, into --json; `polywalk merge` joins the files and gives the tables
+    #[arg(long, value_name = "I/N", requires = "json")]
+    shard: Option<Shard>,
     #[command(flatten)]
     java: JavaTools,
     /// Each fixes a strategy and a solver [default: all, unless there are other columns]
@@ -75,40 +82,8 @@ pub struct Arguments {
     /// Keep every run here. The runs that it already holds are not made again
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     json: Option<PathBuf>,
-    /// Write one row for each run
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    csv: Option<PathBuf>,
-    /// Write SVG plots of coverage over time
-    #[arg(long, value_name = "DIR", help_heading = "Output")]
-    plots: Option<PathBuf>,
     #[command(flatten)]
-    documents: Documents,
-}
-
-#[derive(clap::Args)]
-pub struct Documents {
-    /// Write the tables as Markdown
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    markdown: Option<PathBuf>,
-    /// Write the tables as LaTeX
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    latex: Option<PathBuf>,
-}
-
-impl Documents {
-    pub fn check(&self) -> Result<()> {
-        self.markdown.iter().try_for_each(|path| check_is_ours(path, study::MARKDOWN_START))?;
-        self.latex.iter().try_for_each(|path| check_is_ours(path, study::LATEX_START))
-    }
-
-    pub fn write(&self, sheets: &[Sheet]) -> Result<()> {
-        self.markdown.iter().try_for_each(|path| write(path, study::MARKDOWN_START, &study::markdown(sheets)))?;
-        self.latex.iter().try_for_each(|path| write(path, study::LATEX_START, &study::latex(sheets)))
-    }
-}
-
-pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
-    jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    files: StudyFiles,
 }
 
 fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
@@ -119,35 +94,6 @@ fn suite(text: &str) -> std::result::Result<Suite, &'static str> {
     let is_text = |name: &str| !name.trim().is_empty() && !name.contains(char::is_control);
     let (name, folder) = text.split_once('=').filter(|(name, _)| is_text(name)).ok_or("expected NAME=DIR")?;
     Ok(Suite { name: name.to_owned(), folder: folder.into() })
-}
-
-/// The contents of a file that is to be replaced. A pipe or a device has none.
-fn contents(path: &Path) -> Result<Vec<u8>> {
-    let is_there = path.is_file() || path.is_dir();
-    if is_there { std::fs::read(path).map_err(|cause| Error::io("write to", path, &cause)) } else { Ok(Vec::new()) }
-}
-
-fn foreign(path: &Path) -> Error {
-    bad_input!(
-        "{} exists and is no such output of polywalk's, so it is left alone. Choose another name.",
-        path.display()
-    )
-}
-
-/// Our files begin with `start`.
-fn check_is_ours(path: &Path, start: &str) -> Result<()> {
-    let bytes = contents(path)?;
-    if bytes.is_empty() || bytes.starts_with(start.as_bytes()) { Ok(()) } else { Err(foreign(path)) }
-}
-
-fn write(path: &Path, start: &str, text: &str) -> Result<()> {
-    check_is_ours(path, start)?;
-    super::write_output(path, text)
-}
-
-fn stored_results(path: &Path) -> Result<Option<Results>> {
-    let bytes = Some(contents(path)?).filter(|bytes| !bytes.is_empty());
-    bytes.map(|bytes| serde_json::from_slice(&bytes).map_err(|_| foreign(path))).transpose()
 }
 
 impl Arguments {
@@ -170,35 +116,17 @@ impl Arguments {
         self.manifest.as_deref().map_or_else(usual, Programs::of_manifest)?.named(&self.names)
     }
 
-    fn sheets(&self, analysis: &Analysis, usual: &[TableKind]) -> Vec<Sheet> {
-        let kinds =
-            if self.tables.is_empty() { self.preset.map_or(usual, |preset| preset.tables()) } else { &self.tables };
-        kinds.iter().flat_map(|&kind| analysis.sheets(kind)).collect()
-    }
-
-    fn present(&self, study: &Study, results: &Results) -> Result<()> {
-        let analysis = Analysis::new(study, results);
-        print(&study::terminal(&self.sheets(&analysis, &USUAL_TABLES)));
-        let mut json = serde_json::json!(results);
-        json["comparisons"] = serde_json::json!(analysis.comparisons());
-        write_json(self.json.as_deref(), &json)?;
-        self.documents.write(&self.sheets(&analysis, TableKind::value_variants()))?;
-        if let Some(path) = &self.csv {
-            let rows: String = analysis.all_runs().map(|run| run.csv_row() + "\n").collect();
-            write(path, study::CSV_HEADER, &format!("{}\n{rows}", study::CSV_HEADER))?;
-        }
-        let Some(folder) = &self.plots else { return Ok(()) };
-        study::plots(&analysis).iter().try_for_each(|(name, svg)| write(&folder.join(name), study::SVG_START, svg))
+    fn tables(&self) -> Vec<TableKind> {
+        self.preset.filter(|_| self.tables.is_empty()).map_or(&self.tables[..], |preset| preset.tables()).to_vec()
     }
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let (columns, programs, json) = (arguments.columns()?, arguments.programs()?, arguments.json.as_deref());
-    arguments.documents.check()?;
-    arguments.csv.iter().try_for_each(|path| check_is_ours(path, study::CSV_HEADER))?;
-    if let Some(file) = arguments.plots.as_deref().filter(|folder| folder.exists() && !folder.is_dir()) {
-        return Err(bad_input!("--plots takes a folder, and {} is none", file.display()));
+    if let Some(flag) = arguments.files.first_flag().filter(|_| arguments.shard.is_some()) {
+        return Err(bad_input!("{flag} needs the runs of all shards: give it to `polywalk merge`"));
     }
+    arguments.files.check()?;
     let stored = json.map(stored_results).transpose()?.flatten();
     let (jdk, jars) = arguments.java.find()?;
     let study = Study {
@@ -208,13 +136,15 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         seeds: arguments.seeds,
         budget: Budget { counted_seconds: arguments.budget, runs: arguments.runs },
         jobs: threads(arguments.jobs),
+        shard: arguments.shard,
+        tables: arguments.tables(),
     };
     let mut results = study.resume(&jdk, stored).map_err(|cause| {
         let path = json.unwrap_or(Path::new("")).display();
         bad_input!("{path} holds another study: {cause}. Choose another name, or delete it.")
     })?;
     // A pipe gets the results once, at the end.
-    let store = json.filter(|path| path.is_file() || !path.exists());
+    let store = json.filter(|path| !is_stream(path));
     let save = |results: &Results| write_json(store, results);
     save(&results)?;
 
@@ -234,6 +164,12 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         }
         return Ok(Exit::Interrupted);
     }
-    arguments.present(&study, &results)?;
+    if let Some(shard) = study.shard {
+        write_json(json.filter(|path| is_stream(path)), &results)?;
+        let runs = counted(results.runs.len(), "run", "runs");
+        print(&format!("Shard {shard} is done, with {runs}. `polywalk merge` joins the shards' files.\n"));
+    } else {
+        arguments.files.present(&study.design(), &results, &study.tables, json)?;
+    }
     Ok(Exit::Done)
 }

@@ -3,7 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit, print};
+use super::output::print;
+use super::{Cli, Exit};
 
 const EXAMPLES: &str = "Examples:
   source <(polywalk completions bash)

@@ -6,8 +6,9 @@ use java_corpus::{Metric, Program};
 use serde::Serialize;
 
 use super::options::Common;
+use super::output::{check_report_path, print, write_json};
 use super::progress::Progress;
-use super::{Exit, check_report_path, conclude, print, write_json};
+use super::{Exit, conclude};
 use crate::error::{Result, bad_input};
 use crate::generate::EarlierTests;
 use crate::host::{temporary_folder, write_scratch_file};

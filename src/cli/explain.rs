@@ -2,8 +2,9 @@
 
 use super::generate::Surroundings;
 use super::options::Searching;
+use super::output::print;
 use super::progress::Progress;
-use super::{Exit, conclude, print};
+use super::{Exit, conclude};
 use crate::error::Result;
 use crate::explain::{Form, Question, Request, explain};
 

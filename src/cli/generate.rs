@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::options::Common;
+use super::output::{check_report_path, print, write_json};
 use super::progress::Progress;
-use super::{Exit, check_report_path, conclude, print, write_json};
+use super::{Exit, conclude};
 use crate::error::Result;
 use crate::generate::{EarlierTests, Options};
 use crate::project::{Check, Config, MethodRule, Pattern, Request};

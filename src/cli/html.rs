@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::output::print;
 use super::progress::Progress;
 use crate::error::Result;
 use crate::generate::{Monitor, Options, generate, generate_with};
@@ -44,7 +45,7 @@ impl Html {
 impl Pages {
     pub fn write(self, options: &Options, report: &Report) -> Result<()> {
         if let Some(site) = self.0 {
-            super::print(&format!("Wrote {}\n", site.write(options, report)?.display()));
+            print(&format!("Wrote {}\n", site.write(options, report)?.display()));
         }
         Ok(())
     }

@@ -8,18 +8,18 @@ mod generate;
 mod html;
 mod merge;
 mod options;
+mod output;
 mod progress;
 mod score;
 mod simulate;
+mod study_output;
 
-use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, Result, bad_input};
-use crate::generate::{on_large_stack, write_atomically};
+use crate::error::{Error, Result};
+use crate::generate::on_large_stack;
 use crate::report::Report;
 
 /// How a command ended. These numbers are part of the interface.
@@ -86,39 +86,6 @@ pub fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit as u8)
-}
-
-/// A reader that has gone, such as `head`, is no error.
-fn print(text: &str) {
-    let _ = io::stdout().write_all(text.as_bytes());
-}
-
-/// Refuses, before the work begins, a report file that is someone else's.
-fn check_report_path(path: Option<&Path>) -> Result<()> {
-    let Some(path) = path.filter(|path| path.is_file() || path.is_dir()) else { return Ok(()) };
-    let bytes = std::fs::read(path).map_err(|cause| Error::io("write the report to", path, &cause))?;
-    let is_ours = serde_json::from_slice::<serde_json::Value>(&bytes)
-        .is_ok_and(|json| json.pointer("/versions/polywalk").is_some());
-    match is_ours || bytes.is_empty() {
-        true => Ok(()),
-        false => Err(bad_input!(
-            "{} exists and is no report of polywalk's, so it won't be overwritten. Choose another name.",
-            path.display()
-        )),
-    }
-}
-
-fn write_json(path: Option<&Path>, value: &impl serde::Serialize) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    write_output(path, &(serde_json::to_string_pretty(value).expect("a report is plain data") + "\n"))
-}
-
-fn write_output(path: &Path, text: &str) -> Result<()> {
-    // A pipe or device can't be replaced by renaming.
-    if path.exists() && !path.is_file() {
-        return std::fs::write(path, text).map_err(|cause| Error::io("write", path, &cause));
-    }
-    write_atomically(path, text)
 }
 
 /// The exit for a report whose results have been printed.

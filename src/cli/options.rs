@@ -74,6 +74,11 @@ struct Walk {
     no_bisection: bool,
 }
 
+/// The value of `--jobs`, which is by default one for each processor.
+pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
+    jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
 /// The flag's value, or else the one that the file names.
 fn chosen<T: ValueEnum + Default>(flag: Option<T>, key: &str, configured: Option<&String>) -> Result<T> {
     let Some(name) = configured.filter(|_| flag.is_none()) else { return Ok(flag.unwrap_or_default()) };

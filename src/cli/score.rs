@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Exit, check_report_path, print, write_json};
+use super::Exit;
+use super::output::{check_report_path, print, write_json};
 use crate::error::Result;
 use crate::host::{Counts, Jars, Jdk, Judge, Judged, Status};
 use crate::project::{Prepared, Request};
@@ -117,8 +118,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let classes = judged.classes.iter().filter(|(_, methods)| !methods.is_empty());
     let classes: Vec<Coverage> = classes.map(|(name, methods)| Coverage::new(name, methods.values())).collect();
     let total = Coverage::new("Total", judged.classes.values().flat_map(|methods| methods.values()));
-    let counts = [Status::Passed, Status::Failed, Status::Skipped]
-        .map(|status| judged.tests.iter().filter(|test| test.status == status).count());
+    let counts = [Status::Passed, Status::Failed, Status::Skipped].map(|status| judged.count(status));
     print(&describe(&judged, &classes, &total, counts));
     let report = json!({
         "format": 1,

@@ -7,8 +7,10 @@ use clap::{ValueEnum, value_parser};
 use indexmap::IndexSet;
 use serde_json::json;
 
-use super::compare::{Documents, threads};
-use super::{Exit, check_report_path, print, write_json};
+use super::Exit;
+use super::options::threads;
+use super::output::{check_report_path, print, write_json};
+use super::study_output::Documents;
 use crate::error::{Result, bad_input};
 use crate::generate::Workers;
 use crate::host::read_text;

@@ -172,6 +172,10 @@ fn test_results(folder: &Path) -> Result<Vec<TestResult>> {
 }
 
 impl Judged {
+    pub fn count(&self, status: Status) -> usize {
+        self.tests.iter().filter(|test| test.status == status).count()
+    }
+
     fn read_coverage(&mut self, report: Node) {
         let counts = |method: Node| {
             let counter = |kind| {

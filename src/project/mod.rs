@@ -1,6 +1,7 @@
 //! Works out what the user has asked to test: the class path, the target methods, and the classes to cover.
 
 mod build_tool;
+mod checksums;
 mod config;
 mod drivers;
 mod files;
@@ -21,6 +22,7 @@ use tempfile::TempDir;
 use crate::coverage::CoverageMap;
 use crate::error::{Result, bad_input};
 use crate::host::{Jdk, temporary_folder};
+pub use checksums::{Checksums, hash_of_classes};
 pub use config::{Check, Config, MethodRule};
 pub use drivers::is_concrete;
 use drivers::jpf::{Entry, JpfFile};

@@ -3,6 +3,7 @@
 //! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
 
 mod html;
+mod merge;
 mod shard;
 mod table;
 mod terminal;
@@ -16,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
 pub use html::{HtmlOptions, Site};
-pub use shard::{MethodShare, OpenBranch, Shard, ShardRecord, merge};
+pub use merge::{MethodShare, OpenBranch, ShardRecord, merge};
+pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};
 
@@ -66,6 +68,11 @@ impl Versions {
             z3: crate::solve::z3_version(),
             processor: std::env::consts::ARCH.to_owned(),
         }
+    }
+
+    /// All but polywalk's own.
+    pub fn platform(&self) -> String {
+        format!("Java {}, {} on {}", self.java, self.z3, self.processor)
     }
 }
 
@@ -210,5 +217,22 @@ impl Report {
 impl Class {
     pub fn search_time(&self) -> Duration {
         self.methods.iter().filter_map(|method| method.search.as_ref()).map(|search| search.time).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_of_format_1_opens_whole() {
+        let stored = include_str!("../../tests/fixtures/format-1/reports/whole.json");
+        let report: Report = serde_json::from_str(stored).unwrap();
+        let written = serde_json::to_string_pretty(&report).unwrap();
+        // Later fields may come between the stored lines, and add a comma to one.
+        let mut lines = written.lines().map(|line| line.trim_end_matches(','));
+        for line in stored.lines() {
+            assert!(lines.any(|written| written == line.trim_end_matches(',')), "`{line}` is lost");
+        }
     }
 }

@@ -1,11 +1,9 @@
-//! One part of a run that is spread over machines, and how the parts' reports become one.
+//! One part of a run or study that is spread over machines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-
-use super::{Class, Incident, Report, Uncovered, VerdictKind};
 
 /// `I/N`: part `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,160 +32,54 @@ impl Shard {
     }
 }
 
-/// What a shard's report adds for merging. One class can be covered by the tests of several shards.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ShardRecord {
-    #[serde(flatten)]
-    pub shard: Shard,
-    /// A hash of the whole run's targets and options.
-    pub run: String,
-    pub methods: Vec<MethodShare>,
-}
-
-/// What one shard's tests cover of a method. Branches and instructions go by their positions in it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct MethodShare {
-    pub class: String,
-    pub name: String,
-    pub descriptor: String,
-    pub branches: Vec<u32>,
-    pub instructions: Vec<u32>,
-    pub lines: Vec<u32>,
-    /// The other branches, if this shard's tests were meant to cover the method.
-    pub uncovered: Option<Vec<OpenBranch>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OpenBranch {
-    pub branch: u32,
-    /// Whether a search gave the verdict.
-    pub searched: bool,
-    #[serde(flatten)]
-    pub uncovered: Uncovered,
-}
-
-/// The shards of one run, each once, with the name of its file. The error says which don't belong together.
-pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report, String> {
-    parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|record| record.shard.index));
-    check_parts(&parts)?;
-    let mut parts = parts.into_iter().map(|(_, part)| part);
-    let mut merged = parts.next().ok_or("there is no report to merge")?;
-    let mut shares = merged.shard.take().map(|record| record.methods).unwrap_or_default();
-    for part in parts {
-        merged.interrupted |= part.interrupted;
-        merged.tests += part.tests;
-        merged.platform_dependent_tests += part.platform_dependent_tests;
-        merged.files.extend(part.files);
-        merged.classes.extend(part.classes);
-        merged.findings.extend(part.findings);
-        merged.stops.extend(part.stops);
-        merged.regressions.extend(part.regressions);
-        merged.differences.extend(part.differences);
-        merged.faults.extend(part.faults);
-        shares.extend(part.shard.into_iter().flat_map(|record| record.methods));
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
     }
-    merged.classes = merge_classes(std::mem::take(&mut merged.classes), &shares);
-    merged.branches = merged.classes.iter().map(|class| class.branches).sum();
-    merged.files.sort_by_cached_key(|file| top_level(&file.class));
-    merged.regressions.sort_by_cached_key(|regression| top_level(&regression.class));
-    merged.differences.sort_by_cached_key(|difference| top_level(&difference.class));
-    merged.faults.sort();
-    merged.findings = distinct(&merged.findings, &merged.classes);
-    merged.stops = distinct(&merged.stops, &merged.classes);
-    Ok(merged)
 }
 
-/// `parts` are sorted by their index.
-fn check_parts(parts: &[(String, Report)]) -> Result<(), String> {
-    let mut earlier: Option<(&String, &ShardRecord)> = None;
-    for (name, part) in parts {
-        let record = part.shard.as_ref().ok_or_else(|| format!("{name} is not the report of a run with --shard"))?;
-        match earlier.replace((name, record)) {
-            Some((other, known)) if known.run != record.run || known.shard.count != record.shard.count => {
-                return Err(format!(
-                    "{other} and {name} are of different runs: all shards need the same classes, options and polywalk"
-                ));
-            }
-            Some((other, known)) if known.shard == record.shard => {
-                return Err(format!("{other} and {name} are both shard {}", record.shard.index));
-            }
-            _ => {}
+/// Checks that the files, each with its name and shard, hold every shard exactly once.
+pub fn check_each_shard_once(mut files: Vec<(&str, Shard)>) -> Result<(), String> {
+    files.sort_by_key(|(_, shard)| shard.index);
+    if let Some((name, shard)) = files.iter().find(|(_, shard)| !(1..=shard.count).contains(&shard.index)) {
+        return Err(format!("{name} is damaged: there is no shard {shard}"));
+    }
+    for (&(first, shard), &(second, next)) in files.iter().zip(files.iter().skip(1)) {
+        if shard.count != next.count {
+            return Err(format!("{first} is shard {shard} and {second} is shard {next}: all shards need the same N"));
+        }
+        if shard == next {
+            return Err(format!("{first} and {second} are both shard {shard}"));
         }
     }
-    let present = parts.iter().flat_map(|(_, part)| &part.shard).map(|record| record.shard.index);
-    let count = earlier.map_or(0, |(_, record)| record.shard.count);
+    let count = files.first().ok_or("there is no shard to merge")?.1.count;
+    let present = files.iter().map(|(_, shard)| shard.index);
     match (1..=count).zip(present.chain([0])).find(|(wanted, index)| wanted != index) {
-        Some((missing, _)) => Err(format!("the report of shard {missing}/{count} is missing")),
+        Some((missing, _)) => Err(format!("the file of shard {missing}/{count} is missing")),
         None => Ok(()),
     }
 }
 
-/// A run takes its top-level classes in the order of these names.
-fn top_level(class: &str) -> String {
-    class.split('$').next().unwrap_or(class).replace('.', "/")
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> {
-    // The shard that had the class as a target knows its tests and searches.
-    classes.sort_by_cached_key(|class| (class.name.clone(), !class.methods.iter().any(|method| method.target)));
-    classes.dedup_by(|later, first| later.name == first.name);
-    let mut by_method: BTreeMap<[&str; 3], Vec<&MethodShare>> = BTreeMap::new();
-    for share in shares {
-        by_method.entry([&share.class, &share.name, &share.descriptor]).or_default().push(share);
-    }
-    for class in &mut classes {
-        let mut lines = BTreeSet::new();
-        (class.instructions.covered, class.uncovered) = (0, Vec::new());
-        for method in &mut class.methods {
-            let key = [&*class.name, &method.name, &method.descriptor];
-            let shares = by_method.get(&key).cloned().unwrap_or_default();
-            let union = |part: fn(&MethodShare) -> &Vec<u32>| -> BTreeSet<u32> {
-                shares.iter().flat_map(|share| part(share)).copied().collect()
-            };
-            let covered = union(|share| &share.branches);
-            method.branches.covered = covered.len() as u32;
-            method.is_expected = shares.iter().any(|share| share.uncovered.is_some());
-            class.instructions.covered += union(|share| &share.instructions).len() as u32;
-            lines.extend(union(|share| &share.lines));
-            class.uncovered.extend(verdicts(&shares, &covered));
+    #[test]
+    fn each_shard_must_be_there_once() {
+        let check = |shards: &[(u32, u32)]| {
+            let shards = shards.iter().map(|&(index, count)| Shard { index, count });
+            check_each_shard_once(["a", "b", "c"].into_iter().zip(shards).collect())
+        };
+        assert_eq!(check(&[(2, 2), (1, 2)]), Ok(()));
+        for (shards, cause) in [
+            (&[(1, 3), (3, 3)][..], "shard 2/3 is missing"),
+            (&[(1, 2), (2, 2), (1, 2)], "a and c are both shard 1/2"),
+            (&[(1, 2), (2, 3)], "the same N"),
+            (&[(1, 2), (2, 2), (3, 2)], "c is damaged"),
+            (&[(0, 0)], "a is damaged"),
+        ] {
+            let message = check(shards).unwrap_err();
+            assert!(message.contains(cause), "{message}");
         }
-        class.branches = class.methods.iter().map(|method| method.branches).sum();
-        class.covered_lines = lines.into_iter().collect();
     }
-    classes
-}
-
-/// For each branch that no shard covers, the weakest claim that any makes: a proof needs them all.
-fn verdicts(shares: &[&MethodShare], covered: &BTreeSet<u32>) -> Vec<Uncovered> {
-    const STRONGEST_FIRST: [VerdictKind; 4] =
-        [VerdictKind::Infeasible, VerdictKind::OutsideRanges, VerdictKind::NotReached, VerdictKind::GaveUp];
-    let open = shares.iter().flat_map(|share| share.uncovered.iter().flatten());
-    let mut open: Vec<&OpenBranch> = open.filter(|open| !covered.contains(&open.branch)).collect();
-    open.sort_by_key(|open| {
-        let weakness = STRONGEST_FIRST.iter().position(|&kind| kind == open.uncovered.verdict);
-        (open.branch, std::cmp::Reverse((open.searched, weakness, &open.uncovered.reason)))
-    });
-    open.dedup_by_key(|open| open.branch);
-    open.into_iter().map(|open| open.uncovered.clone()).collect()
-}
-
-/// Each once, with the shortest call that shows it, as one run reports them.
-fn distinct(incidents: &[Incident], classes: &[Class]) -> Vec<Incident> {
-    let place = |incident: &Incident| {
-        let class = classes.binary_search_by(|class| class.name.cmp(&incident.class)).ok().map(|at| &classes[at]);
-        let position = class.and_then(|class| class.methods.iter().position(|method| method.name == incident.method));
-        let what = if incident.kind == "assertion" { String::new() } else { incident.message.clone() };
-        (
-            incident.class.replace('.', "/"),
-            incident.line,
-            position,
-            incident.method.clone(),
-            incident.kind.clone(),
-            what,
-        )
-    };
-    let mut incidents = incidents.to_vec();
-    incidents.sort_by_cached_key(|incident| (place(incident), incident.call.len(), incident.call.clone()));
-    incidents.dedup_by_key(|incident| place(incident));
-    incidents
 }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::results::{ProgramFacts, Run};
 use super::statistics::{MannWhitney, mann_whitney, median};
-use super::{Budget, Results, Study};
-use crate::coverage::Counter;
+use super::{Budget, Design, Results};
+use crate::report::{Counter, percent};
 
 /// A figure of a run. A test suite lacks some.
 pub type Measure<'a> = &'a dyn Fn(&Run) -> Option<f64>;
@@ -31,9 +31,9 @@ pub struct Comparison<'a> {
     pub test: MannWhitney,
 }
 
-/// With nothing to cover, all is covered.
+/// `covered` as a percentage of a counter's total.
 pub fn share(covered: u32, Counter { total, .. }: Counter) -> f64 {
-    if total == 0 { 100.0 } else { 100.0 * f64::from(covered) / f64::from(total) }
+    percent(Counter { covered, total })
 }
 
 pub fn score(run: &Run) -> Option<f64> {
@@ -41,21 +41,17 @@ pub fn score(run: &Run) -> Option<f64> {
 }
 
 impl<'a> Analysis<'a> {
-    /// `results` must hold every run of the study.
-    pub fn new(study: &'a Study, results: &'a Results) -> Analysis<'a> {
-        let searches = study.columns.iter().map(|column| column.name.as_str());
-        let columns: Vec<&str> = searches.chain(study.suites.iter().map(|suite| suite.name.as_str())).collect();
-        let programs: Vec<&ProgramFacts> = study.bench.entrants.iter().map(|entrant| &entrant.facts).collect();
-        let runs_of = |program: &ProgramFacts, column: usize| {
-            let is_wanted = |run: &&Run| match run.seed {
-                _ if run.program != program.name || run.column != columns[column] => false,
-                Some(seed) => column < study.columns.len() && seed < study.seeds,
-                None => column >= study.columns.len(),
-            };
-            results.runs.iter().filter(is_wanted).collect()
-        };
-        let runs = programs.iter().map(|program| (0..columns.len()).map(|column| runs_of(program, column)).collect());
-        Analysis { budget: study.budget, runs: runs.collect(), programs, columns, searches: study.columns.len() }
+    /// `results` must hold every program and run of the design.
+    pub fn new(design: &'a Design, results: &'a Results) -> Analysis<'a> {
+        let stored = results.runs_by_key();
+        let runs_of = |program| design.cells(program).map(|cell| cell.map(|key| stored[&key]).collect()).collect();
+        Analysis {
+            budget: results.budget,
+            programs: design.programs.iter().map(|name| results.program(name).expect("it is stored")).collect(),
+            columns: design.columns().collect(),
+            searches: design.searches.len(),
+            runs: design.programs.iter().map(String::as_str).map(runs_of).collect(),
+        }
     }
 
     pub fn all_runs(&self) -> impl Iterator<Item = &'a Run> {

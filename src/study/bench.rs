@@ -1,6 +1,7 @@
 //! The programs of a study, compiled and ready, and how their coverage is counted.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use java_corpus::{Manifest, Metric, Program};
@@ -9,7 +10,7 @@ use super::results::ProgramFacts;
 use crate::coverage::CoverageMap;
 use crate::error::{Error, Result, bad_input};
 use crate::host::{Compiled, Jars, Jdk, compile, read_text, temporary_folder, write_scratch_file};
-use crate::project::{Prepared, Project, Request};
+use crate::project::{Prepared, Project, Request, hash_of_classes};
 use crate::search::{Goals, stable_hash};
 
 const COMMONS_MATH: &str = "org.apache.commons:commons-math3:3.6.1";
@@ -187,7 +188,7 @@ impl Entrant {
         }
         let request = Request { targets: program.drivers.clone(), class_path, ..Request::default() };
         let project = Prepared::without_build_tool(jdk, &request)?.open(jdk, &request)?;
-        let map = std::sync::Arc::new(project.coverage_map());
+        let map = Arc::new(project.coverage_map());
         let mut methods = IndexSet::new();
         for unit in &project.units {
             let goals = Goals::new(&map, &unit.scope, &unit.members, &unit.covered);
@@ -196,11 +197,8 @@ impl Entrant {
             let reachable = program.sources.is_empty().then(|| goals.reachable(&entries, |_| true));
             methods.extend(goals.methods().filter(|key| reachable.as_ref().is_none_or(|keys| keys.contains(key))));
         }
-        let mut checksum = stable_hash(0, &format!("{:?}{:?}{targets:?}", program.drivers, program.metric));
-        for class in project.watched_classes() {
-            let bytes = project.class_path.resource(&format!("{}.class", class.name))?.unwrap_or_default();
-            checksum = stable_hash(checksum, &bytes.into_iter().map(char::from).collect::<String>());
-        }
+        let seed = stable_hash(0, &format!("{:?}{:?}{targets:?}", program.drivers, program.metric));
+        let checksum = hash_of_classes(seed, &project.class_path, project.watched_classes())?;
         let facts = ProgramFacts {
             name: program.name.clone(),
             metric: program.metric,
@@ -208,7 +206,7 @@ impl Entrant {
             unreachable: program.unreachable.len() as u32,
             checksum: format!("{checksum:016x}"),
         };
-        let map = std::sync::Arc::into_inner(map).expect("the goals are gone");
+        let map = Arc::into_inner(map).expect("the goals are gone");
         Ok(Entrant { facts, project, map, methods: methods.into_iter().collect(), targets })
     }
 }

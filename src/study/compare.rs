@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::bench::{Bench, Entrant};
-use super::results::{FORMAT, Run, WORK_PER_SECOND};
-use super::{Budget, Column, Results};
+use super::design::RunKey;
+use super::merge::ShardRecord;
+use super::results::{FORMAT, WORK_PER_SECOND};
+use super::{Budget, Column, Design, Results, TableKind};
 use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Options, Workers, search_only};
 use crate::host::{HelperJvms, Jdk, Judge, Status};
-use crate::report::Versions;
+use crate::report::{Shard, Versions};
 use crate::search::{Allowance, SearchOptions};
 use crate::trace::Checks;
 
@@ -32,25 +34,41 @@ pub struct Study {
     pub seeds: u64,
     pub budget: Budget,
     pub jobs: usize,
+    /// The part of the runs to make.
+    pub shard: Option<Shard>,
+    /// Those that the user chose, which a shard passes on to the merge.
+    pub tables: Vec<TableKind>,
 }
 
 impl Study {
+    pub fn design(&self) -> Design {
+        Design {
+            programs: self.bench.entrants.iter().map(|entrant| entrant.facts.name.clone()).collect(),
+            searches: self.columns.iter().map(|column| column.name.clone()).collect(),
+            suites: self.suites.iter().map(|suite| suite.name.clone()).collect(),
+            seeds: self.seeds,
+        }
+    }
+
+    fn is_own(&self, run: RunKey) -> bool {
+        self.shard.is_none_or(|shard| run.is_in(shard))
+    }
+
     /// The results to add to. The error says why `stored` can't be those.
     pub fn resume(&self, jdk: &Jdk, stored: Option<Results>) -> std::result::Result<Results, String> {
-        let versions = Versions::now(jdk);
-        let fresh = Results { format: FORMAT, versions, budget: self.budget, programs: Vec::new(), runs: Vec::new() };
+        let shard = self.shard.map(|shard| ShardRecord { shard, design: self.design(), tables: self.tables.clone() });
+        let (versions, budget) = (Versions::now(jdk), self.budget);
+        let fresh = Results { format: FORMAT, versions, budget, programs: Vec::new(), runs: Vec::new(), shard };
         let mut results = stored.unwrap_or_else(|| fresh.clone());
-        let describe =
-            |Results { versions: Versions { polywalk, java, z3, processor }, budget, format, .. }: &Results| {
-                let runs = budget.runs.map(|runs| format!(" and --runs {runs}")).unwrap_or_default();
-                format!(
-                    "format {format}, polywalk {polywalk}, Java {java}, {z3} on {processor}, --budget {}{runs}",
-                    budget.counted_seconds
-                )
-            };
-        if describe(&results) != describe(&fresh) {
-            return Err(format!("its runs have {}, and these would have {}", describe(&results), describe(&fresh)));
+        if results.terms() != fresh.terms() {
+            return Err(format!("its runs have {}, and these would have {}", results.terms(), fresh.terms()));
         }
+        let stored_shard = results.shard.map(|record| record.shard);
+        if stored_shard != self.shard {
+            let flag = |shard: Option<Shard>| shard.map_or("no --shard".to_owned(), |shard| format!("--shard {shard}"));
+            return Err(format!("it was made with {}, and this command has {}", flag(stored_shard), flag(self.shard)));
+        }
+        results.shard = fresh.shard;
         for Entrant { facts, .. } in &self.bench.entrants {
             match results.programs.iter_mut().find(|known| known.name == facts.name) {
                 Some(known) if known.checksum != facts.checksum => {
@@ -65,28 +83,43 @@ impl Study {
 
     /// Suites are run each time, since their files may have changed.
     pub fn judge_suites(&self, judge: &Judge, results: &mut Results, monitor: &dyn Monitor) -> Result<()> {
-        let entrants = &self.bench.entrants;
+        let Bench { entrants, is_one_build, .. } = &self.bench;
         for Suite { name, folder } in &self.suites {
-            monitor.status(&format!("Running the suite {name}"));
-            for group in entrants.chunks(if self.bench.is_one_build { entrants.len() } else { 1 }) {
-                let is_whole = self.bench.is_one_build;
-                let folder = if is_whole { folder.clone() } else { folder.join(&group[0].facts.name) };
+            for group in entrants.chunks(if *is_one_build { entrants.len() } else { 1 }) {
+                let first = &group[0];
+                if !self.is_own(RunKey { program: &first.facts.name, column: name, seed: None }) {
+                    continue;
+                }
+                monitor.status(&format!("Running the suite {name}"));
+                let folder = if *is_one_build { folder.clone() } else { folder.join(&first.facts.name) };
                 let classes = group.iter().flat_map(|entrant| entrant.project.watched_classes());
                 let classes: Vec<&str> = classes.map(|class| class.name.as_str()).collect();
-                let judged = judge.run(&folder, &group[0].project.class_path, &classes);
+                let judged = judge.run(&folder, &first.project.class_path, &classes);
                 let judged = judged.map_err(|cause| bad_input!("in the suite `{name}`: {cause}"))?;
-                let failed = judged.tests.iter().filter(|test| test.status == Status::Failed).count();
-                if failed > 0 {
-                    monitor
-                        .warn(&format!("{failed} of the tests in {} fail. Their coverage counts.", folder.display()));
+                if let failed @ 1.. = judged.count(Status::Failed) {
+                    let folder = folder.display();
+                    monitor.warn(&format!("{failed} of the tests in {folder} fail. Their coverage counts."));
                 }
                 for run in group.iter().map(|entrant| entrant.run_of_suite(name, &judged)) {
-                    results.runs.retain(|old| (&old.program, &old.column, old.seed) != (&run.program, name, None));
+                    results.runs.retain(|old| old.key() != run.key());
                     results.runs.push(run);
                 }
             }
         }
         Ok(())
+    }
+
+    /// Seed by seed, so that a study that is cut short has whole seeds.
+    fn missing_searches(&self, results: &Results) -> Vec<(&Entrant, &Column, u64)> {
+        let (stored, mut missing) = (results.runs_by_key(), Vec::new());
+        for (seed, entrant) in (0..self.seeds).flat_map(|seed| self.bench.entrants.iter().map(move |one| (seed, one))) {
+            let is_missing = |column: &&Column| {
+                let key = RunKey { program: &entrant.facts.name, column: &column.name, seed: Some(seed) };
+                self.is_own(key) && !stored.contains_key(&key)
+            };
+            missing.extend(self.columns.iter().filter(is_missing).map(|column| (entrant, column, seed)));
+        }
+        missing
     }
 
     /// Adds the missing runs, as far as it gets. It calls `save` now and then, but not at the end.
@@ -97,12 +130,7 @@ impl Study {
         monitor: &dyn Monitor,
         save: &(dyn Fn(&Results) -> Result<()> + Sync),
     ) -> Result<()> {
-        let mut missing = Vec::new();
-        for (seed, entrant) in (0..self.seeds).flat_map(|seed| self.bench.entrants.iter().map(move |one| (seed, one))) {
-            let stored = results.runs.iter().filter(|run| run.seed == Some(seed) && run.program == entrant.facts.name);
-            let columns = self.columns.iter().filter(|column| stored.clone().all(|run| run.column != column.name));
-            missing.extend(columns.map(|column| (entrant, column, seed)));
-        }
+        let missing = self.missing_searches(results);
         let jvms = Arc::new(HelperJvms::new(jdk, &[], self.jobs));
         if !missing.is_empty() {
             // Or the first run to ask it would be charged for its start.
@@ -129,8 +157,7 @@ impl Study {
             }
             Ok(())
         });
-        let key = |run: &Run| (run.program.clone(), run.column.clone(), run.seed);
-        results.runs.sort_by_cached_key(key);
+        results.sort_runs();
         ends.into_iter().collect()
     }
 

@@ -3,8 +3,11 @@
 //! Stored results must stay readable, so fields are only ever added.
 
 use java_corpus::Metric;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::design::RunKey;
+use super::merge::ShardRecord;
 use crate::coverage::Counter;
 use crate::report::Versions;
 
@@ -22,6 +25,8 @@ pub struct Results {
     pub budget: Budget,
     pub programs: Vec<ProgramFacts>,
     pub runs: Vec<Run>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardRecord>,
 }
 
 /// For each driver.
@@ -31,7 +36,7 @@ pub struct Budget {
     pub runs: Option<u64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProgramFacts {
     pub name: String,
     pub metric: Metric,
@@ -80,6 +85,28 @@ pub struct Point {
     pub instructions: u32,
 }
 
+impl Results {
+    /// What all of its runs were made with. Runs on other terms don't go with them.
+    pub fn terms(&self) -> String {
+        let Results { format, versions, budget, .. } = self;
+        let runs = budget.runs.map(|runs| format!(" and --runs {runs}")).unwrap_or_default();
+        let (polywalk, platform) = (&versions.polywalk, versions.platform());
+        format!("format {format}, polywalk {polywalk}, {platform}, --budget {}{runs}", budget.counted_seconds)
+    }
+
+    pub fn program(&self, name: &str) -> Option<&ProgramFacts> {
+        self.programs.iter().find(|facts| facts.name == name)
+    }
+
+    pub fn runs_by_key(&self) -> FxHashMap<RunKey<'_>, &Run> {
+        self.runs.iter().map(|run| (run.key(), run)).collect()
+    }
+
+    pub fn sort_runs(&mut self) {
+        self.runs.sort_by(|a, b| a.key().cmp(&b.key()));
+    }
+}
+
 impl SearchFacts {
     /// The last point that `is_due`.
     pub fn last_point(&self, is_due: impl Fn(&Point) -> bool) -> Point {
@@ -98,6 +125,10 @@ fn csv_text(text: &str) -> String {
 }
 
 impl Run {
+    pub fn key(&self) -> RunKey<'_> {
+        RunKey { program: &self.program, column: &self.column, seed: self.seed }
+    }
+
     pub fn csv_row(&self) -> String {
         let mut cells = vec![csv_text(&self.program), csv_text(&self.column)];
         cells.push(self.seed.map(|seed| seed.to_string()).unwrap_or_default());

@@ -1,6 +1,7 @@
 //! The tables of a study.
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::Sheet;
 use super::analysis::{Analysis, Measure, score, share};
@@ -12,7 +13,8 @@ const ABSENT: &str = "–";
 /// With more columns than this, they become the rows.
 const MAX_WIDTH: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TableKind {
     /// Targets or branches, by each program's metric
     Coverage,

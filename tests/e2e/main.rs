@@ -6,6 +6,7 @@ mod docs;
 mod drivers;
 mod explain;
 mod findings;
+mod formats;
 mod html;
 mod inputs;
 mod judge;

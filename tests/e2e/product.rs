@@ -59,6 +59,22 @@ fn a_pipe_gets_no_progress_and_no_colour() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_goes_where_a_link_or_a_redirection_leads() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Share.java", SOURCE);
+    sandbox.write("kept/latest.json", "");
+    std::os::unix::fs::symlink("kept/latest.json", sandbox.path("report.json")).unwrap();
+    let report = sandbox.report("generate Share.java");
+    assert!(sandbox.path("report.json").is_symlink() && sandbox.json("kept/latest.json") == report);
+
+    let log = std::fs::File::create(sandbox.path("log")).unwrap();
+    let output = sandbox.command("generate Share.java --out other --report /dev/fd/1").stdout(log).output().unwrap();
+    Outcome::from(output).succeeds();
+    assert!(sandbox.read("log").contains("Branches") && sandbox.read("log").ends_with(&sandbox.read("report.json")));
+}
+
 #[test]
 fn no_color_wins_over_a_terminal_that_has_colours() {
     let sandbox = Sandbox::new();

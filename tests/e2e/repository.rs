@@ -5,7 +5,7 @@ use std::process::Command;
 use common::run;
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_fully_covered, fixture, list, tests_of};
+use crate::sandbox::{Sandbox, assert_fully_covered, list, tests_of};
 
 const AREA: &str = "src/main/java/geo/Area.java";
 const AREA_TESTS: &str = "src/test/java/geo/AreaPolywalkTest.java";
@@ -101,18 +101,6 @@ fn an_edited_file_and_one_without_its_record_are_left_alone() {
     sandbox.write("polywalk-tests/.polywalk/FeePolywalkTest.json", "<<<<<<< HEAD");
     assert!(sandbox.run("generate Fee.java").succeeds().stderr.contains("damaged"));
     assert_eq!(sandbox.read(TESTS), first);
-}
-
-/// The fixture holds what the first release wrote, and never changes.
-#[test]
-fn a_record_of_format_1_opens_whole() {
-    let sandbox = Sandbox::with_fixture("format-1", "polywalk-tests");
-    let count = |source: &str| tests_of(source, "").len();
-    let stored = count(&sandbox.read("polywalk-tests/shop/ShapesPolywalkTest.java"));
-    let report = sandbox.report(&format!("generate {}", fixture("inputs/shop/Shapes.java").display()));
-    let file = &list(&report, "files")[0];
-    assert_eq!(file["tests"].as_u64().unwrap() - file["added"].as_u64().unwrap(), stored as u64, "{file}");
-    assert_eq!(report["regressions"], json!([]));
 }
 
 #[cfg(unix)]

@@ -50,7 +50,7 @@ impl Sandbox {
     /// With a folder of `tests/fixtures` copied to `to`.
     pub fn with_fixture(fixture: &str, to: &str) -> Sandbox {
         let (sandbox, from) = (Sandbox::new(), root().join("tests/fixtures").join(fixture));
-        for file in ["java", "xml", "json"].iter().flat_map(|extension| files_in(&from, extension)) {
+        for file in ["java", "xml", "json", "toml"].iter().flat_map(|extension| files_in(&from, extension)) {
             sandbox.write(Path::new(to).join(file.strip_prefix(&from).unwrap()), fs::read(&file).unwrap());
         }
         sandbox
@@ -68,6 +68,10 @@ impl Sandbox {
 
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
+    pub fn json(&self, relative: &str) -> Value {
+        serde_json::from_str(&self.read(relative)).unwrap()
     }
 
     pub fn edit(&self, relative: &str, from: &str, to: &str) {
@@ -91,7 +95,7 @@ impl Sandbox {
     #[track_caller]
     pub fn report(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --report report.json")).succeeds();
-        serde_json::from_str(&self.read("report.json")).unwrap()
+        self.json("report.json")
     }
 
     /// The content of each source and record in a folder.

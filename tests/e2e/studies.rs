@@ -33,7 +33,7 @@ public class SignCheck {
 }";
 
 /// With the jars in `jars`, so that nothing is fetched.
-fn with_program() -> Sandbox {
+pub fn with_program() -> Sandbox {
     let sandbox = Sandbox::new();
     for (file, text) in [("p/Sign.java", SIGN), ("programs.toml", MANIFEST), ("suite/SignCheck.java", TESTS)] {
         sandbox.write(file, text);
@@ -42,10 +42,6 @@ fn with_program() -> Sandbox {
         sandbox.write(format!("jars/{}", jar.file_name().unwrap().display()), fs::read(&jar).unwrap());
     }
     sandbox
-}
-
-fn json_in(sandbox: &Sandbox, file: &str) -> Value {
-    serde_json::from_str(&sandbox.read(file)).unwrap()
 }
 
 fn scores(study: &Value, program: &str, column: &str) -> Vec<u64> {
@@ -58,7 +54,7 @@ fn on_figure_1_the_walk_succeeds_where_concretising_fails() {
     let sandbox = Sandbox::new();
     let tools = "--tools polywalk,spf-cw,spf-coral,spf-mixed,jcute,pex";
     let outcome = sandbox.run(&format!("compare blind {tools} --budget 0.02 --json study.json")).succeeds();
-    let study = json_in(&sandbox, "study.json");
+    let study = sandbox.json("study.json");
     assert_eq!((&study["format"], list(&study, "runs").len()), (&json!(1), 42));
     assert_eq!(scores(&study, "blind", "spf-cw"), [1; 7]);
     assert_eq!(scores(&study, "blind", "spf-mixed"), [0; 7]);
@@ -73,14 +69,14 @@ fn a_study_goes_on_from_its_stored_runs_and_keeps_to_its_budget() {
     let sandbox = with_program();
     let command = "compare --manifest programs.toml --strategies random,dfs --runs 50 --json study.json";
     sandbox.run(&format!("{command} --seeds 1")).succeeds();
-    let mut study = json_in(&sandbox, "study.json");
+    let mut study = sandbox.json("study.json");
     assert_eq!([scores(&study, "sign", "dfs"), scores(&study, "sign", "random")], [[4], [3]]);
     assert_eq!(study["runs"][1]["search"]["runs"], 50);
 
     study["runs"][0]["score"]["covered"] = json!(2);
     sandbox.write("study.json", study.to_string());
     sandbox.run(&format!("{command} --seeds 3")).succeeds();
-    assert_eq!(scores(&json_in(&sandbox, "study.json"), "sign", "dfs"), [2, 4, 4]);
+    assert_eq!(scores(&sandbox.json("study.json"), "sign", "dfs"), [2, 4, 4]);
 
     let stored = sandbox.read("study.json");
     sandbox.run(&format!("{command} --budget 1")).is_refused_with(&["another study", "--budget 0.25"]);
@@ -119,7 +115,7 @@ fn score_runs_junit_4_and_5_under_jacoco() {
     let outcome = sandbox.run(&format!("{command} --json score.json --fail-on-findings"));
     assert_eq!(outcome.code, 1, "{}", outcome.stderr);
     assert!(outcome.stdout.contains("planted\n1 passed, 1 failed, 1 skipped"), "{}", outcome.stdout);
-    assert_eq!(branches(&json_in(&sandbox, "score.json")), (3, 4));
+    assert_eq!(branches(&sandbox.json("score.json")), (3, 4));
 
     sandbox.edit("suite/SignCheck.java", "assert Sign", "System.exit(0); assert Sign");
     sandbox.run(command).is_refused_with(&["System.exit"]);

@@ -1,18 +1,20 @@
 //! What a shard's report needs so that it can be merged.
 
 use super::{Summary, dotted};
-use crate::project::Unit;
+use crate::project::{Checksums, Unit};
 use crate::report::{MethodShare, OpenBranch, Shard, ShardRecord};
 use crate::search::{code_of, stable_hash};
 
 impl Summary<'_> {
     /// `units` are those of all shards.
     pub(super) fn shard_record(&self, shard: Shard, units: &[Unit]) -> ShardRecord {
+        let options = self.job.options;
         let keys = 0..self.job.world.map.methods().len() as u32;
         let has_share = |key: &u32| self.expected.contains(key) || self.measured.instructions(*key).covered > 0;
         ShardRecord {
             shard,
             run: format!("{:016x}", self.hash_of_run(units)),
+            checksums: Some(Checksums::new(&self.job.world.class_path, units, &options.rules, &options.opaque)),
             methods: keys.filter(has_share).map(|key| self.share(key)).collect(),
         }
     }

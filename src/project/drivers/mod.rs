@@ -49,6 +49,10 @@ impl Drivers {
         self.methods.get(&target.member()).map(|driven| driven.restrictions.clone()).unwrap_or_default()
     }
 
+    pub fn held(&self, target: &Target) -> &[Held] {
+        self.methods.get(&target.member()).map_or(&[], |driven| &driven.held)
+    }
+
     /// Whether a call makes an input of this name.
     pub fn has_input(&self, name: &str) -> bool {
         self.methods.values().flat_map(|driven| driven.queues.keys()).any(|queue| queue.label() == name)

@@ -1,0 +1,163 @@
+//! How the reports of a run's shards become one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Class, Incident, Report, Shard, Uncovered, VerdictKind, check_each_shard_once};
+use crate::project::Checksums;
+
+/// What a shard's report adds for merging. One class can be covered by the tests of several shards.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ShardRecord {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// A hash of the whole run's targets and options.
+    pub run: String,
+    /// The first reports of format 1 lack them.
+    #[serde(default)]
+    pub checksums: Option<Checksums>,
+    pub methods: Vec<MethodShare>,
+}
+
+/// What one shard's tests cover of a method. Branches and instructions go by their positions in it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MethodShare {
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+    pub branches: Vec<u32>,
+    pub instructions: Vec<u32>,
+    pub lines: Vec<u32>,
+    /// The other branches, if this shard's tests were meant to cover the method.
+    pub uncovered: Option<Vec<OpenBranch>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OpenBranch {
+    pub branch: u32,
+    /// Whether a search gave the verdict.
+    pub searched: bool,
+    #[serde(flatten)]
+    pub uncovered: Uncovered,
+}
+
+/// The shards of one run, each once, with the name of its file. The error says which don't belong together.
+pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report, String> {
+    parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|record| record.shard.index));
+    check_parts(&parts)?;
+    let mut parts = parts.into_iter().map(|(_, part)| part);
+    let mut merged = parts.next().ok_or("there is no report to merge")?;
+    let mut shares = merged.shard.take().map(|record| record.methods).unwrap_or_default();
+    for part in parts {
+        merged.interrupted |= part.interrupted;
+        merged.tests += part.tests;
+        merged.platform_dependent_tests += part.platform_dependent_tests;
+        merged.files.extend(part.files);
+        merged.classes.extend(part.classes);
+        merged.findings.extend(part.findings);
+        merged.stops.extend(part.stops);
+        merged.regressions.extend(part.regressions);
+        merged.differences.extend(part.differences);
+        merged.faults.extend(part.faults);
+        shares.extend(part.shard.into_iter().flat_map(|record| record.methods));
+    }
+    merged.classes = merge_classes(std::mem::take(&mut merged.classes), &shares);
+    merged.branches = merged.classes.iter().map(|class| class.branches).sum();
+    merged.files.sort_by_cached_key(|file| top_level(&file.class));
+    merged.regressions.sort_by_cached_key(|regression| top_level(&regression.class));
+    merged.differences.sort_by_cached_key(|difference| top_level(&difference.class));
+    merged.faults.sort();
+    merged.findings = distinct(&merged.findings, &merged.classes);
+    merged.stops = distinct(&merged.stops, &merged.classes);
+    Ok(merged)
+}
+
+fn check_parts(parts: &[(String, Report)]) -> Result<(), String> {
+    let mut records = Vec::new();
+    for (name, part) in parts {
+        let record = part.shard.as_ref().ok_or_else(|| format!("{name} is not the report of a run with --shard"))?;
+        records.push((name.as_str(), record, &part.versions.java));
+    }
+    for (&(first, own, java), &(second, other, other_java)) in records.iter().zip(records.iter().skip(1)) {
+        let checksums = own.checksums.as_ref().zip(other.checksums.as_ref());
+        let difference = match checksums.and_then(|(own, other)| own.difference(other, java == other_java)) {
+            None if own.run != other.run => Some("targets, options or versions of polywalk"),
+            difference => difference,
+        };
+        if let Some(difference) = difference {
+            return Err(format!("{first} and {second} are of different runs: they differ in their {difference}"));
+        }
+    }
+    check_each_shard_once(records.iter().map(|&(name, record, _)| (name, record.shard)).collect())
+}
+
+/// A run takes its top-level classes in the order of these names.
+fn top_level(class: &str) -> String {
+    class.split('$').next().unwrap_or(class).replace('.', "/")
+}
+
+fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> {
+    // The shard that had the class as a target knows its tests and searches.
+    classes.sort_by_cached_key(|class| (class.name.clone(), !class.methods.iter().any(|method| method.target)));
+    classes.dedup_by(|later, first| later.name == first.name);
+    let mut by_method: BTreeMap<[&str; 3], Vec<&MethodShare>> = BTreeMap::new();
+    for share in shares {
+        by_method.entry([&share.class, &share.name, &share.descriptor]).or_default().push(share);
+    }
+    for class in &mut classes {
+        let mut lines = BTreeSet::new();
+        (class.instructions.covered, class.uncovered) = (0, Vec::new());
+        for method in &mut class.methods {
+            let key = [&*class.name, &method.name, &method.descriptor];
+            let shares = by_method.get(&key).cloned().unwrap_or_default();
+            let union = |part: fn(&MethodShare) -> &Vec<u32>| -> BTreeSet<u32> {
+                shares.iter().flat_map(|share| part(share)).copied().collect()
+            };
+            let covered = union(|share| &share.branches);
+            method.branches.covered = covered.len() as u32;
+            method.is_expected = shares.iter().any(|share| share.uncovered.is_some());
+            class.instructions.covered += union(|share| &share.instructions).len() as u32;
+            lines.extend(union(|share| &share.lines));
+            class.uncovered.extend(verdicts(&shares, &covered));
+        }
+        class.branches = class.methods.iter().map(|method| method.branches).sum();
+        class.covered_lines = lines.into_iter().collect();
+    }
+    classes
+}
+
+/// For each branch that no shard covers, the weakest claim that any makes: a proof needs them all.
+fn verdicts(shares: &[&MethodShare], covered: &BTreeSet<u32>) -> Vec<Uncovered> {
+    const STRONGEST_FIRST: [VerdictKind; 4] =
+        [VerdictKind::Infeasible, VerdictKind::OutsideRanges, VerdictKind::NotReached, VerdictKind::GaveUp];
+    let open = shares.iter().flat_map(|share| share.uncovered.iter().flatten());
+    let mut open: Vec<&OpenBranch> = open.filter(|open| !covered.contains(&open.branch)).collect();
+    open.sort_by_key(|open| {
+        let weakness = STRONGEST_FIRST.iter().position(|&kind| kind == open.uncovered.verdict);
+        (open.branch, std::cmp::Reverse((open.searched, weakness, &open.uncovered.reason)))
+    });
+    open.dedup_by_key(|open| open.branch);
+    open.into_iter().map(|open| open.uncovered.clone()).collect()
+}
+
+/// Each once, with the shortest call that shows it, as one run reports them.
+fn distinct(incidents: &[Incident], classes: &[Class]) -> Vec<Incident> {
+    let place = |incident: &Incident| {
+        let class = classes.binary_search_by(|class| class.name.cmp(&incident.class)).ok().map(|at| &classes[at]);
+        let position = class.and_then(|class| class.methods.iter().position(|method| method.name == incident.method));
+        let what = if incident.kind == "assertion" { String::new() } else { incident.message.clone() };
+        (
+            incident.class.replace('.', "/"),
+            incident.line,
+            position,
+            incident.method.clone(),
+            incident.kind.clone(),
+            what,
+        )
+    };
+    let mut incidents = incidents.to_vec();
+    incidents.sort_by_cached_key(|incident| (place(incident), incident.call.len(), incident.call.clone()));
+    incidents.dedup_by_key(|incident| place(incident));
+    incidents
+}
