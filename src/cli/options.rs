@@ -11,6 +11,7 @@ use super::html::Html;
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
 use crate::project::Config;
+use crate::report::name_of;
 use crate::search::{SearchOptions, StrategyKind};
 use crate::solve::{SolverKind, SolverOptions};
 use crate::trace::Checks;
@@ -83,11 +84,7 @@ pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
 fn chosen<T: ValueEnum + Default>(flag: Option<T>, key: &str, configured: Option<&String>) -> Result<T> {
     let Some(name) = configured.filter(|_| flag.is_none()) else { return Ok(flag.unwrap_or_default()) };
     T::from_str(name, true).map_err(|_| {
-        let names: Vec<String> = T::value_variants()
-            .iter()
-            .filter_map(T::to_possible_value)
-            .map(|value| value.get_name().to_owned())
-            .collect();
+        let names: Vec<String> = T::value_variants().iter().map(name_of).collect();
         bad_input!("there is no {key} `{name}`: choose one of {}", names.join(", "))
     })
 }

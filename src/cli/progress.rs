@@ -11,7 +11,11 @@ use crate::generate::Monitor;
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Draws only on a terminal.
-pub struct Progress(ProgressBar, &'static str);
+pub struct Progress {
+    bar: ProgressBar,
+    /// What is counted, in the plural.
+    things: &'static str,
+}
 
 impl Progress {
     pub fn new() -> Progress {
@@ -31,35 +35,38 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
-        Progress(bar, things)
+        Progress { bar, things }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 
 impl Monitor for Progress {
     fn status(&self, text: &str) {
-        self.0.set_message(text.to_owned());
+        self.bar.set_message(text.to_owned());
     }
 
     fn warn(&self, text: &str) {
-        self.0.suspend(|| eprintln!("warning: {text}"));
+        self.bar.suspend(|| eprintln!("warning: {text}"));
     }
 
     fn start(&self, methods: usize) {
-        self.0.set_length(methods as u64);
-        self.0.set_style(
-            ProgressStyle::with_template(&format!("{{spinner}} {{bar:30}} {{pos}}/{{len}} {}, {{elapsed}}", self.1))
-                .expect("the template is valid"),
+        self.bar.set_length(methods as u64);
+        self.bar.set_style(
+            ProgressStyle::with_template(&format!(
+                "{{spinner}} {{bar:30}} {{pos}}/{{len}} {}, {{elapsed}}",
+                self.things
+            ))
+            .expect("the template is valid"),
         );
     }
 
     fn method_done(&self) {
-        self.0.inc(1);
+        self.bar.inc(1);
     }
 
     fn interrupted(&self) -> &AtomicBool {

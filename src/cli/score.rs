@@ -11,7 +11,7 @@ use super::Exit;
 use super::output::{check_report_path, print, write_json};
 use crate::error::Result;
 use crate::host::{Counts, Jars, Jdk, Judge, Judged, Status};
-use crate::project::{Prepared, Request};
+use crate::project::{Prepared, Request, is_in_project};
 use crate::report::{Counter, Table, percent};
 
 const EXAMPLES: &str = "Examples:
@@ -106,9 +106,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let (jdk, jars) = arguments.java.find()?;
     let class_path: Vec<PathBuf> = arguments.classpath.iter().flat_map(std::env::split_paths).collect();
     let mut request = Request { targets: arguments.targets, class_path, ..Request::default() };
-    let is_project =
-        ["pom.xml", "build.gradle", "build.gradle.kts"].iter().any(|file| std::path::Path::new(file).is_file());
-    if request.targets.is_empty() && !is_project {
+    if request.targets.is_empty() && !is_in_project() {
         request.targets.extend(request.class_path.first().map(|entry| entry.to_string_lossy().into_owned()));
     }
     let project = Prepared::new(&jdk, &request, &|_| {})?.open(&jdk, &request)?;

@@ -20,13 +20,12 @@ use crate::runner::World;
 use crate::search::{Deed, Inquiry, Journal, StrategyKind, Subject, Task, parameter_position};
 use crate::suite::Suite;
 use paths::Paths;
-use story::{Story, labelled};
+use story::{MAX_LINE_LENGTH, Story, labelled};
 pub use words::{Words, counted, edge_condition, rounded};
 
 /// How many of the steps that gain nothing are told.
 const IDLE_STEPS: usize = 12;
 const IDLE_STEPS_IN_FULL: usize = 5_000;
-const MAX_LINE_LENGTH: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -52,7 +51,7 @@ pub struct Request {
 
 struct Listener<'a> {
     request: &'a Request,
-    is_greedy: bool,
+    uses_rewards: bool,
     heard: Mutex<Heard>,
 }
 
@@ -70,8 +69,8 @@ pub fn explain(mut options: Options, request: &Request, monitor: &dyn Monitor) -
     if !matches!(request.question, Question::Search) {
         (options.search.checks.boundaries, options.search.strategy) = (false, StrategyKind::default());
     }
-    let is_greedy = options.search.strategy.uses_rewards();
-    let listener = Listener { request, is_greedy, heard: Mutex::default() };
+    let uses_rewards = options.search.strategy.uses_rewards();
+    let listener = Listener { request, uses_rewards, heard: Mutex::default() };
     let report = generate_with(&options, monitor, Some(&listener))?;
     let Heard { accounts, tests } = std::mem::take(&mut *listener.heard());
     if accounts.is_empty() && report.faults.is_empty() && !report.interrupted {
@@ -116,7 +115,7 @@ impl Listener<'_> {
         let held: Vec<String> = self.request.held.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let held = if held.is_empty() { String::new() } else { format!(", assuming {}", held.join(", ")) };
         let heading = tame(&format!("{}{held}", words.title()), MAX_LINE_LENGTH);
-        let story = Story { words, is_greedy: self.is_greedy, is_full: self.request.is_full };
+        let story = Story { words, uses_rewards: self.uses_rewards, is_full: self.request.is_full };
         let body = match self.request.question {
             Question::Search => story.tell(),
             Question::AllPaths(_) => paths.list(),

@@ -11,12 +11,12 @@ use crate::solve::{Answer, Event};
 /// Of one list, such as a walk's steps, unless the story is told in full.
 const MAX_LINES: usize = 14;
 const WIDTH: usize = 100;
-const MAX_LINE_LENGTH: usize = 400;
+pub const MAX_LINE_LENGTH: usize = 400;
 
 pub struct Story<'a> {
     pub words: &'a Words<'a>,
     /// Whether the strategy weighs rewards against costs.
-    pub is_greedy: bool,
+    pub uses_rewards: bool,
     pub is_full: bool,
 }
 
@@ -67,7 +67,7 @@ impl Story<'_> {
     fn step(&self, step: &Step) -> String {
         let (title, why) = self.reason(&step.reason);
         let mut text = format!("\nStep {}: {}\n", step.number, tame(&title, MAX_LINE_LENGTH));
-        text += &labelled("why", why.filter(|_| self.is_greedy));
+        text += &labelled("why", why.filter(|_| self.uses_rewards));
         let mut wanted: Option<&[Constraint]> = None;
         for deed in &step.deeds {
             match deed {
@@ -113,25 +113,17 @@ impl Story<'_> {
 
     fn solve(&self, label: &str, solve: &Solve) -> String {
         let mut text = self.list(label, conjunction(self.words, &solve.constraints));
-        let mut variables = Vec::new();
         for part in solve.events.chunk_by(|_, next| !matches!(next, Event::Slice { .. })) {
             if let Event::Slice { linear, non_linear } = &part[0] {
-                for (label, constraints) in [("linear", linear), ("non-linear", non_linear)] {
-                    let none = || vec!["none".to_owned()];
-                    text += &self.list(
-                        label,
-                        if constraints.is_empty() { none() } else { conjunction(self.words, constraints) },
-                    );
-                }
+                text += &(self.part("linear", linear) + &self.part("non-linear", non_linear));
             }
             text += &self.list("walk", part.iter().filter_map(|event| self.event(event)).collect());
         }
         if solve.dropped_events > 0 {
             text += &labelled("", [format!("({} moves before the last were not recorded)", solve.dropped_events)]);
         }
-        let mut changes = |values: &[u64]| {
-            variables.extend(values.iter().copied().enumerate().filter(|&(index, raw)| raw != solve.start[index]));
-            self.words.assignments(variables.drain(..))
+        let changes = |values: &[u64]| {
+            self.words.assignments(values.iter().copied().enumerate().filter(|&(index, raw)| raw != solve.start[index]))
         };
         let answer = match &solve.answer {
             Answer::Model(values) if *values == solve.start => "solved as it stands".to_owned(),
@@ -141,6 +133,11 @@ impl Story<'_> {
             Answer::GaveUp { nearest: None } => "gave up".to_owned(),
         };
         text + &labelled("answer", [answer])
+    }
+
+    fn part(&self, label: &str, constraints: &[Constraint]) -> String {
+        let lines = if constraints.is_empty() { vec!["none".to_owned()] } else { conjunction(self.words, constraints) };
+        self.list(label, lines)
     }
 
     fn event(&self, event: &Event) -> Option<String> {

@@ -46,7 +46,7 @@ pub struct TestResult {
     pub message: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {
     pub branches: Counter,
     pub instructions: Counter,

@@ -8,6 +8,8 @@ use super::Request;
 use crate::error::{Result, bad_input};
 use crate::host::{Jdk, maven, read_text};
 
+const POM: &str = "pom.xml";
+const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const SOURCES: &str = "src/main/java";
 const TESTS: &str = "src/test/java";
 
@@ -22,6 +24,10 @@ pub struct Build {
     pub warnings: Vec<String>,
 }
 
+pub fn is_in_project() -> bool {
+    GRADLE_SCRIPTS.iter().chain([&POM]).any(|file| Path::new(file).is_file())
+}
+
 pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Build> {
     let is_of_project = |target: &String| {
         let path = Path::new(target.split('#').next().unwrap_or(target));
@@ -30,16 +36,11 @@ pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Bui
         !path.exists()
             || ["src/main", "target/classes", "build/classes"].into_iter().any(|folder| is_inside(folder) == Some(true))
     };
-    // With a class path of their own, the user has said where the named classes are.
     let applies = request.sources.is_empty() && request.targets.iter().all(is_of_project);
-    let gradle = ["build.gradle", "build.gradle.kts"].into_iter().find_map(|file| read_text(Path::new(file)).ok());
-    match gradle {
-        _ if applies
-            && Path::new("pom.xml").is_file()
-            && (request.class_path.is_empty() || request.targets.is_empty()) =>
-        {
-            of_maven(jdk, status)
-        }
+    // With a class path of their own, the user has said where the named classes are.
+    let needs_maven = request.class_path.is_empty() || request.targets.is_empty();
+    match GRADLE_SCRIPTS.into_iter().find_map(|file| read_text(Path::new(file)).ok()) {
+        _ if applies && needs_maven && Path::new(POM).is_file() => of_maven(jdk, status),
         Some(script) if applies => of_gradle(&script),
         _ if request.targets.is_empty() && request.jpf_files.is_empty() => Err(bad_input!(
             "nothing to test: name a .java, .class or .jar file, a folder or a class, \

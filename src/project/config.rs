@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use indexmap::IndexMap;
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 
 use super::{Pattern, precondition};
 use crate::error::{Result, bad_input};
@@ -14,7 +14,7 @@ use crate::host::read_text;
 use crate::search::{Precondition, Range, Restrictions};
 
 /// A kind of finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     /// A zero divisor, an index out of range or a negative size (always on)

@@ -1,5 +1,6 @@
 //! Turns the files and folders among the targets into a class path, compiling what is source.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,8 @@ pub struct Inputs {
     pub class_path: Vec<PathBuf>,
     pub selections: Vec<Selection>,
     pub warnings: Vec<String>,
+    /// The place on the class path of each entry that the user named, by its canonical path.
+    places: HashMap<PathBuf, usize>,
     compiled: Option<Compiled>,
     copies: Vec<TempDir>,
 }
@@ -93,12 +96,8 @@ impl Inputs {
         let mut source_targets = Vec::new();
         for target in targets {
             let (what, method) = split_method(target);
-            // With nothing compiled to look in, `Foo#bar` means the source beside it.
-            let file = |extension: &str| format!("{}.{extension}", what.replace('.', "/"));
-            let is_source =
-                present.is_empty() && Path::new(&file("java")).is_file() && !Path::new(&file("class")).exists();
-            let own_sources = inputs
-                .add(&if is_source && !Path::new(what).exists() { file("java") } else { what.to_owned() }, method)?;
+            let own_source = source_of_class(what).filter(|_| present.is_empty());
+            let own_sources = inputs.add(own_source.as_deref().unwrap_or(what), method)?;
             source_targets.push((inputs.selections.len() - 1, own_sources.clone()));
             all_sources.extend(own_sources);
         }
@@ -114,6 +113,7 @@ impl Inputs {
 
     fn put_first(&mut self, folder: PathBuf) {
         self.class_path.insert(0, folder);
+        self.places.values_mut().for_each(|place| *place += 1);
         for selection in &mut self.selections {
             if let Classes::Entry(entry, _) = &mut selection.classes {
                 *entry += 1;
@@ -129,9 +129,9 @@ impl Inputs {
         &self.class_path[0]
     }
 
+    /// The path's place on the class path, to which it is added if it is new.
     fn entry(&mut self, path: PathBuf) -> usize {
-        let is_same = |known: &PathBuf| known.canonicalize().ok() == path.canonicalize().ok();
-        self.class_path.iter().position(is_same).unwrap_or_else(|| {
+        *self.places.entry(identity(&path)).or_insert_with(|| {
             self.class_path.push(path);
             self.class_path.len() - 1
         })
@@ -203,7 +203,6 @@ impl Inputs {
     }
 
     fn compile(&mut self, jdk: &Jdk, sources: Vec<PathBuf>, targets: &[(usize, Vec<PathBuf>)]) -> Result<()> {
-        let identity = |source: &PathBuf| source.canonicalize().unwrap_or_else(|_| source.clone());
         let distinct: indexmap::IndexMap<PathBuf, PathBuf> =
             sources.into_iter().map(|source| (identity(&source), source)).collect();
         let compiled =
@@ -222,8 +221,19 @@ impl Inputs {
     }
 }
 
-/// A path may have a `#` of its own.
-fn split_method(target: &str) -> (&str, Option<String>) {
+/// With nothing compiled to look in, `a.Foo` means the source `a/Foo.java`.
+fn source_of_class(what: &str) -> Option<String> {
+    let [source, class] = ["java", "class"].map(|extension| format!("{}.{extension}", what.replace('.', "/")));
+    (Path::new(&source).is_file() && !Path::new(&class).exists() && !Path::new(what).exists()).then_some(source)
+}
+
+/// The same for all paths that lead to one file.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A target without its `#method`, and the method. A path may have a `#` of its own.
+pub fn split_method(target: &str) -> (&str, Option<String>) {
     match target.rsplit_once('#').filter(|_| !Path::new(target).exists()) {
         Some((what, method)) => (what, Some(method.to_owned())),
         None => (target, None),

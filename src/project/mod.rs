@@ -10,6 +10,7 @@ mod pattern;
 mod precondition;
 mod reach;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,13 +23,14 @@ use tempfile::TempDir;
 use crate::coverage::CoverageMap;
 use crate::error::{Result, bad_input};
 use crate::host::{Jdk, temporary_folder};
+pub use build_tool::is_in_project;
 pub use checksums::{Checksums, hash_of_classes};
 pub use config::{Check, Config, MethodRule};
 pub use drivers::is_concrete;
 use drivers::jpf::{Entry, JpfFile};
 use drivers::{Drivers, Survey, stand_ins};
 use files::Inputs;
-pub use files::sources_in;
+pub use files::{sources_in, split_method};
 pub use pattern::Pattern;
 
 /// What to test, in the user's words.
@@ -160,10 +162,8 @@ impl<'a> Read<'a> {
         let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
         let mut warnings = inputs.warnings.clone();
         let mut units: IndexMap<String, Unit> = IndexMap::new();
-        for selection in &inputs.selections {
-            for chosen in names::resolve(&class_path, selection, &mut warnings)? {
-                add_to_unit(&mut units, &class_path, request, chosen);
-            }
+        for chosen in names::resolve(&class_path, &inputs.selections, &mut warnings)? {
+            add_to_unit(&mut units, &class_path, request, chosen);
         }
         let mut entries = Vec::new();
         for file in &request.jpf_files {
@@ -226,16 +226,16 @@ fn add_to_unit(
     if !unit.members.iter().any(|member| member.name == chosen.class.name) {
         unit.members.push(chosen.class.clone());
     }
+    let known = unit.targets.iter().filter(|known| known.class.name == chosen.class.name);
+    let known: HashSet<usize> = known.map(|known| known.index).collect();
     let is_listed = |patterns: &[Pattern], target: &Target| patterns.iter().any(|pattern| pattern.matches(target));
     for target in Target::all(&chosen.class).filter(|target| is_target(&unit.scope, target)) {
         let is_named = chosen.methods.as_ref().is_none_or(|methods| methods.contains(&target.index));
         let is_wanted = is_named
             && (request.include.is_empty() || is_listed(&request.include, &target))
             && !is_listed(&request.exclude, &target);
-        let is_known =
-            unit.targets.iter().any(|known| known.class.name == target.class.name && known.index == target.index);
         unit.is_partial |= !is_wanted;
-        if is_wanted && !is_known {
+        if is_wanted && !known.contains(&target.index) {
             unit.targets.push(target);
         }
     }
@@ -253,12 +253,10 @@ fn is_target(scope: &Scope, target: &Target) -> bool {
 
 /// The constructor that javac adds to a class of static methods. A test of it would say nothing.
 fn is_idle_constructor(target: &Target) -> bool {
-    let is_empty = target.method().code().ok().flatten().is_some_and(|code| code.instructions.len() == 3);
-    let has_instance_methods = Target::all(&target.class).any(|other| other.needs_receiver());
-    let extends_object = target.class.super_name.as_deref() == Some("java/lang/Object");
+    let is_empty = || target.method().code().ok().flatten().is_some_and(|code| code.instructions.len() == 3);
     target.is_constructor()
         && target.method().ty.parameters.is_empty()
-        && is_empty
-        && extends_object
-        && !has_instance_methods
+        && target.class.super_name.as_deref() == Some("java/lang/Object")
+        && is_empty()
+        && !Target::all(&target.class).any(|other| other.needs_receiver())
 }

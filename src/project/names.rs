@@ -1,5 +1,6 @@
 //! Finds the classes and methods that a selection stands for.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use driver_gen::{Scope, Target};
@@ -32,26 +33,50 @@ pub fn suggestion(typed: &str, names: impl Iterator<Item = String>) -> String {
         .unwrap_or_default()
 }
 
-pub fn resolve(class_path: &Arc<ClassPath>, selection: &Selection, warnings: &mut Vec<String>) -> Result<Vec<Chosen>> {
-    let classes = match &selection.classes {
-        Classes::Named(name) => named(class_path, name, warnings)?,
-        Classes::Entry(entry, prefix) => {
-            let names = class_path.class_names(*entry)?.into_iter().filter(|name| name.starts_with(prefix));
-            load_all(class_path, names, warnings)?
+/// The classes of each selection, in order.
+pub fn resolve(
+    class_path: &Arc<ClassPath>,
+    selections: &[Selection],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Chosen>> {
+    let has_sources = selections.iter().any(|selection| matches!(selection.classes, Classes::FromSources(_)));
+    let by_source = if has_sources { compiled_classes(class_path, warnings)? } else { HashMap::new() };
+    let mut chosen = Vec::new();
+    for Selection { classes: selected, method } in selections {
+        let classes = match selected {
+            Classes::Named(name) => named(class_path, name, warnings)?,
+            Classes::Entry(entry, prefix) => {
+                let names = class_path.class_names(*entry)?.into_iter().filter(|name| name.starts_with(prefix));
+                load_all(class_path, names, warnings)?
+            }
+            Classes::FromSources(sources) => {
+                let classes = sources.iter().filter_map(|source| by_source.get(source)).flatten();
+                let by_name: BTreeMap<&String, &Arc<ClassFile>> = classes.map(|class| (&class.name, class)).collect();
+                by_name.into_values().cloned().collect()
+            }
+        };
+        match method {
+            Some(method) => {
+                chosen.extend(choose_method(class_path, classes, method, matches!(selected, Classes::Named(_)))?)
+            }
+            None => chosen.extend(classes.into_iter().map(|class| Chosen { class, methods: None })),
         }
-        Classes::FromSources(sources) => {
-            let is_from = |class: &ClassFile, (package, file): &(String, String)| {
-                class.source_file.as_ref() == Some(file)
-                    && class.name.rsplit_once('/').map_or("", |split| split.0) == package
-            };
-            let compiled = load_all(class_path, class_path.class_names(0)?.into_iter(), warnings)?;
-            compiled.into_iter().filter(|class| sources.iter().any(|source| is_from(class, source))).collect()
-        }
-    };
-    match &selection.method {
-        Some(method) => choose_method(class_path, classes, method, matches!(selection.classes, Classes::Named(_))),
-        None => Ok(classes.into_iter().map(|class| Chosen { class, methods: None }).collect()),
     }
+    Ok(chosen)
+}
+
+/// By the package and file name of their source.
+type BySource = HashMap<(String, String), Vec<Arc<ClassFile>>>;
+
+/// What was just compiled is the first entry of the class path.
+fn compiled_classes(class_path: &ClassPath, warnings: &mut Vec<String>) -> Result<BySource> {
+    let mut by_source = BySource::new();
+    for class in load_all(class_path, class_path.class_names(0)?.into_iter(), warnings)? {
+        let Some(file) = class.source_file.clone() else { continue };
+        let package = class.name.rsplit_once('/').map_or("", |(package, _)| package).to_owned();
+        by_source.entry((package, file)).or_default().push(class);
+    }
+    Ok(by_source)
 }
 
 pub fn load_checked(class_path: &ClassPath, name: &str) -> Result<Arc<ClassFile>> {

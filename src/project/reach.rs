@@ -7,7 +7,7 @@ use driver_gen::Target;
 use jvm_interp::ClassPath;
 use jvm_interp::classfile::{ClassFile, Constant, Insn, MemberRef, Origin};
 
-use super::names::{find_class, nested_classes, suggestion};
+use super::names::{all_names, find_class, nested_classes, suggestion};
 use super::{Pattern, Request, Unit};
 use crate::error::{Result, bad_input};
 
@@ -42,13 +42,12 @@ fn matching_classes(
     pattern: &Pattern,
     users: &[Arc<ClassFile>],
 ) -> Result<Vec<Arc<ClassFile>>> {
-    let listed = || (0..class_path.entries().len()).flat_map(|entry| class_path.class_names(entry).unwrap_or_default());
     let names: Vec<String> = match find_class(class_path, &pattern.to_string()) {
         Some(name) => [nested_classes(class_path, &class_path.load(&name)?, users), vec![name]].concat(),
-        None => listed().filter(|name| pattern.matches_class(name)).collect(),
+        None => all_names(class_path).filter(|name| pattern.matches_class(name)).collect(),
     };
     if names.is_empty() {
-        let hint = suggestion(&pattern.to_string(), listed().map(|name| name.replace('/', ".")));
+        let hint = suggestion(&pattern.to_string(), all_names(class_path).map(|name| name.replace('/', ".")));
         return Err(bad_input!("--cover {pattern} matches no class on the class path{hint}"));
     }
     Ok(names.iter().filter_map(|name| class_path.load(name).ok()).collect())

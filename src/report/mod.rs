@@ -214,6 +214,20 @@ impl Report {
     }
 }
 
+impl Incident {
+    pub fn place(&self) -> String {
+        place(&self.class, self.source_file.as_ref(), self.line, &self.method)
+    }
+}
+
+/// `Foo.java:12`, or `a.Foo#bar` without debug information.
+fn place(class: &str, source_file: Option<&String>, line: Option<u32>, method: &str) -> String {
+    match (source_file, line) {
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        _ => format!("{class}#{method}"),
+    }
+}
+
 impl Class {
     pub fn search_time(&self) -> Duration {
         self.methods.iter().filter_map(|method| method.search.as_ref()).map(|search| search.time).sum()

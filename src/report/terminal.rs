@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Class, Counter, FileState, Incident, Method, Report, Table, VerdictKind};
+use super::{Class, Counter, FileState, Incident, Method, Report, Table, VerdictKind, place};
 
 /// With more classes than this, the table has a row for each class only.
 const MAX_CLASSES_IN_DETAIL: usize = 40;
@@ -92,13 +92,6 @@ fn table(report: &Report) -> Table {
     table
 }
 
-fn place(class: &str, source_file: Option<&String>, line: Option<u32>, method: &str) -> String {
-    match (source_file, line) {
-        (Some(file), Some(line)) => format!("{file}:{line}"),
-        _ => format!("{class}#{method}"),
-    }
-}
-
 fn uncovered(class: &Class) -> impl Iterator<Item = String> {
     class.uncovered.chunk_by(|a, b| a == b).map(|same| {
         let branch = &same[0];
@@ -123,11 +116,7 @@ fn uncovered(class: &Class) -> impl Iterator<Item = String> {
 }
 
 fn incident(incident: &Incident, what: &str) -> String {
-    format!(
-        "{}  {what}, on {}",
-        place(&incident.class, incident.source_file.as_ref(), incident.line, &incident.method),
-        incident.call
-    )
+    format!("{}  {what}, on {}", incident.place(), incident.call)
 }
 
 fn conclusion(report: &Report) -> String {

@@ -5,8 +5,21 @@ use java_corpus::Metric;
 use super::bench::Entrant;
 use super::results::{Point, Run, SearchFacts, WORK_PER_SECOND};
 use crate::coverage::{Counter, Measured};
-use crate::host::Judged;
+use crate::host::{Counts, Judged};
 use crate::search::{Found, Keeper, Merit};
+
+/// Over all drivers.
+fn effort_of(found: &[Found]) -> SearchFacts {
+    let total = |count: fn(&Found) -> u64| found.iter().map(count).sum();
+    SearchFacts {
+        seconds: found.iter().map(|found| found.effort.time.as_secs_f64()).sum(),
+        counted_seconds: total(|found| found.effort.work) as f64 / WORK_PER_SECOND,
+        runs: total(|found| found.effort.runs),
+        random_tests: total(|found| found.effort.random_tests),
+        solves: total(|found| found.effort.solves),
+        ..SearchFacts::default()
+    }
+}
 
 impl Entrant {
     fn source_of(&self, method: u32) -> Option<String> {
@@ -46,27 +59,16 @@ impl Entrant {
             .flat_map(|(driver, found)| found.keepers.iter().map(move |keeper| (driver, keeper)))
             .collect();
         keepers.sort_by_key(|(_, keeper)| keeper.work);
-        let total = |count: fn(&Found) -> u64| found.iter().map(count).sum();
-        let mut search = SearchFacts {
-            seconds: found.iter().map(|found| found.effort.time.as_secs_f64()).sum(),
-            counted_seconds: total(|found| found.effort.work) as f64 / WORK_PER_SECOND,
-            runs: total(|found| found.effort.runs),
-            random_tests: total(|found| found.effort.random_tests),
-            solves: total(|found| found.effort.solves),
-            ..SearchFacts::default()
+        let mut search = effort_of(found);
+        let count = |measured: &Measured| Counts {
+            branches: self.sum(|method| measured.branches(method)),
+            instructions: self.sum(|method| measured.instructions(method)),
         };
-        let count = |measured: &Measured| {
-            (self.sum(|method| measured.branches(method)), self.sum(|method| measured.instructions(method)))
-        };
+        let probe = |merit: &Merit| if let Merit::Probe(mark) = merit { Some(*mark) } else { None };
         let (mut marks, mut runs_by_driver) = (indexmap::IndexSet::new(), vec![0; found.len()]);
         let mut covered = count(&self.map.measure([]));
         for (driver, keeper) in keepers {
-            marks.extend(
-                keeper
-                    .merits
-                    .iter()
-                    .filter_map(|merit| if let Merit::Probe(mark) = merit { Some(*mark) } else { None }),
-            );
+            marks.extend(keeper.merits.iter().filter_map(probe));
             let measured = self.map.measure(marks.iter().copied());
             let before = std::mem::replace(&mut covered, count(&measured));
             if covered == before {
@@ -74,7 +76,7 @@ impl Entrant {
             }
             let credit =
                 if keeper.is_solved { &mut search.branches_by_solving } else { &mut search.branches_at_random };
-            *credit += covered.0.covered - before.0.covered;
+            *credit += covered.branches.covered - before.branches.covered;
             let reached = self.reached(&measured);
             if reached.len() > search.reached.len() {
                 runs_by_driver[driver] = keeper.runs;
@@ -83,7 +85,7 @@ impl Entrant {
                 counted_seconds: keeper.work as f64 / WORK_PER_SECOND,
                 runs: runs_by_driver.iter().sum(),
                 score: reached.len() as u32,
-                instructions: covered.1.covered,
+                instructions: covered.instructions.covered,
             });
             search.reached = reached;
         }
@@ -91,9 +93,9 @@ impl Entrant {
             program: self.facts.name.clone(),
             column: column.to_owned(),
             seed: Some(seed),
-            score: self.score(search.reached.len(), covered.0),
-            branches: covered.0,
-            instructions: covered.1,
+            score: self.score(search.reached.len(), covered.branches),
+            branches: covered.branches,
+            instructions: covered.instructions,
             tests: Some(search.timeline.len()),
             search: Some(search),
         }
@@ -110,12 +112,12 @@ impl Entrant {
                 .unwrap_or_default()
         };
         let branches = self.sum(|key| counts(key).branches);
+        let targets_reached = self.targets.iter().filter(|&target| judged.covered_lines.contains(target)).count();
         Run {
             program: self.facts.name.clone(),
             column: column.to_owned(),
             seed: None,
-            score: self
-                .score(self.targets.iter().filter(|&target| judged.covered_lines.contains(target)).count(), branches),
+            score: self.score(targets_reached, branches),
             branches,
             instructions: self.sum(|key| counts(key).instructions),
             tests: None,

@@ -10,13 +10,20 @@ use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, fixture, list, named,
 
 /// Compiles the drivers against what polywalk wrote, and runs the tests with only that and JUnit.
 fn replay(sandbox: &Sandbox, jdk: &Path) -> Verdict {
-    let plain = copy_of(sandbox, "polywalk-tests");
+    let plain = sandbox.plain_copy("polywalk-tests");
     let [tests, stand_ins, classes] = ["tests", "stand-ins", "classes"].map(|name| plain.path().join(name));
     let mut sources = files_in(&tests, "java");
     sources.retain(|source| !source.to_string_lossy().ends_with("PolywalkTest.java"));
     javac(&sandbox.jdk, &sources, &[], &stand_ins);
     javac(&sandbox.jdk, &files_in(&fixture("drivers/calls"), "java"), &[stand_ins], &classes);
     judge(jdk, &classes, &[], &tests, &["-ea"])
+}
+
+#[track_caller]
+fn assert_all_pass_as_reported(report: &Value, verdict: &Verdict) {
+    let tests = report["tests"].as_u64().unwrap();
+    assert_eq!((verdict.failed, u64::from(verdict.passed)), (0, tests), "{}", verdict.output);
+    assert_counts_equal_jacocos(report, verdict, &[]);
 }
 
 fn findings(report: &Value) -> Vec<String> {
@@ -28,7 +35,7 @@ fn findings(report: &Value) -> Vec<String> {
 fn each_tools_driver_gets_a_test_that_reaches_its_failing_assertion() {
     let sandbox = Sandbox::with_fixture("drivers/calls", ".");
     let outcome = sandbox.run("generate . --report report.json").succeeds();
-    let report: Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
+    let report = sandbox.json("report.json");
     // The other assertions fail only where an assumption or a precondition does.
     assert_eq!(findings(&report), ["Main:18", "Pressure:31", "Twice:10"]);
     assert_eq!(report["findings"][2]["inputs"], serde_json::json!(["new String[] {}", "-12345", "-24690L"]));
@@ -40,13 +47,7 @@ fn each_tools_driver_gets_a_test_that_reaches_its_failing_assertion() {
     assert!(sandbox.read("polywalk-tests/PressurePolywalkTest.java").contains("Pressure.level(10001, "));
     for jdk in jdks() {
         let verdict = replay(&sandbox, &jdk);
-        assert_eq!(
-            (verdict.failed, u64::from(verdict.passed)),
-            (0, report["tests"].as_u64().unwrap()),
-            "{}",
-            verdict.output
-        );
-        assert_counts_equal_jacocos(&report, &verdict, &[]);
+        assert_all_pass_as_reported(&report, &verdict);
     }
 
     // The stand-ins are now among the sources, and the tests are read back from their records.
@@ -75,13 +76,7 @@ fn tests_replay_although_the_tools_own_class_comes_first() {
     assert_eq!(findings(&report), ["Main:18"]);
     assert_eq!(list(&report, "classes").len(), 1);
     let verdict = judge(&sandbox.jdk, plain.path(), &[], tests.path(), &["-ea"]);
-    assert_eq!(
-        (verdict.failed, u64::from(verdict.passed)),
-        (0, report["tests"].as_u64().unwrap()),
-        "{}",
-        verdict.output
-    );
-    assert_counts_equal_jacocos(&report, &verdict, &[]);
+    assert_all_pass_as_reported(&report, &verdict);
 }
 
 const RANGES: &str = "# Bornes réelles\nsymbolic.minint = 40\nsymbolic.max_int: 100\nsymbolic.min_double=1\nsymbolic.max_double_t=2\nlistener=a\n";
@@ -133,18 +128,7 @@ fn a_jpf_file_is_respected_however_it_was_saved() {
         assert!([["21", "\"low\"", "Gauge.Unit.PSI"], ["22", "null", "Gauge.Unit.BAR"]].contains(&held), "{call:?}");
     }
     assert!(calls.iter().any(|call| call[..2] == ["42", "21"] || call[..2] == ["44", "22"]), "{calls:?}");
-    assert_eq!(judge(&sandbox.jdk, plain.path(), &[], &copy_of(&sandbox, "0").path().join("tests"), &[]).failed, 0);
-}
-
-/// In the C locale a JVM can't open the sandbox's own paths.
-fn copy_of(sandbox: &Sandbox, folder: &str) -> tempfile::TempDir {
-    let copy = tempfile::tempdir().unwrap();
-    for (file, content) in sandbox.written(folder) {
-        let path = copy.path().join("tests").join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-    copy
+    assert_eq!(judge(&sandbox.jdk, plain.path(), &[], &sandbox.plain_copy("0").path().join("tests"), &[]).failed, 0);
 }
 
 #[test]

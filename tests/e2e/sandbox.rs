@@ -104,16 +104,22 @@ impl Sandbox {
         files.map(|file| (file.strip_prefix(self.path(folder)).unwrap().to_owned(), fs::read(&file).unwrap())).collect()
     }
 
+    /// A folder with a copy of what is written in `folder` as `tests`. In the C locale a JVM can't open our own paths.
+    pub fn plain_copy(&self, folder: &str) -> TempDir {
+        let copy = tempfile::tempdir().unwrap();
+        for (file, content) in self.written(folder) {
+            let path = copy.path().join("tests").join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+        copy
+    }
+
     /// Runs the tests in `polywalk-tests` against the sources in `sources`. None may fail.
     #[track_caller]
     pub fn judge(&self, sources: &Path, jdk: &Path, flags: &[&str]) -> Verdict {
-        // In the C locale a JVM can't open the sandbox's own paths.
-        let plain = tempfile::tempdir().unwrap();
+        let plain = self.plain_copy("polywalk-tests");
         let [tests, classes] = ["tests", "classes"].map(|name| plain.path().join(name));
-        for (file, content) in self.written("polywalk-tests") {
-            fs::create_dir_all(tests.join(&file).parent().unwrap()).unwrap();
-            fs::write(tests.join(file), content).unwrap();
-        }
         javac(&self.jdk, &files_in(sources, "java"), &[], &classes);
         let verdict = judge(jdk, &classes, &[], &tests, flags);
         assert!(verdict.failed == 0 && verdict.passed > 0, "{}", verdict.output);

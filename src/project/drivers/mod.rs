@@ -97,7 +97,7 @@ pub fn tools_used(class_path: &ClassPath, units: &[Unit]) -> Vec<&'static Tool> 
     tools.into_iter().collect()
 }
 
-/// What is known of a project's drivers before its units are read.
+/// What is known of the drivers of a whole project.
 pub struct Survey<'a> {
     pub tools: &'a [&'static Tool],
     /// Those of which the user's class path has the original.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use driver_gen::simple_name;
-use jvm_interp::classfile::ClassFile;
+use jvm_interp::classfile::{ClassFile, Code};
 use maud::{Markup, html};
 
 use super::sources::Sources;
@@ -50,6 +50,15 @@ enum Places {
     Instructions(BTreeMap<u32, usize>),
 }
 
+impl Places {
+    fn row_of(&self, key: u32, code: &Code, instruction: u32) -> usize {
+        match self {
+            Places::Lines => code.line_of(instruction).map_or(0, |line| line as usize - 1),
+            Places::Instructions(headings) => headings[&key] + 1 + instruction as usize,
+        }
+    }
+}
+
 pub fn page_name(class: &ClassFile) -> String {
     let package = class.name.rfind('/').map_or("", |end| &class.name[..=end]);
     let own = class.name[package.len()..].split('$').next().unwrap_or_default();
@@ -70,14 +79,13 @@ impl<'a> Listings<'a> {
     pub fn new(map: &'a CoverageMap, report: &'a Report, gathered: &'a Gathered) -> Listings<'a> {
         let mut listings = Listings { map, report, gathered, pages: BTreeMap::new(), page_of: BTreeMap::new() };
         for class in &report.classes {
-            let keys = map.methods_of(&class.name.replace('.', "/"));
-            let key_of = |method: &Method| {
-                keys.clone().find(|&key| {
-                    let watched = &map.methods()[key as usize];
-                    let own = &watched.class.methods[watched.index];
-                    own.name == method.name && own.descriptor == method.descriptor
-                })
+            let signature = |key: u32| {
+                let watched = &map.methods()[key as usize];
+                let own = &watched.class.methods[watched.index];
+                ((&own.name, &own.descriptor), key)
             };
+            let keys: BTreeMap<_, u32> = map.methods_of(&class.name.replace('.', "/")).map(signature).collect();
+            let key_of = |method: &Method| keys.get(&(&method.name, &method.descriptor)).copied();
             let methods: Vec<_> = class.methods.iter().filter_map(|method| Some((key_of(method)?, method))).collect();
             if let Some(&(key, _)) = methods.first() {
                 let file = &map.methods()[key as usize].class;
@@ -171,10 +179,7 @@ impl<'a> Listings<'a> {
         let mut verdicts = entry.class.uncovered.iter();
         for &(key, method) in &entry.methods {
             let code = code_of(self.map, key);
-            let row_of = |instruction: u32| match places {
-                Places::Lines => code.line_of(instruction).map_or(0, |line| line as usize - 1),
-                Places::Instructions(headings) => headings[&key] + 1 + instruction as usize,
-            };
+            let row_of = |instruction: u32| places.row_of(key, code, instruction);
             rows[row_of(0).saturating_sub(1)].anchors.push(format!("m{key}"));
             for instruction in 0..code.instructions.len() as u32 {
                 let has_run =
@@ -205,12 +210,9 @@ impl<'a> Listings<'a> {
     fn row_of_finding(&self, entry: &Entry, finding: &Incident, places: &Places) -> usize {
         let mut named = entry.methods.iter().filter(|(_, method)| method.name == finding.method);
         let found = named.find_map(|&(key, _)| {
-            let (instruction, line) =
-                *code_of(self.map, key).lines.iter().find(|entry| Some(entry.1) == finding.line)?;
-            Some(match places {
-                Places::Lines => line as usize - 1,
-                Places::Instructions(headings) => headings[&key] + 1 + instruction as usize,
-            })
+            let code = code_of(self.map, key);
+            let (instruction, _) = code.lines.iter().find(|entry| Some(entry.1) == finding.line)?;
+            Some(places.row_of(key, code, *instruction))
         });
         found.unwrap_or(0)
     }

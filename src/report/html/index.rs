@@ -64,10 +64,7 @@ fn section(title: &str, rows: usize, table: Markup) -> Markup {
 
 fn incidents(title: &str, incidents: &[Incident], listings: &Listings, are_anchored: bool) -> Markup {
     let row = |(number, incident): (usize, &Incident)| {
-        let place = match (&incident.source_file, incident.line) {
-            (Some(file), Some(line)) => format!("{file}:{line}"),
-            _ => format!("{}#{}", incident.class, incident.method),
-        };
+        let place = incident.place();
         html! {
             tr {
                 td.whole {

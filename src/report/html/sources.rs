@@ -9,7 +9,7 @@ use jvm_interp::classfile::ClassFile;
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
 use crate::host::{Jdk, declared_package, decode_text, read_text};
-use crate::project::sources_in;
+use crate::project::{sources_in, split_method};
 
 pub struct Sources {
     /// The files that were named or are in a named folder, by their names.
@@ -32,10 +32,7 @@ fn companion(jar: &Path) -> Option<PathBuf> {
 
 impl Sources {
     pub fn new(named: &[PathBuf], run: &Options, class_path: &[PathBuf]) -> Sources {
-        let targets = run.request.targets.iter().map(|target| match target.rsplit_once('#') {
-            Some((path, _)) if !Path::new(target).exists() => PathBuf::from(path),
-            _ => PathBuf::from(target),
-        });
+        let targets = run.request.targets.iter().map(|target| PathBuf::from(split_method(target).0));
         let places: Vec<PathBuf> = named.iter().cloned().chain(targets).chain(run.request.sources.clone()).collect();
         let mut files: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
         let mut roots = named.to_vec();

@@ -23,7 +23,7 @@ pub fn held_arguments(class_path: &Arc<ClassPath>, entry: &Entry, warnings: &mut
         return Vec::new();
     }
     let name = full_name(&entry.target);
-    let (calls, mut notes) = match entry.main.as_ref().map(|main| calls(class_path, main, entry)) {
+    let (calls, notes) = match entry.main.as_ref().map(|main| calls(class_path, main, entry)) {
         Some(Ok((calls, notes))) if !calls.is_empty() => (calls, notes),
         failure => {
             let reason = match failure {
@@ -35,7 +35,7 @@ pub fn held_arguments(class_path: &Arc<ClassPath>, entry: &Entry, warnings: &mut
             (Vec::new(), IndexSet::from([format!("the con arguments of {name} are searched too, since {reason}")]))
         }
     };
-    warnings.extend(notes.drain(..));
+    warnings.extend(notes);
     calls.into_iter().filter(|held| !held.is_empty()).collect()
 }
 
