@@ -63,7 +63,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn call(&self, values: &[u64]) -> String {
-        describe_call(self.scope, &self.subject.plan.script(&mut |variable| values[variable as usize]))
+        describe_call(self.scope, &self.subject.script(values))
     }
 
     pub fn assignments(&self, values: impl IntoIterator<Item = (usize, u64)>) -> String {

@@ -2,6 +2,7 @@
 
 mod drivers;
 mod opaque;
+mod rounds;
 mod store;
 mod subjects;
 mod summary;
@@ -133,36 +134,25 @@ pub fn generate_with(options: &Options, monitor: &dyn Monitor, witness: Option<&
         scope.spawn(|| jvms.warm_up());
         let project = prepared.open(&jdk, &options.request)?;
         project.warnings.iter().for_each(|warning| monitor.warn(warning));
-        run(options, monitor, witness, &jdk, &project, jvms.clone(), jobs)
+        run(&Job { witness, ..Job::new(options, monitor, &project, jvms.clone(), jobs) }, &jdk, &project)
     })
 }
 
-fn run(
-    options: &Options,
-    monitor: &dyn Monitor,
-    witness: Option<&dyn Witness>,
-    jdk: &Jdk,
-    project: &Project,
-    jvms: Arc<HelperJvms>,
-    jobs: usize,
-) -> Result<Report> {
-    let job = Job { witness, ..Job::new(options, monitor, project, jvms, jobs) };
-    subjects::check_rules(&job, &project.units)?;
-    opaque::check_patterns(&job, &project.units)?;
+fn run(job: &Job, jdk: &Jdk, project: &Project) -> Result<Report> {
+    let shard = job.options.shard;
+    subjects::check_rules(job, &project.units)?;
+    opaque::check_patterns(job, &project.units)?;
     store::check_folder(&job.out)?;
-    let is_own = |unit: &&Unit| options.shard.is_none_or(|shard| shard.has(stable_hash(0, &unit.class.name)));
+    let is_own = |unit: &&Unit| shard.is_none_or(|shard| shard.has(stable_hash(0, &unit.class.name)));
     let units: Vec<&Unit> = project.units.iter().filter(is_own).collect();
-    monitor.start(units.iter().map(|unit| unit.targets.len()).sum());
-    let outcomes = job.workers.map(units, |unit| (!job.is_interrupted()).then(|| unit::test_unit(&job, unit)));
+    job.monitor.start(units.iter().map(|unit| unit.targets.len()).sum());
+    let outcomes = job.workers.map(units, |unit| (!job.is_interrupted()).then(|| unit::test_unit(job, unit)));
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    drivers::write_stand_ins(&job, project)?;
-    let report = summary::report(&job, jdk, &project.units, &outcomes);
-    match report
-        .stops
-        .iter()
-        .find(|stop| stop.kind == "missing")
-        .filter(|_| report.tests == 0 && options.shard.is_none())
-    {
+    drivers::write_stand_ins(job, project)?;
+    let report = summary::report(job, jdk, &project.units, &outcomes);
+    // A shard can't tell whether the others have tests.
+    let is_in_vain = report.tests == 0 && shard.is_none();
+    match report.stops.iter().find(|stop| is_in_vain && stop.kind == "missing") {
         Some(stop) => Err(bad_input!("{} {}. Name its folder or jar with --classpath.", stop.class, stop.message)),
         None => Ok(report),
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::unit::search_in_rounds;
-use super::{Job, Monitor, Options, opaque, subjects};
+use super::rounds::Campaign;
+use super::{Job, Monitor, Options};
 use crate::error::{Error, Result};
 use crate::host::HelperJvms;
 use crate::project::Project;
-use crate::search::{Found, Goals, Subject};
+use crate::search::Found;
 
 struct Silent<'a>(&'a AtomicBool);
 
@@ -35,18 +35,6 @@ pub fn search_only(
 ) -> Result<Vec<Found>> {
     let monitor = Silent(interrupted);
     let job = Job::new(options, &monitor, project, jvms, 1);
-    let mut all = Vec::new();
-    for unit in &project.units {
-        let goals = Arc::new(Goals::new(&job.world.map, &unit.scope, &unit.members, &unit.covered));
-        let mut search = options.search.clone();
-        search.checks.opaque = opaque::opaque_methods(&job, unit);
-        let planned: Vec<Subject> =
-            unit.targets.iter().filter_map(|target| subjects::subject(&job, unit, &goals, target).ok()).collect();
-        for found in
-            search_in_rounds(&job, unit, &planned.iter().collect::<Vec<_>>(), &search, &|| job.is_interrupted())
-        {
-            all.push(found.map_err(Error::Fault)?);
-        }
-    }
-    Ok(all)
+    let searched = project.units.iter().flat_map(|unit| Campaign::new(&job, unit).search(&|| job.is_interrupted()));
+    searched.map(|found| found.map_err(Error::Fault)).collect()
 }

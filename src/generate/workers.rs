@@ -1,5 +1,6 @@
 //! Parallel maps that nest: a class's methods spread over the threads that no other class needs.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{Builder, Scope};
@@ -14,6 +15,14 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Resul
     let ended =
         std::thread::scope(|scope| Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()?.join().ok());
     ended.unwrap_or_else(|| Err(Error::Fault("it panicked".to_owned())))
+}
+
+/// A fault of ours in one method or class must not cost the others their tests.
+pub fn isolated<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or("no message").to_owned()
+    })
 }
 
 pub struct Workers {

@@ -1,7 +1,6 @@
 //! The persistent helper JVMs, which evaluate `Math` and replay scripts.
 
 use std::fs;
-use std::hash::{Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
@@ -9,22 +8,15 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use driver_gen::Script;
 use jvm_interp::{MathClass, MathFn, MathOracle};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
+use super::Jdk;
+use super::helper_classes::install;
 use super::javac::{QUICK_START, with_utf8_file_names};
 use super::wire::{self, Message};
-use super::{Jdk, temporary_folder, write_scratch_file};
-use crate::error::{Error, Result, bad_input};
+use crate::error::{Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
-
-const SOURCES: [(&str, &str); 5] = [
-    ("Formula.java", include_str!("java/Formula.java")),
-    ("Helper.java", include_str!("java/Helper.java")),
-    ("MathFunctions.java", include_str!("java/MathFunctions.java")),
-    ("Replay.java", include_str!("java/Replay.java")),
-    ("Values.java", include_str!("java/Values.java")),
-];
 
 /// The interpreter's default locale, time zone and charset are these too.
 const FLAGS: [&str; 10] = [
@@ -165,59 +157,4 @@ impl Drop for Jvm {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-/// Makes a working folder, and finds the helper's classes in the user's cache or compiles them.
-fn install(jdk: &Jdk) -> Result<(TempDir, PathBuf)> {
-    let folder = temporary_folder()?;
-    let mut hasher = FxHasher::default();
-    (SOURCES, &jdk.version, &jdk.home).hash(&mut hasher);
-    let cached = cache_folder().map(|cache| cache.join(format!("helper-{:016x}", hasher.finish())));
-    if let Some(cached) = cached.as_ref().filter(|cached| is_complete(cached)) {
-        return Ok((folder, cached.clone()));
-    }
-    let classes = folder.path().join("classes");
-    compile_helper(jdk, &classes)?;
-    if let Some(cached) = cached {
-        // A cache that can't be written only costs time.
-        let _ = store(&classes, &cached);
-    }
-    Ok((folder, classes))
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    dirs::cache_dir().map(|cache| cache.join("polywalk"))
-}
-
-fn is_complete(classes: &Path) -> bool {
-    SOURCES.iter().all(|(name, _)| classes.join(name).with_extension("class").is_file())
-}
-
-fn compile_helper(jdk: &Jdk, classes: &Path) -> Result<()> {
-    for (name, text) in SOURCES {
-        write_scratch_file(&classes.join(name), text)?;
-    }
-    let mut javac = jdk.command("javac");
-    javac.args(QUICK_START.map(|flag| format!("-J{flag}"))).args(["-cp", "."]).args(SOURCES.map(|(name, _)| name));
-    let output = javac.current_dir(classes).output().map_err(|cause| Error::io("run javac of", &jdk.home, &cause))?;
-    match output.status.success() {
-        true => Ok(()),
-        false => Err(bad_input!(
-            "javac of {} does not work:\n{}",
-            jdk.home.display(),
-            String::from_utf8_lossy(&output.stderr)
-        )),
-    }
-}
-
-/// Copies and then renames, so that another polywalk never sees half of the classes.
-fn store(classes: &Path, cached: &Path) -> io::Result<()> {
-    let parent = cached.parent().unwrap_or(cached);
-    fs::create_dir_all(parent)?;
-    let staging = tempfile::tempdir_in(parent)?;
-    for file in fs::read_dir(classes)? {
-        let file = file?;
-        fs::copy(file.path(), staging.path().join(file.file_name()))?;
-    }
-    fs::rename(staging.path(), cached)
 }

@@ -2,6 +2,7 @@
 
 mod disk;
 mod helper;
+mod helper_classes;
 mod jars;
 mod javac;
 mod jdk;

@@ -4,7 +4,7 @@ use driver_gen::{MAX_ARRAY_ITEMS, Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Slot, Type};
 
-use super::Runner;
+use super::{Runner, StepResult};
 use crate::trace;
 
 /// As in the helper JVM.
@@ -14,7 +14,7 @@ impl Runner {
     /// The values of the call under test and of each step after it that ran.
     pub fn values(&mut self, script: &Script) -> Vec<Value> {
         let results = self.results.get(script.call..).unwrap_or_default().to_vec();
-        let read = |(result, step): (Result<Option<trace::Value>, u64>, &driver_gen::Step)| match (result, &step.ty) {
+        let read = |(result, step): (StepResult, &driver_gen::Step)| match (result, &step.ty) {
             (Err(exception), _) => Value::Threw(self.vm.thrown(Slot::concrete(exception)).class),
             (Ok(Some(value)), Some(ty)) => self.read(value, ty, 0),
             (Ok(_), _) => Value::Unknown,

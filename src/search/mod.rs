@@ -11,18 +11,21 @@ mod found;
 mod goals;
 mod input;
 mod journal;
+mod learn;
 mod merit;
 mod restrict;
+mod rounds;
 mod sample;
+mod space;
 mod steps;
 pub mod strategy;
+mod subject;
 mod tree;
 mod verdict;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use driver_gen::Plan;
 use indexmap::{IndexMap, IndexSet};
 use jvm_interp::Num;
 use jvm_interp::classfile::{Constant, Insn};
@@ -35,15 +38,17 @@ use chain::Chain;
 use flow::Flow;
 pub use found::{Found, Keeper, Stopped, describe_stop};
 pub use goals::{Goals, code_of};
-pub use journal::{
-    Deed, Ending, Fate, Gain, Inquiry, Journal, Prospect, Purpose, Reason, Run, Skipped, Solve, Step, Task,
-};
+pub use journal::{Deed, Ending, Fate, Gain, Journal, Prospect, Purpose, Reason, Run, Skipped, Solve, Step};
 pub use merit::{Merit, Merits, fault_kind, merits};
-pub use restrict::{Precondition, Range, Restrictions, Space, Term, parameter_position};
+pub use restrict::{Precondition, Range, Restrictions, Term, parameter_position};
+use rounds::Budget;
+pub use rounds::Round;
 use sample::Sampler;
 pub use sample::ordinary;
+pub use space::Space;
 pub use strategy::StrategyKind;
 use strategy::{Choice, Lead, Strategy, View};
+pub use subject::{Inquiry, Subject, Task};
 use tree::PathTree;
 pub use verdict::Verdict;
 
@@ -63,64 +68,10 @@ pub struct Allowance {
     pub runs: u64,
 }
 
-/// A method to search, and its surroundings.
-#[derive(Clone)]
-pub struct Subject {
-    pub plan: Arc<Plan>,
-    pub space: Space,
-    pub goals: Arc<Goals>,
-    /// The methods that it answers for: itself, and what it calls short of other targets.
-    pub own: IndexSet<u32>,
-    /// With one, the search keeps a journal.
-    pub inquiry: Option<Inquiry>,
-}
-
-impl Subject {
-    /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
-    pub fn has_long_arithmetic(&self) -> bool {
-        const MIN_OPERATIONS: usize = 16;
-        let instructions = self.own.iter().flat_map(|&method| &code_of(&self.goals.map, method).instructions);
-        instructions
-            .filter(|insn| matches!(insn, Insn::Compute(op) if op.result().is_floating()))
-            .nth(MIN_OPERATIONS - 1)
-            .is_some()
-    }
-}
-
-/// The limits of one round. A class's methods take turns, so that one stops looking for what another has found.
-#[derive(Clone, Copy)]
-struct Budget {
-    /// In units of about 10 ns.
-    work: u64,
-    steps_per_run: u64,
-    max_effort: u32,
-    /// How many random tests may find nothing before they count as spent.
-    patience: u64,
-}
-
-const BUDGETS: [Budget; 5] = [
-    Budget { work: 300_000, steps_per_run: 50_000, max_effort: 0, patience: 100 },
-    Budget { work: 1_500_000, steps_per_run: 100_000, max_effort: 1, patience: 300 },
-    Budget { work: 7_500_000, steps_per_run: 400_000, max_effort: 2, patience: 1_500 },
-    Budget { work: 30_000_000, steps_per_run: 2_000_000, max_effort: 2, patience: 6_000 },
-    Budget { work: 60_000_000, steps_per_run: 5_000_000, max_effort: 3, patience: 20_000 },
-];
-
-/// From this round on, a method also goes for the branches of other targets that it calls.
-const FIRST_SHARED_ROUND: u32 = 2;
 /// With every branch covered, this many random tests may still turn up an exception.
 const PATIENCE_WHEN_COVERED: u64 = 40;
 /// So may this many paths through the JDK and through covered code.
 const FREE_DETOURS: u64 = 8;
-
-pub struct Round<'a> {
-    pub number: u32,
-    /// What the class's other methods have found.
-    pub known: &'a Merits,
-    /// Whether the clock or an allowance ends the search, rather than the last round.
-    pub is_timed: bool,
-    pub must_stop: &'a (dyn Fn() -> bool + Sync),
-}
 
 pub struct Search {
     subject: Subject,
@@ -208,7 +159,7 @@ impl Search {
             flow,
             chain: Chain::new(states),
             tree: PathTree::default(),
-            budget: BUDGETS[0],
+            budget: Budget::FIRST,
             ordinary: variables
                 .map(|(position, (variable, domain))| {
                     subject.task().given(position).unwrap_or_else(|| ordinary(variable, domain, position))
@@ -238,13 +189,7 @@ impl Search {
     /// Searches for one round, and tells whether another could be worth it.
     pub fn advance(&mut self, round: &Round) -> bool {
         let start = Instant::now();
-        // Past the last budget, timed rounds stay short, so that no method keeps the others waiting.
-        let last = BUDGETS[BUDGETS.len() - 1];
-        self.budget = BUDGETS.get(round.number as usize).copied().unwrap_or(Budget {
-            work: last.work / 2,
-            max_effort: 4,
-            ..last
-        });
+        self.budget = round.budget();
         self.limit_steps(0);
         self.open_goals(round);
         self.pace.has_gained = false;
@@ -256,7 +201,6 @@ impl Search {
             self.first_test(&mut *solver);
         }
         let mut has_more = true;
-
         while has_more
             && self.found.effort.work < end
             && !self.is_spent()
@@ -317,64 +261,12 @@ impl Search {
         (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64
     }
 
-    fn is_open(&self, branch: u32, known: &Merits) -> bool {
-        self.subject.goals.contains(self.world.map.branches()[branch as usize].method)
-            && !self.merits.contains(&Merit::Branch(branch))
-            && !known.contains(&Merit::Branch(branch))
-    }
-
-    fn open_goals(&mut self, round: &Round) {
-        let mut frontier = FxHashMap::default();
-        for (&id, states) in &self.flow.edges {
-            let edge = self.world.map.edges()[id as usize];
-            let is_mine = round.number >= FIRST_SHARED_ROUND || self.subject.own.contains(&edge.method);
-            let is_open = is_mine && edge.branch.is_some_and(|branch| self.is_open(branch, round.known));
-            self.chain.set_open(states.state, is_open);
-            if is_open {
-                let spot = Spot { method: edge.method, instruction: edge.from };
-                frontier.insert(spot, self.frontier.get(&spot).copied().unwrap_or(f64::INFINITY));
-            }
-        }
-        self.frontier = frontier;
-        for merit in round.known {
-            self.close_aim(merit);
-        }
-        self.pace.refresh_at = 0;
-    }
-
     fn close_aim(&mut self, merit: &Merit) {
         if let Merit::Boundary(spot, aim) | Merit::Arises(spot, aim) = *merit
             && let Some(index) = self.aims.get_index_of(&(spot, aim))
         {
             self.open_aims[index] = false;
         }
-    }
-
-    fn has_open_branch(&self, methods: &IndexSet<u32>, known: &Merits) -> bool {
-        let branches = methods.iter().flat_map(|&method| self.world.map.methods()[method as usize].branches.clone());
-        branches.into_iter().any(|branch| self.is_open(branch, known))
-    }
-
-    fn wants_another_round(&self, round: &Round, has_more: bool) -> bool {
-        let next = round.number + 1;
-        if (next as usize >= BUDGETS.len() && !round.is_timed) || self.subject.plan.variables.is_empty() {
-            return false;
-        }
-        if *self.subject.task() != Task::Cover {
-            return has_more;
-        }
-        let lacks_own = self.has_open_branch(&self.subject.own, round.known) || !self.merits.contains(&Merit::Returns);
-        let lacks_any = lacks_own || self.has_open_branch(&self.flow.methods, round.known);
-        if next <= FIRST_SHARED_ROUND {
-            return lacks_any || has_more;
-        }
-        let is_worth_it = match next as usize {
-            _ if self.is_baseline() => lacks_any && has_more,
-            _ if self.pace.has_gained => lacks_any,
-            next if next + 1 < BUDGETS.len() || round.is_timed => lacks_own,
-            _ => lacks_own && self.has_unsolved_goal(),
-        };
-        is_worth_it && !self.is_exhausted()
     }
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.

@@ -2,11 +2,7 @@
 
 use std::str::FromStr;
 
-use driver_gen::{Plan, Role};
-use jvm_interp::{Bits, Comparison, Num, Op, Prim, Relation, apply};
-
-use crate::expr::{Arena, Constraint, ExprId};
-use crate::solve::Domain;
+use jvm_interp::{Bits, Num, Op, Prim, Relation};
 
 /// A number as the user wrote it. A long has more digits than a double holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +28,7 @@ impl FromStr for Number {
 }
 
 impl Number {
-    fn real(self) -> f64 {
+    pub(super) fn real(self) -> f64 {
         match self {
             Number::Whole(whole) => whole as f64,
             Number::Real(real) => real,
@@ -60,8 +56,10 @@ impl FromStr for Range {
 }
 
 impl Range {
+    pub(super) const EVERYTHING: Range = Range(Number::Real(f64::NEG_INFINITY), Number::Real(f64::INFINITY));
+
     /// The raw bounds of the values of `prim` in the range, if there are any.
-    fn bounds(self, prim: Prim, finite: bool) -> Option<(u64, u64)> {
+    pub(super) fn bounds(self, prim: Prim, finite: bool) -> Option<(u64, u64)> {
         let Some((least, greatest)) = prim.integer_range() else {
             let limit = match (finite, prim) {
                 (false, _) => f64::INFINITY,
@@ -99,7 +97,7 @@ pub struct Precondition {
 }
 
 impl Precondition {
-    fn terms(&self) -> impl Iterator<Item = &Term> {
+    pub(super) fn terms(&self) -> impl Iterator<Item = &Term> {
         let mut unread = vec![&self.left, &self.right];
         std::iter::from_fn(move || {
             let term = unread.pop()?;
@@ -124,133 +122,8 @@ pub struct Restrictions {
     pub finite: bool,
 }
 
-/// The inputs that a search may use.
-#[derive(Clone, Debug)]
-pub struct Space {
-    pub domains: Vec<Domain>,
-    preconditions: Vec<Bound>,
-    /// Whether the user has narrowed it.
-    pub is_restricted: bool,
-}
-
-/// A precondition with its type, and the variable and type behind each parameter.
-#[derive(Clone, Debug)]
-struct Bound {
-    condition: Precondition,
-    num: Num,
-    parameters: Vec<(String, u32, Prim)>,
-}
-
 /// The position of a parameter, by its name or as `arg0` and so on.
 pub fn parameter_position(names: &[String], name: &str) -> Option<usize> {
     let by_number = || name.strip_prefix("arg")?.parse().ok().filter(|&position: &usize| position < names.len());
     names.iter().position(|known| known == name).or_else(by_number)
-}
-
-impl Space {
-    pub fn new(plan: &Plan, restrictions: &Restrictions) -> Result<Space, String> {
-        let names = plan.target.parameter_names();
-        let mut is_restricted = !restrictions.preconditions.is_empty();
-        let mut domains = Vec::new();
-        for variable in &plan.variables {
-            let prim = variable.prim;
-            let is_about = |name: &str| match variable.parameter {
-                Some(position) => parameter_position(&names, name) == Some(position),
-                // An input that a call makes.
-                None => variable.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('[')),
-            };
-            let given = restrictions.ranges.iter().rev().find(|(name, _)| is_about(name)).map(|(_, range)| *range);
-            let everything = Range(Number::Real(f64::NEG_INFINITY), Number::Real(f64::INFINITY));
-            let range = match (
-                variable.role,
-                given.or((restrictions.finite && prim.num().is_floating()).then_some(everything)),
-            ) {
-                (Role::Length(most), _) => Some((0, most.into())),
-                (Role::Choice { count, .. }, _) => Some((0, u64::from(count) - 1)),
-                (Role::Scale, _) => Some(((-20i64).raw(), 40)),
-                (Role::Value, Some(range)) if prim != Prim::Boolean => {
-                    is_restricted = true;
-                    let bounds = range.bounds(prim, restrictions.finite);
-                    Some(
-                        bounds
-                            .ok_or_else(|| format!("the range of `{}` holds no {}", variable.name, prim.keyword()))?,
-                    )
-                }
-                (Role::Value, _) => None,
-            };
-            domains.push(Domain { prim, range });
-        }
-        let preconditions = restrictions.preconditions.iter().map(|condition| Bound::new(condition, plan, &names));
-        Ok(Space { domains, preconditions: preconditions.collect::<Result<_, _>>()?, is_restricted })
-    }
-
-    pub fn admits(&self, values: &[u64]) -> bool {
-        self.preconditions.iter().all(|bound| {
-            let [left, right] = bound.sides(&mut |leaf| match leaf {
-                Leaf::Variable(variable, _) => values[variable as usize],
-                Leaf::Constant(raw) => raw,
-                Leaf::Apply(op, operands) => apply(op, [operands[0], operands[operands.len() - 1], 0]),
-            });
-            Comparison::new(bound.num, bound.condition.relation).holds(left, right)
-        })
-    }
-
-    pub fn constraints(&self, arena: &mut Arena) -> Vec<Constraint> {
-        let constraint = |bound: &Bound| {
-            let [left, right]: [ExprId; 2] = bound.sides(&mut |leaf| match leaf {
-                Leaf::Variable(variable, prim) => arena.variable(variable, prim),
-                Leaf::Constant(raw) => arena.constant(bound.num, raw),
-                Leaf::Apply(op, operands) => arena.apply(op, operands),
-            });
-            Constraint { comparison: Comparison::new(bound.num, bound.condition.relation), left, right }
-        };
-        self.preconditions.iter().map(constraint).collect()
-    }
-}
-
-/// One step in folding a term, into a value or into an expression.
-enum Leaf<'a, T> {
-    Variable(u32, Prim),
-    Constant(u64),
-    Apply(Op, &'a [T]),
-}
-
-impl Bound {
-    fn new(condition: &Precondition, plan: &Plan, names: &[String]) -> Result<Bound, String> {
-        let bind = |name: &str| {
-            let variable = parameter_position(names, name).and_then(|position| plan.parameter_variable(position));
-            let variable = variable
-                .ok_or_else(|| format!("a precondition can only use primitive parameters, and `{name}` is none"))?;
-            Ok((name.to_owned(), variable, plan.variables[variable as usize].prim))
-        };
-        let parameters: Vec<_> = condition.parameters().map(bind).collect::<Result<_, String>>()?;
-        let is_floating = parameters.iter().any(|(.., prim)| prim.num().is_floating())
-            || condition.terms().any(|term| matches!(term, Term::Number(Number::Real(_))));
-        Ok(Bound { condition: condition.clone(), num: if is_floating { Num::Double } else { Num::Long }, parameters })
-    }
-
-    fn sides<T>(&self, make: &mut impl FnMut(Leaf<T>) -> T) -> [T; 2] {
-        [&self.condition.left, &self.condition.right].map(|term| self.fold(term, make))
-    }
-
-    fn fold<T>(&self, term: &Term, make: &mut impl FnMut(Leaf<T>) -> T) -> T {
-        match term {
-            Term::Number(Number::Whole(whole)) if self.num == Num::Long => make(Leaf::Constant(whole.raw())),
-            Term::Number(number) => make(Leaf::Constant(number.real().raw())),
-            Term::Parameter(name) => {
-                let &(_, variable, prim) =
-                    self.parameters.iter().find(|(known, ..)| known == name).expect("it was bound");
-                let value = make(Leaf::Variable(variable, prim));
-                if prim.num() == self.num {
-                    value
-                } else {
-                    make(Leaf::Apply(Op::Convert(prim.num(), self.num.prim()), &[value]))
-                }
-            }
-            Term::Apply(op, operands) => {
-                let operands: Vec<T> = operands.iter().map(|operand| self.fold(operand, make)).collect();
-                make(Leaf::Apply(op(self.num), &operands))
-            }
-        }
-    }
 }

@@ -1,27 +1,15 @@
-//! Decides what a test may assert.
-//!
-//! A real JVM gives the expected values. The interpreter runs the script again in other surroundings (another `Math`,
-//! locale, clock and identity hashes), and what changes there gets a tolerance or no assertion.
+//! Decides what a test may assert: the values that a real JVM gives, where they are the same everywhere.
 
 use driver_gen::{Check, MathCall, Script, Statics, Value};
-use jvm_interp::{MathClass, Source, Thrown};
+use jvm_interp::{Source, Thrown};
 
 use super::findings::describe_value;
+use super::vary::Showing;
 use super::{Builder, JvmReplay, Mismatch};
 use crate::error::Result;
-use crate::runner::{End, Location, MathMode, Runner, Symbolic};
+use crate::runner::{End, Location, MathMode, Symbolic};
 use crate::search::{Merit, Merits, fault_kind, merits};
-use crate::trace::Checks;
 
-/// Interpreters 0 and 1 have another `Math` from the start, since initialisers call it too. The rest have other environments.
-pub const VARIANTS: usize = 5;
-const ENVIRONMENTS: std::ops::Range<usize> = 2..VARIANTS;
-/// Java allows most inexact functions one ulp of error, so two platforms can be two apart.
-const OTHER_PLATFORMS: [(usize, MathMode); 4] =
-    [(0, MathMode::Strict), (1, MathMode::Nudged(2)), (1, MathMode::Nudged(-2)), (1, MathMode::Scattered(2))];
-/// Far enough to show in any value that an inexact function feeds, where rounding may hide two ulps.
-const FAR_NUDGE: MathMode = MathMode::Scattered(1 << 14);
-const MAX_ASSUMPTIONS: usize = 48;
 const MAX_PRINTED_LENGTH: usize = 1000;
 
 pub struct Confirmed {
@@ -34,35 +22,6 @@ pub struct Confirmed {
     pub merits: Merits,
     /// The kind of finding that its exception is, with the exception and where it came from.
     pub fault: Option<(&'static str, Thrown, Option<Location>)>,
-}
-
-/// What one run in the interpreter showed.
-struct Showing {
-    /// The call's value, those of the later steps, and last what it printed.
-    values: Vec<Value>,
-    /// Sorted.
-    marks: Vec<u32>,
-}
-
-impl Showing {
-    fn of(runner: &mut Runner, script: &Script) -> Showing {
-        let mut values = runner.values(script);
-        values.resize(script.steps.len() - script.call, Value::Unknown);
-        let is_predictable = !runner.trace().record.has_unpredictable_text;
-        values.push(if is_predictable {
-            Value::Text(runner.printed().encode_utf16().collect())
-        } else {
-            Value::Unknown
-        });
-        let mut marks: Vec<u32> = runner.all_marks().collect();
-        marks.sort_unstable();
-        marks.dedup();
-        Showing { values, marks }
-    }
-
-    fn throws(&self) -> Vec<Option<&String>> {
-        self.values.iter().map(|value| if let Value::Threw(class) = value { Some(class) } else { None }).collect()
-    }
 }
 
 /// Whether `Double.toString` may spell a number in the text otherwise in another release, as it does `2e23` in 17.
@@ -79,29 +38,11 @@ fn has_unportable_number(value: &Value) -> bool {
     })
 }
 
-/// The other sources differ only between machines, so the coverage that they give here is real.
-fn changes_between_runs(source: &Source) -> bool {
-    matches!(source, Source::Clock | Source::Random | Source::IdentityHash | Source::SetOrder)
-}
-
-/// The next 1, 2 or 5 times a power of ten.
-fn round_up(tolerance: f64) -> f64 {
-    let exponent = libm::log10(tolerance).floor() as i32;
-    let steps = [1, 2, 5, 10].into_iter().filter_map(|digit| format!("{digit}e{exponent}").parse::<f64>().ok());
-    steps.into_iter().find(|&step| step >= tolerance).unwrap_or(tolerance)
-}
-
-/// The size of the last place of the largest floating-point number in a value.
-fn ulp_of(value: &Value) -> f64 {
-    match value {
-        Value::Array { items, .. } => items.iter().map(ulp_of).fold(0.0, f64::max),
-        _ => value
-            .scalar()
-            .and_then(|scalar| Some((scalar.0, scalar.floating().filter(|number| number.is_finite())?)))
-            .map_or(0.0, |(prim, number)| {
-                number.abs() * if prim == jvm_interp::Prim::Float { f32::EPSILON.into() } else { f64::EPSILON }
-            }),
-    }
+/// Removes the last check, which is of what the call printed, and gives that text if there is nothing else to assert.
+fn take_printed(checks: &mut Vec<Check>) -> Option<String> {
+    let Value::Text(text) = checks.pop()?.expected else { return None };
+    let is_only_sign = checks.len() == 1 && checks[0].expected == Value::Unknown;
+    String::from_utf16(&text).ok().filter(|_| is_only_sign && (1..=MAX_PRINTED_LENGTH).contains(&text.len()))
 }
 
 impl Builder<'_> {
@@ -150,38 +91,21 @@ impl Builder<'_> {
         if is_unpredictable {
             checks.fill(Check::exact(Value::Unknown));
         }
-        let is_steady = sources.is_empty()
-            || self.vary_environment(script, &mut base, &mut checks, sources.iter().any(changes_between_runs));
+        let is_steady = sources.is_empty() || self.vary_environment(script, &mut base, &mut checks, &sources);
         if !is_steady || (is_unpredictable && base.throws().iter().any(Option::is_some)) {
             return Ok(None);
         }
         let depends_on_math = is_inexact && !self.vary_math(script, &base, &mut checks);
-        let Some(assumed_math) = self.assumptions(if depends_on_math { &calls } else { &[] }, depends_on_math) else {
-            return Ok(None);
-        };
+        let assumed_math = if depends_on_math { self.assumptions(&calls) } else { Some(Vec::new()) };
+        let Some(assumed_math) = assumed_math else { return Ok(None) };
         if !self.ask_jvm(script, !changed.is_empty(), is_approximate, &mut checks)? {
             return Ok(None);
         }
-        let map = &self.shop.world.map;
-        let covered: Merits = base
-            .marks
-            .iter()
-            .flat_map(|&mark| map.branches_covered_by(mark))
-            .map(|&branch| Merit::Branch(branch))
-            .collect();
-        merits.retain(|merit| match merit {
-            Merit::Branch(_) => covered.contains(merit),
-            Merit::Probe(mark) => base.marks.binary_search(mark).is_ok(),
-            _ => true,
-        });
+        self.keep_merits_shown_by(&base.marks, &mut merits);
         for check in checks.iter_mut().filter(|check| check.expected.contains(&has_unportable_number)) {
             check.expected = Value::Unknown;
         }
-        let printed = match checks.pop().map(|check| check.expected) {
-            Some(Value::Text(text)) if (1..=MAX_PRINTED_LENGTH).contains(&text.len()) => String::from_utf16(&text).ok(),
-            _ => None,
-        };
-        let printed = printed.filter(|_| checks.len() == 1 && checks[0].expected == Value::Unknown);
+        let printed = take_printed(&mut checks);
         let statics = self.statics(&changed);
         Ok(Some(Confirmed {
             script: script.clone(),
@@ -195,82 +119,15 @@ impl Builder<'_> {
         }))
     }
 
-    fn show(&mut self, variant: usize, script: &Script, math: MathMode) -> Option<Showing> {
-        let runner = self.variants[variant].get_or_insert_with(|| {
-            let mut runner = Runner::new(self.shop.world, Checks::default());
-            runner.vm.set_environment((variant + 1).saturating_sub(ENVIRONMENTS.start) as u32);
-            runner
+    /// `marks` are sorted.
+    fn keep_merits_shown_by(&self, marks: &[u32], merits: &mut Merits) {
+        let branches = marks.iter().flat_map(|&mark| self.shop.world.map.branches_covered_by(mark));
+        let covered: Merits = branches.map(|&branch| Merit::Branch(branch)).collect();
+        merits.retain(|merit| match merit {
+            Merit::Branch(_) => covered.contains(merit),
+            Merit::Probe(mark) => marks.binary_search(mark).is_ok(),
+            _ => true,
         });
-        let end = runner.run(script, Symbolic::Nothing, math);
-        matches!(end, End::Returned(_) | End::Threw(_)).then(|| Showing::of(runner, script))
-    }
-
-    /// Drops the values and marks that depend on the environment. Tells whether the same steps throw in each.
-    fn vary_environment(
-        &mut self,
-        script: &Script,
-        base: &mut Showing,
-        checks: &mut [Check],
-        marks_vary: bool,
-    ) -> bool {
-        for variant in ENVIRONMENTS {
-            let Some(other) =
-                self.show(variant, script, MathMode::Platform).filter(|other| other.throws() == base.throws())
-            else {
-                return false;
-            };
-            for (check, value) in checks.iter_mut().zip(&other.values).filter(|(check, value)| !check.accepts(value)) {
-                check.expected = if matches!(value, Value::Threw(_)) { value.clone() } else { Value::Unknown };
-            }
-            base.marks.retain(|mark| !marks_vary || other.marks.binary_search(mark).is_ok());
-        }
-        true
-    }
-
-    /// Gives tolerances to the values that come through inexact functions. Tells whether the path is the same everywhere.
-    fn vary_math(&mut self, script: &Script, base: &Showing, checks: &mut [Check]) -> bool {
-        let is_same_path = |other: &Showing| {
-            other.throws() == base.throws() && base.marks.iter().all(|mark| other.marks.binary_search(mark).is_ok())
-        };
-        let others: Vec<Option<Showing>> = OTHER_PLATFORMS
-            .iter()
-            .map(|&(variant, math)| self.show(variant, script, math).filter(is_same_path))
-            .collect();
-        let far = self.show(1, script, FAR_NUDGE).filter(is_same_path);
-        for (index, check) in checks.iter_mut().enumerate() {
-            let distance = |other: &Showing| check.expected.distance(&other.values[index]);
-            let spread = others.iter().flatten().try_fold(0.0, |most: f64, other| Some(most.max(distance(other)?)));
-            let is_fed = far.as_ref().and_then(distance).is_some_and(|distance| distance > 0.0);
-            match spread {
-                // Not a number near the expected one, but another integer, text or kind of number.
-                None => check.expected = Value::Unknown,
-                Some(spread) if spread > 0.0 || is_fed => {
-                    check.tolerance = round_up((4.0 * spread).max(2.0 * ulp_of(&check.expected)).max(1e-300))
-                }
-                Some(_) => {}
-            }
-            if !check.tolerance.is_finite() {
-                *check = Check::exact(Value::Unknown);
-            }
-        }
-        others.iter().all(Option::is_some)
-    }
-
-    /// The results of `Math` that pin the path down, or `None` if it can't be pinned with a few.
-    fn assumptions(&self, calls: &[(jvm_interp::MathFn, [f64; 2], f64)], are_needed: bool) -> Option<Vec<MathCall>> {
-        let is_rounded = |&&(function, [a, b], result): &&(jvm_interp::MathFn, [f64; 2], f64)| {
-            result.fract() != 0.0
-                || self.shop.world.oracle.evaluate(MathClass::StrictMath, function, a, b) != result
-                || result.abs() > 1e15
-        };
-        let assumed =
-            calls.iter().filter(is_rounded).take(MAX_ASSUMPTIONS + 1).map(|(function, arguments, result)| MathCall {
-                function: function.name().to_owned(),
-                arguments: arguments[..function.arity()].iter().map(|argument| argument.to_bits()).collect(),
-                result: result.to_bits(),
-            });
-        let assumed: Vec<MathCall> = assumed.collect();
-        (!are_needed || (1..=MAX_ASSUMPTIONS).contains(&assumed.len())).then_some(assumed)
     }
 
     /// Takes the expected values from the real JVM. Tells whether the same steps throw there.
@@ -345,10 +202,5 @@ mod tests {
         let is_portable = |text: &str| !has_unportable_number(&Value::Text(text.encode_utf16().collect()));
         assert!(["v=2.5", "END. 12345678901234567890", "0.30000000000000004", "1.0E-5"].map(is_portable) == [true; 4]);
         assert!(["1.9999999999999998E23", "x 2.0E23", "0.1000000000000000055511"].map(is_portable) == [false; 3]);
-    }
-
-    #[test]
-    fn tolerances_are_round_and_never_smaller() {
-        assert_eq!([3.3e-16, 1e-9, 1.1e-9, 6e5].map(round_up), [5e-16, 1e-9, 2e-9, 1e6]);
     }
 }

@@ -119,8 +119,7 @@ impl Builder<'_> {
                 "limit" | "error" => stopped.values.to_vec(),
                 _ => self.polish(subject, &stopped.values, &stops_alike),
             };
-            let script =
-                self.runner.without_unread_inputs(subject.plan.script(&mut |variable| values[variable as usize]));
+            let script = self.runner.without_unread_inputs(subject.script(&values));
             let location = location.clone().unwrap_or_else(|| Location {
                 class: target.class.name.clone(),
                 method: target.index,

@@ -9,6 +9,8 @@ mod select;
 mod statics;
 mod steady;
 mod stored;
+mod vary;
+mod words;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -68,7 +70,7 @@ struct Builder<'a> {
     shop: &'a Workshop<'a>,
     runner: Runner,
     /// Interpreters in other surroundings, made when first needed.
-    variants: [Option<Runner>; confirm::VARIANTS],
+    variants: [Option<Runner>; vary::VARIANTS],
     claims: select::Claims,
     /// For each test, the marks that it fires on every run.
     marks: Vec<Vec<u32>>,

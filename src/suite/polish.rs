@@ -70,7 +70,7 @@ impl Polisher<'_, '_> {
             return false;
         }
         let runner = &mut self.builder.runner;
-        let script = self.subject.plan.script(&mut |variable| values[variable as usize]);
+        let script = self.subject.script(&values);
         // Plain inputs can make a loop far longer, and such a test is no gain.
         runner.limit_steps(if self.work == 0 { crate::runner::MAX_STEPS } else { MAX_WORK / 2 });
         let end = runner.run(&script, Symbolic::Inputs, self.math);

@@ -5,8 +5,9 @@ use jvm_interp::BranchKind;
 
 use super::Builder;
 use super::confirm::Confirmed;
+use super::words::words;
 use crate::expr::Constraint;
-use crate::runner::{MathMode, Symbolic};
+use crate::runner::{Location, MathMode, Symbolic};
 use crate::search::{Merit, Merits, Subject, code_of};
 use crate::trace::{Aim, Event, Spot};
 
@@ -19,69 +20,66 @@ pub struct Purpose {
     pub situation: String,
 }
 
+impl Purpose {
+    fn new(event: &str, situation: &str) -> Purpose {
+        Purpose { sentence: format!("{event}."), situation: situation.to_owned() }
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &Merits) -> Purpose {
         self.runner.run(&test.script, Symbolic::Inputs, MathMode::Platform);
-        let branch = self.last_branch(subject, gained);
-        let mut purpose = match (gained.first(), branch) {
-            (Some(Merit::Arises(spot, aim)), _) => {
-                let (what, situation) = match aim {
-                    Aim::Nan => ("Makes a NaN", "FromFiniteInputs"),
-                    Aim::Infinity => ("Makes an infinity", "FromFiniteInputs"),
-                    _ => ("Overflows", "Overflows"),
-                };
-                Purpose {
-                    sentence: format!("{what} at {}.", self.place(subject, *spot).0),
-                    situation: situation.to_owned(),
-                }
-            }
-            (Some(Merit::Throws(class, location)), None) => {
-                let line = location.as_ref().and_then(|location| location.line);
-                let place = location
-                    .as_ref()
-                    .map(|location| self.describe_place(subject, &location.class, location.method, line));
-                let condition = self.failed_check().and_then(|constraint| self.show_condition(subject, &constraint));
-                let at = place.map(|place| format!(" at {place}")).unwrap_or_default();
-                describe(format!("Throws {}{at}", simple_name(class)), condition, None)
-            }
-            (_, Some(edge)) if gained.contains(&Merit::Ordinary) && self.goes_both_ways(edge) => describe(
-                format!("An ordinary call, which goes both ways at {}", self.place(subject, self.spot_of(edge)).0),
-                None,
-                None,
-            ),
-            (_, Some(edge)) => {
-                let (place, line) = self.place(subject, self.spot_of(edge));
-                describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
-            }
-            (Some(Merit::Boundary(spot, aim)), _) => {
-                let (place, line) = self.place(subject, *spot);
-                let met = self.runner.trace().record.met.iter().find(|met| met.0 == (*spot, *aim)).map(|met| met.1);
-                let side = if *aim == Aim::OnBoundary { "On" } else { "Just beside" };
-                let mut purpose = describe(
-                    format!("{side} the boundary at {place}"),
-                    met.and_then(|met| self.show_condition(subject, &met)),
-                    line,
-                );
-                purpose.situation = purpose.situation.replace("AtLine", "AtBoundaryOfLine");
-                purpose
-            }
-            _ if gained.contains(&Merit::Ordinary) => describe("An ordinary call".to_owned(), None, None),
-            _ if gained.contains(&Merit::Unrounded) => Purpose {
-                sentence: "Fractions that use every bit of the arithmetic.".to_owned(),
-                situation: "OnFractions".to_owned(),
-            },
-            _ if gained.contains(&Merit::Returns) => describe("A call that returns".to_owned(), None, None),
-            _ => Purpose {
-                sentence: "Runs code that no other test does.".to_owned(),
-                situation: "OnAnotherPath".to_owned(),
-            },
-        };
+        let mut purpose = self.purpose_of_last_run(subject, gained);
         let arguments = test.script.call_parts().map_or(&[][..], |call| call.2);
         if let Some(position) = arguments.iter().position(|argument| *argument == Expr::Null) {
             purpose.situation =
                 format!("When{}IsNull", words(&subject.plan.target.parameter_names()[position]).unwrap_or_default());
         }
         purpose
+    }
+
+    fn purpose_of_last_run(&self, subject: &Subject, gained: &Merits) -> Purpose {
+        match (gained.first(), self.last_branch(subject, gained)) {
+            (Some(&Merit::Arises(spot, aim)), _) => {
+                let (what, situation) = match aim {
+                    Aim::Nan => ("Makes a NaN", "FromFiniteInputs"),
+                    Aim::Infinity => ("Makes an infinity", "FromFiniteInputs"),
+                    _ => ("Overflows", "Overflows"),
+                };
+                Purpose::new(&format!("{what} at {}", self.place(subject, spot).0), situation)
+            }
+            (Some(Merit::Throws(class, location)), None) => self.throwing(subject, class, location.as_ref()),
+            (_, Some(edge)) if gained.contains(&Merit::Ordinary) && self.goes_both_ways(edge) => {
+                let (place, _) = self.place(subject, self.spot_of(edge));
+                Purpose::new(&format!("An ordinary call, which goes both ways at {place}"), "")
+            }
+            (_, Some(edge)) => {
+                let (place, line) = self.place(subject, self.spot_of(edge));
+                describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
+            }
+            (Some(&Merit::Boundary(spot, aim)), _) => self.at_boundary(subject, spot, aim),
+            _ if gained.contains(&Merit::Ordinary) => Purpose::new("An ordinary call", ""),
+            _ if gained.contains(&Merit::Unrounded) => {
+                Purpose::new("Fractions that use every bit of the arithmetic", "OnFractions")
+            }
+            _ if gained.contains(&Merit::Returns) => Purpose::new("A call that returns", ""),
+            _ => Purpose::new("Runs code that no other test does", "OnAnotherPath"),
+        }
+    }
+
+    fn throwing(&self, subject: &Subject, class: &str, location: Option<&Location>) -> Purpose {
+        let place = location.map(|at| format!(" at {}", self.describe_place(subject, &at.class, at.method, at.line)));
+        let condition = self.failed_check().and_then(|constraint| self.show_condition(subject, &constraint));
+        describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition, None)
+    }
+
+    fn at_boundary(&self, subject: &Subject, spot: Spot, aim: Aim) -> Purpose {
+        let (place, line) = self.place(subject, spot);
+        let met = self.runner.trace().record.met.iter().find(|met| met.0 == (spot, aim));
+        let condition = met.and_then(|met| self.show_condition(subject, &met.1));
+        let side = if aim == Aim::OnBoundary { "On" } else { "Just beside" };
+        let purpose = describe(format!("{side} the boundary at {place}"), condition, line);
+        Purpose { situation: purpose.situation.replace("AtLine", "AtBoundaryOfLine"), ..purpose }
     }
 
     /// The edge of the gained branch that the last run took last. One with a condition to show says more.
@@ -180,86 +178,5 @@ fn describe(event: String, condition: Option<String>, line: Option<u32>) -> Purp
     Purpose {
         sentence: condition.map_or(format!("{event}."), |condition| format!("{event}, where {condition}.")),
         situation,
-    }
-}
-
-/// A simple condition as part of a name: `x >= -2.5` gives `XAtLeastMinus2Point5`.
-fn words(condition: &str) -> Option<String> {
-    if let Some((left, _)) = condition.split_once(" != ").filter(|(left, right)| left == right) {
-        return Some(format!("{}IsNaN", words(left)?));
-    }
-    if let Some((call, argument)) = condition
-        .strip_suffix(')')
-        .and_then(|call| call.split_once('('))
-        .filter(|(call, _)| call.len() > 1 && !condition.contains(' '))
-    {
-        let (not, call) = call.strip_prefix('!').map_or(("", call), |call| ("Not", call));
-        let property = operand_words(call.trim_start_matches("Double.").trim_start_matches("Float."))?;
-        let property = property.strip_prefix("Is").map_or(format!("{not}{property}"), |rest| format!("Is{not}{rest}"));
-        return Some(format!("{}{property}", operand_words(argument)?));
-    }
-    let negated = condition.strip_prefix("!(").and_then(|inner| inner.strip_suffix(')'));
-    let word = |token: &str| {
-        let [plain, denied] = match token {
-            "==" => ["Is", "IsNot"],
-            "!=" => ["IsNot", "Is"],
-            "<" => ["Below", "NotBelow"],
-            ">" => ["Above", "NotAbove"],
-            "<=" => ["AtMost", "Above"],
-            ">=" => ["AtLeast", "Below"],
-            "+" => ["Plus"; 2],
-            "-" => ["Minus"; 2],
-            "*" => ["Times"; 2],
-            "/" => ["Over"; 2],
-            "%" => ["Mod"; 2],
-            _ => return operand_words(token),
-        };
-        Some(if negated.is_some() { denied } else { plain }.to_owned())
-    };
-    negated.unwrap_or(condition).split(' ').map(word).collect()
-}
-
-fn operand_words(token: &str) -> Option<String> {
-    for (sign, word) in [('-', "Minus"), ('!', "Not")] {
-        if let Some(rest) = token.strip_prefix(sign) {
-            return Some(format!("{word}{}", operand_words(rest)?));
-        }
-    }
-    if token.starts_with(|first: char| first.is_ascii_digit()) {
-        let number = token.trim_end_matches(['f', 'L']).trim_end_matches(".0");
-        let is_plain = number.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
-        return is_plain.then(|| if number == "0" { "Zero".to_owned() } else { number.replace('.', "Point") });
-    }
-    let capitalised = |part: &str| {
-        let mut letters = part.chars();
-        let word: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        word.chars().all(char::is_alphanumeric).then_some(word)
-    };
-    let is_whole_call = token.matches('(').count() == token.matches(')').count();
-    let parts = token
-        .trim_start_matches("Math.")
-        .split(|letter| ".[]_".contains(letter) || (is_whole_call && "()".contains(letter)));
-    parts.map(capitalised).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::words;
-
-    #[test]
-    fn simple_conditions_become_words() {
-        let cases = [
-            ("x >= -2.5", Some("XAtLeastMinus2Point5")),
-            ("!(rate < 0.0)", Some("RateNotBelowZero")),
-            ("x != x", Some("XIsNaN")),
-            ("!Double.isInfinite(x)", Some("XIsNotInfinite")),
-            ("values.length == 10L", Some("ValuesLengthIs10")),
-            ("Math.sin(x) > y", Some("SinXAboveY")),
-            ("Math.sin(x + 1) > y", None),
-            ("x < 1.0E-5", None),
-        ];
-        for (condition, expected) in cases {
-            assert_eq!(words(condition).as_deref(), expected, "{condition}");
-        }
     }
 }

@@ -128,8 +128,7 @@ impl Builder<'_> {
         let mut best: Option<Confirmed> = None;
         for values in [Some(polished), original].into_iter().flatten() {
             if rank(&best, wanted) < (wanted.len(), true) {
-                let confirmed =
-                    self.observe_and_confirm(subject.plan.script(&mut |variable| values[variable as usize]))?;
+                let confirmed = self.observe_and_confirm(subject.script(&values))?;
                 best = better(best, confirmed, wanted);
             }
         }

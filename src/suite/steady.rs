@@ -31,7 +31,7 @@ fn with_margin(arena: &mut Arena, constraint: Constraint, margin: f64) -> Option
 impl Builder<'_> {
     /// Inputs that take the same path as `values`, with a margin.
     pub(super) fn steadied(&mut self, subject: &Subject, values: &[u64]) -> Option<Vec<u64>> {
-        let script = subject.plan.script(&mut |variable| values[variable as usize]);
+        let script = subject.script(values);
         self.runner.run(&script, Symbolic::Inputs, MathMode::Platform);
         let trace = self.runner.trace_mut();
         let path = [subject.space.constraints(&mut trace.arena), trace.path_condition()].concat();

@@ -16,8 +16,8 @@ final class Formula implements InvocationHandler {
         this.parameters = parameters;
     }
 
-    Object implementing(Class<?> type) {
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this);
+    static Object implementing(Class<?> type, Formula formula) {
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, formula);
     }
 
     @Override

@@ -61,7 +61,7 @@ final class Replay {
             case 'A': return array(type(in), all(in));
             case 'L': return new ArrayList<Object>(Arrays.asList(all(in)));
             case 'U': return new LinkedHashSet<Object>(Arrays.asList(all(in)));
-            case 'P': return lambda(type(in), new Formula(in.readByte(), in.readByte(), types(in)));
+            case 'P': return Formula.implementing(type(in), new Formula(in.readByte(), in.readByte(), types(in)));
             case 'E': return Array.get(evaluate(in), in.readInt());
             case 'F': return field(type(in), Values.readText(in)).get(evaluate(in));
             case 'K': return opened(type(in).getDeclaredConstructor(types(in))).newInstance(all(in));
@@ -75,10 +75,6 @@ final class Replay {
             values[i] = evaluate(in);
         }
         return values;
-    }
-
-    private static Object lambda(Class<?> type, Formula formula) {
-        return formula.implementing(type);
     }
 
     private static Object array(Class<?> element, Object[] items) {

@@ -9,6 +9,10 @@ const DIAMOND: &[&[StateId]] = &[&[1, 2], &[3, 4], &[3, 4], &[5, 6], &[], &[], &
 const LOOP: &[&[StateId]] = &[&[1, 2], &[1, 2], &[3, 4], &[], &[]];
 const RANDOM_TEST: NodeId = 0;
 
+fn view_of(chain: &Chain) -> View<'_> {
+    View { chain, open_aims: &[], test_cost: 1.0, is_random_spent: false, wants_any_path: false, max_effort: 0 }
+}
+
 struct Bench {
     strategy: Box<dyn Strategy>,
     chain: Chain,
@@ -52,15 +56,7 @@ impl Bench {
 
     /// The next choices, where no solve succeeds.
     fn choices(&mut self, most: usize) -> Vec<NodeId> {
-        let (chain, strategy) = (&self.chain, &mut self.strategy);
-        let view = View {
-            chain,
-            open_aims: &[],
-            test_cost: 1.0,
-            is_random_spent: false,
-            wants_any_path: false,
-            max_effort: 0,
-        };
+        let (view, strategy) = (view_of(&self.chain), &mut self.strategy);
         let node = |choice| if let Choice::Solve(Candidate { node, .. }) = choice { node } else { RANDOM_TEST };
         std::iter::from_fn(|| strategy.choose(&view)).map(node).take(most).collect()
     }
@@ -159,5 +155,47 @@ fn expectation_puts_off_infeasible_branches_and_repeats() {
             bench = bench.run(path);
         }
         assert!(leads[0] == 2 && leads.contains(&1), "{leads:?}");
+    }
+}
+
+/// The worked example of Wang et al.'s section 4.2. Their states 1 to 8 are 0 to 7 here.
+fn figure_1_after(tests: u32) -> Chain {
+    let successors: [&[u32]; 8] = [&[1, 2], &[2], &[3, 4], &[], &[5, 7], &[6, 7], &[7], &[]];
+    let mut chain = Chain::new(successors.map(|next| State { successors: next.to_vec(), ..State::default() }).to_vec());
+    let path = [0, 2, 4, 7];
+    (0..8).for_each(|state| chain.set_open(state, tests == 0 || !path.contains(&state)));
+    (0..tests).for_each(|_| path.windows(2).for_each(|step| chain.count(step[0], step[1])));
+    chain.refresh();
+    chain
+}
+
+fn assert_rewards(tests: u32, expected: &[(u32, f64)], tolerance: f64) {
+    let chain = figure_1_after(tests);
+    for &(state, reward) in expected {
+        let actual = chain.reward(state - 1);
+        assert!((actual - reward).abs() < tolerance, "R{state} is {actual} after {tests} tests, not {reward}");
+    }
+}
+
+#[test]
+fn rewards_are_those_of_the_worked_example() {
+    assert_rewards(0, &[(1, 4.375)], 1e-12);
+    assert_rewards(1, &[(1, 1.0), (2, 5.0 / 3.0), (4, 1.0), (6, 1.5)], 1e-12);
+    assert_rewards(8, &[(1, 0.335), (2, 1.235)], 1e-12);
+    assert_rewards(10, &[(1, 9.0 / 32.0), (2, 115.0 / 96.0)], 1e-12);
+}
+
+#[test]
+fn solving_first_wins_after_ten_tests() {
+    let candidate =
+        |state, cost| Candidate { node: state, lead: Lead::To(state), cost, effort: 0, promise: Promise::Plain };
+    let candidates = [candidate(1, 4.0), candidate(3, 50.0), candidate(5, 50.0)];
+    let kinds = [Greedy, Greedy2018];
+    for (tests, kind) in (1..=10).flat_map(|tests| kinds.map(|kind| (tests, kind))) {
+        let mut greedy = kind.new_strategy(0, 8);
+        greedy.begin_run(&Run { gain: 4, distances: &[] });
+        candidates.into_iter().for_each(|candidate| greedy.offer(candidate));
+        let expected = if tests < 10 { Choice::RandomTest } else { Choice::Solve(candidates[0]) };
+        assert_eq!(greedy.choose(&view_of(&figure_1_after(tests))), Some(expected), "after {tests} tests");
     }
 }

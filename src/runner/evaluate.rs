@@ -1,0 +1,150 @@
+//! Carries a script's steps out in the interpreter.
+
+use driver_gen::{Expr, Scalar, Script};
+use jvm_interp::classfile::MemberRef;
+use jvm_interp::{Interpreter, Prim, Slot, Stop, Type};
+
+use super::Symbolic;
+use crate::trace::{Trace, Value};
+
+/// The value of a step, or the exception that it threw.
+pub type StepResult = Result<Option<Value>, u64>;
+
+/// What the call under test did, apart from the steps around it.
+#[derive(Default)]
+pub struct CallEffects {
+    pub marks: Vec<u32>,
+    pub other_marks: Vec<u32>,
+    pub printed: std::ops::Range<usize>,
+}
+
+impl CallEffects {
+    pub fn clear(&mut self) {
+        self.marks.clear();
+        self.other_marks.clear();
+        self.printed = 0..0;
+    }
+}
+
+/// Runs the steps up to one before the call that throws, and replaces `results` and `call` with what they did.
+pub fn evaluate(
+    vm: &mut Interpreter<Trace>,
+    script: &Script,
+    symbolic: Symbolic,
+    results: &mut Vec<StepResult>,
+    call: &mut CallEffects,
+) -> Result<(), Stop> {
+    results.clear();
+    call.clear();
+    Evaluator { vm, results, symbolic, variables: 0 }.script(script, call)
+}
+
+struct Evaluator<'a> {
+    vm: &'a mut Interpreter<Trace>,
+    results: &'a mut Vec<StepResult>,
+    symbolic: Symbolic,
+    /// How many variables [`Symbolic::All`] has made.
+    variables: u32,
+}
+
+impl Evaluator<'_> {
+    fn script(&mut self, script: &Script, call: &mut CallEffects) -> Result<(), Stop> {
+        let mut aims_met = 0;
+        for (index, step) in script.steps.iter().enumerate() {
+            if index == script.call {
+                self.vm.shadow_mut().record.begin_call();
+            }
+            let printed_before = self.vm.printed().len();
+            let evaluated = self.evaluate(&step.expr);
+            if index == script.call {
+                call.printed = printed_before..self.vm.printed().len();
+                aims_met = self.vm.shadow().record.met.len();
+            }
+            self.vm.take_marks(if index == script.call { &mut call.marks } else { &mut call.other_marks });
+            self.vm.shadow_mut().record.met.truncate(aims_met);
+            let result = match evaluated {
+                Err(Stop::Threw(exception)) => Err(exception),
+                other => Ok(other?),
+            };
+            self.results.push(result);
+            if result.is_err() && index <= script.call {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, Scalar(prim, bits): Scalar, input: Option<u32>) -> Value {
+        self.variables += 1;
+        let variable = match self.symbolic {
+            Symbolic::Nothing => None,
+            Symbolic::Inputs => input,
+            Symbolic::All => Some(self.variables),
+        };
+        Slot { bits, tag: variable.map(|index| self.vm.shadow_mut().arena.variable(index, prim)) }
+    }
+
+    fn value(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        Ok(self.evaluate(expr)?.unwrap_or_default())
+    }
+
+    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Value>, Stop> {
+        exprs.into_iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Result<Option<Value>, Stop> {
+        Ok(Some(match expr {
+            Expr::Null => Slot::default(),
+            Expr::Scalar { value, input } => self.number(*value, *input),
+            Expr::Boxed { value, input } => {
+                let number = self.number(*value, *input);
+                self.vm.new_box(value.0, number)?
+            }
+            Expr::Text(text) => self.vm.new_string(&text.encode_utf16().collect::<Vec<u16>>())?,
+            Expr::Array { element, items, length_input } => {
+                let length = self.number(Scalar(Prim::Int, items.len() as u64), *length_input);
+                let items = self.all(items)?;
+                self.vm.new_array(element, &items, length.tag)?
+            }
+            Expr::Collection { items, distinct, .. } => self.collection(items, *distinct)?,
+            Expr::Lambda(lambda) => self.vm.new_function(&lambda.method, &lambda.code())?,
+            Expr::Local(step) => return self.results[*step].map_err(Stop::Threw),
+            Expr::Field { object: None, field } => self.vm.get_static(field)?,
+            Expr::Field { object: Some(object), field } => {
+                let object = self.value(object)?;
+                self.vm.get_field(object, field)?
+            }
+            Expr::Element(array, index) => {
+                let array = self.value(array)?;
+                let items = if matches!(self.vm.type_of(array), Some(Type::Array(_))) {
+                    self.vm.array_elements(array)
+                } else {
+                    Vec::new()
+                };
+                *items
+                    .get(*index as usize)
+                    .ok_or_else(|| Stop::Unsupported("an array that has become shorter".to_owned()))?
+            }
+            Expr::Call { receiver, method, arguments } => {
+                let arguments = self.all(receiver.as_deref().into_iter().chain(arguments))?;
+                if &*method.name != "<init>" {
+                    return self.vm.invoke(method, &arguments);
+                }
+                self.vm.construct(method, &arguments)?
+            }
+        }))
+    }
+
+    /// Builds it as the test's source does, since a hash set's order can depend on how it was built.
+    fn collection(&mut self, items: &[Expr], distinct: bool) -> Result<Value, Stop> {
+        let class = if distinct { "java/util/LinkedHashSet" } else { "java/util/ArrayList" };
+        if items.is_empty() {
+            return self.vm.construct(&MemberRef::new(class, "<init>", "()V"), &[]);
+        }
+        let items = self.all(items)?;
+        let array = self.vm.new_array(&Type::class("java/lang/Object"), &items, None)?;
+        let as_list = MemberRef::new("java/util/Arrays", "asList", "([Ljava/lang/Object;)Ljava/util/List;");
+        let list = self.vm.invoke(&as_list, &[array])?.unwrap_or_default();
+        self.vm.construct(&MemberRef::new(class, "<init>", "(Ljava/util/Collection;)V"), &[list])
+    }
+}

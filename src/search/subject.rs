@@ -1,0 +1,83 @@
+//! What is searched, and to what end.
+
+use std::sync::Arc;
+
+use driver_gen::{Plan, Scalar, Script};
+use indexmap::IndexSet;
+use jvm_interp::classfile::Insn;
+
+use super::strategy::{EveryPath, Strategy};
+use super::{Goals, Space, code_of};
+
+/// A method to search, and its surroundings.
+#[derive(Clone)]
+pub struct Subject {
+    pub plan: Arc<Plan>,
+    pub space: Space,
+    pub goals: Arc<Goals>,
+    /// The methods that it answers for: itself, and what it calls short of other targets.
+    pub own: IndexSet<u32>,
+    /// With one, the search keeps a journal.
+    pub inquiry: Option<Inquiry>,
+}
+
+impl Subject {
+    /// What its plan makes of a value for each variable.
+    pub fn script(&self, values: &[u64]) -> Script {
+        self.plan.script(&mut |variable| values[variable as usize])
+    }
+
+    /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
+    pub fn has_long_arithmetic(&self) -> bool {
+        const MIN_OPERATIONS: usize = 16;
+        let instructions = self.own.iter().flat_map(|&method| &code_of(&self.goals.map, method).instructions);
+        instructions
+            .filter(|insn| matches!(insn, Insn::Compute(op) if op.result().is_floating()))
+            .nth(MIN_OPERATIONS - 1)
+            .is_some()
+    }
+
+    /// Makes a primitive parameter a constant.
+    pub fn hold(&mut self, parameter: usize, value: Scalar) {
+        // A precondition may still speak of its variable.
+        if let Some(variable) = self.plan.parameter_variable(parameter).filter(|_| !value.number().is_nan()) {
+            self.space.domains[variable as usize].range = Some((value.1, value.1));
+        }
+        Arc::make_mut(&mut self.plan).hold(parameter, value);
+    }
+
+    pub(super) fn task(&self) -> &Task {
+        self.inquiry.as_ref().map_or(&Task::Cover, |inquiry| &inquiry.task)
+    }
+}
+
+/// What someone who watches a search wants of it.
+#[derive(Clone, Debug, Default)]
+pub struct Inquiry {
+    pub task: Task,
+    /// How many steps that gain nothing are recorded.
+    pub idle_steps: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Task {
+    #[default]
+    Cover,
+    /// One run, with these values for these variables.
+    Run(Vec<(u32, u64)>),
+    /// Every path of up to this many decisions, whatever it covers.
+    AllPaths(usize),
+}
+
+impl Task {
+    /// The value that the user gave a variable.
+    pub(super) fn given(&self, variable: usize) -> Option<u64> {
+        let Task::Run(values) = self else { return None };
+        values.iter().find(|given| given.0 as usize == variable).map(|given| given.1)
+    }
+
+    /// The strategy that takes the place of the user's.
+    pub(super) fn strategy(&self) -> Option<Box<dyn Strategy>> {
+        (*self != Task::Cover).then(|| Box::<EveryPath>::default() as Box<dyn Strategy>)
+    }
+}
