@@ -49,6 +49,7 @@ impl<S: Shadow> Observer<S> {
         self.mode == Mode::Live && values.iter().any(is_symbolic)
     }
 
+    #[cold]
     fn concretise_once(&mut self, values: &[Value<S>], reason: Concretisation) {
         for value in values {
             if is_symbolic(value) && !self.reported.contains(&value.tag) {
@@ -67,9 +68,10 @@ impl<S: Shadow> Observer<S> {
         Slot::concrete(value.bits)
     }
 
+    /// With `op` as a closure, each instruction gets a copy of the shadow's code for just its operator.
     #[inline(never)]
-    pub fn operation(&mut self, site: &Site, op: Op, operands: &[Value<S>], result: u64) -> S::Tag {
-        if self.follows(operands) { self.shadow.operation(*site, op, operands, result) } else { S::Tag::default() }
+    pub fn operation(&mut self, site: &Site, op: impl Fn() -> Op, operands: &[Value<S>], result: u64) -> S::Tag {
+        if self.follows(operands) { self.shadow.operation(*site, op(), operands, result) } else { S::Tag::default() }
     }
 
     #[inline(never)]

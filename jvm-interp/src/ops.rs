@@ -80,6 +80,7 @@ pub enum Op {
 }
 
 impl Op {
+    #[inline(always)]
     pub fn arity(self) -> usize {
         use Op::*;
         match self {
@@ -129,6 +130,7 @@ impl Op {
         }
     }
 
+    #[inline(always)]
     pub fn result(self) -> Num {
         use Op::*;
         match self {

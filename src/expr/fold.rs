@@ -7,7 +7,7 @@ use super::{Arena, ExprId, Node};
 
 impl Arena {
     /// A simpler expression for `op` on `operands`, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fold(&mut self, op: Op, operands: [ExprId; 3]) -> Option<ExprId> {
         let [a, b, c] = operands;
         match (self.literal(a), self.literal(b)) {

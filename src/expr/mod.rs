@@ -5,6 +5,7 @@
 
 mod fold;
 mod show;
+mod store;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::num::NonZeroU32;
 use indexmap::IndexSet;
 use jvm_interp::{Comparison, MathClass, Num, Op, Prim};
 use rustc_hash::FxBuildHasher;
+use store::Store;
 pub use syntax::relation_symbol;
 
 /// An expression in an [`Arena`]. An expression's id is greater than its operands'.
@@ -112,15 +114,40 @@ struct Summary {
     num: Num,
 }
 
+impl Summary {
+    fn new(num: Num, traits: Traits) -> Summary {
+        Summary {
+            variables: 0,
+            depth: 0,
+            traits: if num.is_floating() { traits | Traits::FLOATING } else { traits },
+            num,
+        }
+    }
+
+    fn above(self, operand: &Summary) -> Summary {
+        Summary {
+            variables: self.variables | operand.variables,
+            depth: self.depth.max(operand.depth + 1),
+            traits: self.traits | operand.traits,
+            num: self.num,
+        }
+    }
+}
+
 /// A hash-consed store of expressions.
 #[derive(Default)]
 pub struct Arena {
-    nodes: IndexSet<Node, FxBuildHasher>,
-    summaries: Vec<Summary>,
+    nodes: Store,
     lists: IndexSet<Box<[ExprId]>, FxBuildHasher>,
 }
 
 impl Arena {
+    /// Forgets every expression, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.lists.clear();
+    }
+
     pub fn constant(&mut self, num: Num, raw: u64) -> ExprId {
         self.intern(Node::Const(num, raw))
     }
@@ -136,13 +163,20 @@ impl Arena {
     /// Applies `op`, folding constants and exact identities. An inexact function is never folded,
     /// since its result depends on who computes it.
     pub fn apply(&mut self, op: Op, operands: &[ExprId]) -> ExprId {
+        self.apply_padded(op, [0, 1, 2].map(|position| operands[if position < op.arity() { position } else { 0 }]))
+    }
+
+    /// The same, for operands as a [`Node::Apply`] has them. It is inlined whole, so that a constant `op` gets just its own code.
+    #[inline(always)]
+    pub fn apply_padded(&mut self, op: Op, operands: [ExprId; 3]) -> ExprId {
         debug_assert!((0..op.arity()).all(|position| self.num(operands[position]) == op.operand(position)), "{op:?}");
-        let arity = op.arity();
-        let operands = std::array::from_fn(|position| operands[if position < arity { position } else { 0 }]);
-        if operands[..arity].iter().any(|&operand| self.is_unknown(operand)) {
+        if operands[..op.arity()].iter().any(|&operand| self.is_unknown(operand)) {
             return self.unknown(op.result());
         }
-        self.fold(op, operands).unwrap_or_else(|| self.intern(Node::Apply(op, operands)))
+        match self.fold(op, operands) {
+            Some(folded) => folded,
+            None => self.intern(Node::Apply(op, operands)),
+        }
     }
 
     /// Reads `elements[index]`. There is at least one element, and all have one type.
@@ -169,7 +203,7 @@ impl Arena {
     }
 
     pub fn node(&self, id: ExprId) -> &Node {
-        &self.nodes[id.index()]
+        &self.nodes.get(id).node
     }
 
     pub fn list(&self, id: ListId) -> &[ExprId] {
@@ -182,7 +216,7 @@ impl Arena {
     }
 
     pub fn num(&self, id: ExprId) -> Num {
-        self.summaries[id.index()].num
+        self.summary(id).num
     }
 
     pub fn len(&self) -> usize {
@@ -213,16 +247,16 @@ impl Arena {
 
     /// A leaf has depth 0.
     pub fn depth(&self, id: ExprId) -> u32 {
-        self.summaries[id.index()].depth
+        self.summary(id).depth
     }
 
     pub fn traits(&self, id: ExprId) -> Traits {
-        self.summaries[id.index()].traits
+        self.summary(id).traits
     }
 
     /// Bit `i % 64` is set for each variable `i` in the expression.
     pub fn variable_mask(&self, id: ExprId) -> u64 {
-        self.summaries[id.index()].variables
+        self.summary(id).variables
     }
 
     fn operands_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = ExprId> {
@@ -235,12 +269,17 @@ impl Arena {
         first.iter().chain(rest).copied()
     }
 
+    #[inline(always)]
+    fn summary(&self, id: ExprId) -> &Summary {
+        &self.nodes.get(id).summary
+    }
+
+    #[inline(always)]
     fn intern(&mut self, node: Node) -> ExprId {
-        let (index, is_new) = self.nodes.insert_full(node);
-        if is_new {
-            self.summaries.push(self.summarise(&node));
+        match self.nodes.find(&node) {
+            Ok(known) => known,
+            Err(vacancy) => self.nodes.add(vacancy, node, self.summarise(&node)),
         }
-        ExprId::at(index)
     }
 
     fn intern_list(&mut self, list: &[ExprId]) -> ListId {
@@ -248,27 +287,29 @@ impl Arena {
         ListId(index as u32)
     }
 
+    #[inline(always)]
     fn summarise(&self, node: &Node) -> Summary {
-        let none = Traits::default();
-        let (num, variables, traits) = match *node {
-            Node::Const(num, _) | Node::Unknown(num) => (num, 0, none),
-            Node::Var(index, prim) => (prim.num(), 1 << (index % 64), none),
-            Node::Apply(op, operands) => (op.result(), 0, self.traits_of_operator(op, operands)),
-            Node::Select { elements, .. } => (self.num(self.list(elements)[0]), 0, Traits::NON_LINEAR),
-            Node::Call { result, .. } => (result, 0, Traits::CALL | Traits::NON_LINEAR),
-        };
-        let traits = if num.is_floating() { traits | Traits::FLOATING } else { traits };
-        self.operands_of(node).fold(Summary { variables, depth: 0, traits, num }, |summary, operand| {
-            let operand = self.summaries[operand.index()];
-            Summary {
-                variables: summary.variables | operand.variables,
-                depth: summary.depth.max(operand.depth + 1),
-                traits: summary.traits | operand.traits,
-                num,
+        let inherit = |summary: Summary, operand: ExprId| summary.above(self.summary(operand));
+        match *node {
+            Node::Const(num, _) | Node::Unknown(num) => Summary::new(num, Traits::default()),
+            Node::Var(index, prim) => {
+                Summary { variables: 1 << (index % 64), ..Summary::new(prim.num(), Traits::default()) }
             }
-        })
+            Node::Apply(op, operands @ [a, b, c]) => {
+                let own = Summary::new(op.result(), self.traits_of_operator(op, operands));
+                own.above(self.summary(a)).above(self.summary(b)).above(self.summary(c))
+            }
+            Node::Select { elements, .. } => {
+                let own = Summary::new(self.num(self.list(elements)[0]), Traits::NON_LINEAR);
+                self.operands_of(node).fold(own, inherit)
+            }
+            Node::Call { result, .. } => {
+                self.operands_of(node).fold(Summary::new(result, Traits::CALL | Traits::NON_LINEAR), inherit)
+            }
+        }
     }
 
+    #[inline(always)]
     fn traits_of_operator(&self, op: Op, [a, b, _]: [ExprId; 3]) -> Traits {
         let is_linear = match op {
             Op::Inexact(MathClass::Math, _) => return Traits::NON_LINEAR | Traits::INEXACT | Traits::PLATFORM,

@@ -51,3 +51,21 @@ fn a_deep_expression_is_cut() {
     assert_eq!(arena.depth(sum), 200_000);
     assert_eq!(shown(&arena, Comparison::new(Num::Double, Relation::Eq), sum, x, 12), "x + x + (x …");
 }
+
+#[test]
+fn equal_nodes_share_one_id_however_many_users_their_operands_have() {
+    use rand::{RngExt, SeedableRng};
+
+    let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+    let (mut arena, mut ids) = (Arena::default(), std::collections::HashMap::new());
+    let mut exprs: Vec<ExprId> = (0..3).map(|index| arena.variable(index, Prim::Double)).collect();
+    for step in 0..20_000 {
+        let op = [Op::Add, Op::Mul, Op::Neg, Op::Fma][random.random_range(0..4u8) as usize](Num::Double);
+        let reach = exprs.len().min(if step % 2 == 0 { 6 } else { 300 }) as u32;
+        let operands: Vec<ExprId> = (0..op.arity()).map(|_| exprs[random.random_range(0..reach) as usize]).collect();
+        let id = arena.apply(op, &operands);
+        assert_eq!(*ids.entry(*arena.node(id)).or_insert(id), id);
+        exprs.push(id);
+    }
+    assert!((2_000..15_000).contains(&arena.len()), "some nodes are new, and some come again");
+}

@@ -4,7 +4,6 @@ use driver_gen::{Role, Scalar, literal};
 use jvm_interp::{Bits, Prim};
 
 use super::Builder;
-use crate::expr::Arena;
 use crate::runner::{End, MathMode, OpaqueCalls, Symbolic};
 use crate::search::{Merits, Subject, merits, ordinary};
 use crate::solve::simplify;
@@ -31,7 +30,7 @@ impl Builder<'_> {
         if (self.shop.is_late)() {
             return values.to_vec();
         }
-        self.runner.trace_mut().arena = Arena::default();
+        self.runner.trace_mut().arena.clear();
         let mut polisher =
             Polisher { builder: self, subject, serves, math: MathMode::Libm, values: values.to_vec(), work: 0 };
         if !polisher.accept(values.to_vec()) {

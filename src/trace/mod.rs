@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Op, Shadow, Site, Slot, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use crate::expr::{Arena, Constraint, ExprId};
 pub use aims::{Aim, Checks, Spot};
@@ -138,6 +137,7 @@ impl Trace {
         constraints.collect()
     }
 
+    #[inline(always)]
     fn expr(&mut self, value: Value, num: Num) -> ExprId {
         value.tag.unwrap_or_else(|| self.arena.constant(num, value.bits))
     }
@@ -147,6 +147,7 @@ impl Trace {
     }
 
     /// The shadow of a result once the trace is full: concrete, but what is unpredictable stays so.
+    #[inline(always)]
     fn overflowed(&mut self, operands: &[Value], num: Num) -> Option<Option<ExprId>> {
         if operands.iter().any(|&operand| self.is_unpredictable(operand)) {
             return Some(Some(self.arena.unknown(num)));
@@ -187,13 +188,16 @@ fn gap(num: Num, [left, right]: [Value; 2]) -> f64 {
 impl Shadow for Trace {
     type Tag = Option<ExprId>;
 
+    #[inline(always)]
     fn operation(&mut self, site: Site, op: Op, operands: &[Value], result: u64) -> Option<ExprId> {
         if let Some(tag) = self.overflowed(operands, op.result()) {
             return tag;
         }
-        let exprs: SmallVec<[ExprId; 3]> =
-            operands.iter().enumerate().map(|(position, &operand)| self.expr(operand, op.operand(position))).collect();
-        let expr = self.arena.apply(op, &exprs);
+        let mut exprs = [self.expr(operands[0], op.operand(0)); 3];
+        for position in 1..op.arity() {
+            exprs[position] = self.expr(operands[position], op.operand(position));
+        }
+        let expr = self.arena.apply_padded(op, exprs);
         if self.checks.any() {
             self.check_operation(site, op, operands, Slot { bits: result, tag: Some(expr) });
         }

@@ -244,6 +244,6 @@ impl<S: Shadow> Interpreter<S> {
     pub(crate) fn compute(&mut self, op: Op, operands: &[Value<S>]) -> Value<S> {
         let bits = [0, 1, 2].map(|position| operands.get(position).map_or(0, |operand: &Value<S>| operand.bits));
         let bits = self.environment.apply(op, bits);
-        Slot { bits, tag: self.observer.operation(&self.site(), op, operands, bits) }
+        Slot { bits, tag: self.observer.operation(&self.site(), || op, operands, bits) }
     }
 }

@@ -71,7 +71,7 @@ impl<S: Shadow> Interpreter<S> {
                     }
                     let mut result = Slot::concrete(apply($op, [first.bits, second.bits, 0]));
                     if is_symbolic(&first) || is_symbolic(&second) {
-                        result.tag = observer.operation(&program.sites[pc], $op, &[first, second], result.bits);
+                        result.tag = observer.operation(&program.sites[pc], || $op, &[first, second], result.bits);
                     }
                     register!(inst.a) = result;
                 }};
@@ -81,7 +81,7 @@ impl<S: Shadow> Interpreter<S> {
                     let operand = register!(inst.b);
                     let mut result = Slot::concrete(apply($op, [operand.bits, 0, 0]));
                     if is_symbolic(&operand) {
-                        result.tag = observer.operation(&program.sites[pc], $op, &[operand], result.bits);
+                        result.tag = observer.operation(&program.sites[pc], || $op, &[operand], result.bits);
                     }
                     register!(inst.a) = result;
                 }};
@@ -148,7 +148,7 @@ impl<S: Shadow> Interpreter<S> {
                     let bits = [operands[0].bits, operands[1].bits, operands[2].bits];
                     let mut result = Slot::concrete(environment.apply(op, bits));
                     if operands.iter().any(is_symbolic) {
-                        result.tag = observer.operation(&program.sites[pc], op, &operands[..op.arity()], result.bits);
+                        result.tag = observer.operation(&program.sites[pc], || op, &operands[..op.arity()], result.bits);
                     }
                     register!(inst.a) = result;
                     fuel -= i64::from(inst.c);
