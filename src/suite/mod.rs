@@ -5,6 +5,7 @@ mod findings;
 mod observe;
 mod polish;
 mod purpose;
+mod repeat;
 mod select;
 mod statics;
 mod steady;

@@ -48,6 +48,10 @@ fn better(first: Option<Confirmed>, second: Option<Confirmed>, wanted: &Merits) 
 }
 
 impl Claims {
+    pub fn has(&self, merit: &Merit) -> bool {
+        self.by_anyone.contains(merit)
+    }
+
     pub fn add(&mut self, target: &MemberRef, merits: &Merits, is_own: impl Fn(&Merit) -> bool) {
         for merit in merits {
             if merit.is_outcome() {
@@ -71,7 +75,7 @@ impl Builder<'_> {
                 }
             }
         }
-        Ok(())
+        searched.iter().try_for_each(|(subject, _)| self.add_repeats(subject))
     }
 
     fn is_own(&self, subject: &Subject, merit: &Merit) -> bool {
@@ -147,6 +151,12 @@ impl Builder<'_> {
         let is_worth_it =
             |test: &Confirmed| test.assumed_math.is_empty() || !matches!(wanted.first(), Some(Merit::Boundary(..)));
         let Some(confirmed) = best.filter(is_worth_it) else { return Ok(false) };
+        self.keep(subject, confirmed, wanted);
+        Ok(true)
+    }
+
+    /// Adds a confirmed run as a test, named after the `wanted` merits that it has.
+    pub(super) fn keep(&mut self, subject: &Subject, confirmed: Confirmed, wanted: &Merits) {
         let gained: Merits = wanted.intersection(&confirmed.merits).cloned().collect();
         let purpose = self.purpose(subject, &confirmed, &gained);
         let own: Merits = confirmed.merits.iter().filter(|merit| self.is_own(subject, merit)).cloned().collect();
@@ -155,7 +165,6 @@ impl Builder<'_> {
         test.name =
             name_test(&test, &purpose.situation, |name| self.suite.tests.iter().any(|known| known.name == name));
         self.suite.tests.push(test);
-        Ok(true)
     }
 
     /// Takes a confirmed run into the suite's coverage and findings.

@@ -149,3 +149,9 @@ fn nothing_unpredictable_is_asserted() {
     }
     assert_has(&tests("Unpredictable", "seeded"), &["assertEquals("]);
 }
+
+#[test]
+fn a_call_is_made_twice_to_hit_a_static_cache() {
+    assert_fully_covered(class("Cache"));
+    assert_has(&tests("Cache", "square"), &["        Cache.square(3);\n        assertEquals(9L, Cache.square(3));"]);
+}
