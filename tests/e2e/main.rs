@@ -7,6 +7,7 @@ mod drivers;
 mod explain;
 mod findings;
 mod formats;
+mod growth;
 mod html;
 mod inputs;
 mod judge;
