@@ -1,6 +1,10 @@
 # Each target first installs the tools that it lacks, and says so.
 
-.PHONY: demo dist test
+.PHONY: bench demo dist test
+
+# `make bench ONLY="walk small"` runs just those sections.
+bench:
+	@scripts/with-tools.sh test cargo bench --features bench --bench speed -- $(ONLY)
 
 demo:
 	@scripts/with-tools.sh build cargo run --release -- corpus

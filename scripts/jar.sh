@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the path of each named jar that the tests use. Maven fetches one that isn't there yet.
+# Prints the path of each named jar that the tests and benchmarks use. Maven fetches one that isn't there yet.
 set -eu
 
 folder=$(cd "$(dirname "$0")/.." && pwd)/.tools/jars
@@ -8,6 +8,8 @@ coordinates() {
     case $1 in
         jacoco-agent) echo org.jacoco:org.jacoco.agent:0.8.14:jar:runtime ;;
         jacoco-cli) echo org.jacoco:org.jacoco.cli:0.8.14:jar:nodeps ;;
+        jacoco-core) echo org.jacoco:org.jacoco.core:0.8.14 ;;
+        jazzer | jazzer-api) echo "com.code-intelligence:$1:0.30.0" ;;
         junit5) echo org.junit.platform:junit-platform-console-standalone:1.13.4 ;;
         junit4) echo junit:junit:4.13.2 ;;
         hamcrest) echo org.hamcrest:hamcrest-core:1.3 ;;

@@ -1,8 +1,11 @@
-//! Measurements of speed, each beside a yardstick. They are compiled only with the feature `bench`.
+//! The parts of `make bench` that time private code. They are no part of the library's interface.
 
+mod shadow;
 pub mod walk;
 
 use std::time::Duration;
+
+pub use shadow::shadowed;
 
 /// The times of one round, for the same work on both sides.
 pub struct Pair {

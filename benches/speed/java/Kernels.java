@@ -1,4 +1,6 @@
-/** Five kernels. `main` prints each one's name, result and least time in nanoseconds. */
+import java.lang.reflect.Method;
+
+/** Five kernels. `main` prints the result of the one named, and the nanoseconds of its second run. */
 public final class Kernels {
     private Kernels() {}
 
@@ -92,15 +94,11 @@ public final class Kernels {
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
-        for (String name : args) {
-            long least = Long.MAX_VALUE;
-            Object result = null;
-            for (int round = 0; round < 7; round++) {
-                long start = System.nanoTime();
-                result = Kernels.class.getMethod(name).invoke(null);
-                least = Math.min(least, System.nanoTime() - start);
-            }
-            System.out.println(name + " " + result + " " + least);
-        }
+        Method kernel = Kernels.class.getMethod(args[0]);
+        kernel.invoke(null);
+        long start = System.nanoTime();
+        Object result = kernel.invoke(null);
+        long elapsed = System.nanoTime() - start;
+        System.out.println(result + " " + elapsed);
     }
 }
