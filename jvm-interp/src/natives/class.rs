@@ -43,7 +43,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
 fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>> {
     Some(match name {
         "getPrimitiveClass" => Native(|vm, call| {
-            let name = vm.text(call[0]);
+            let name = vm.argument_text(call[0])?;
             let class = vm.program.class_ids().find(|&class| *vm.program.class(class).name == name);
             vm.mirror(class.ok_or_else(Stop::unverifiable)?)
         }),
@@ -182,7 +182,7 @@ fn class_name<S: Shadow>(vm: &mut Interpreter<S>, name: String) -> Result<u64, S
 }
 
 fn for_name<S: Shadow>(vm: &mut Interpreter<S>, name: u64, initialise: bool) -> Result<u64, Stop> {
-    let text = vm.non_null(name).map(|name| vm.text(name))?;
+    let text = vm.argument_text(name)?;
     let ty = Type::from_class_name(&text.replace('.', "/")).filter(|_| !text.contains('/'));
     let mut innermost = ty.as_ref();
     while let Some(Type::Array(element)) = innermost {

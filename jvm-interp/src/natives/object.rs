@@ -106,9 +106,12 @@ fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Valu
     for (array, index) in [(from, from_index), (to, to_index)] {
         vm.observer.pin(&vm.site(), index, vm.heap.object(array).length + 1);
     }
-    // A count that follows the source's length needs no pin: the bounds checks of later reads cover it.
+    // A count that fills the target needs no pin: the bounds checks of later reads cover it. Pinning other counts
+    // from an input array would multiply the paths, so they are only reported as lost.
     if !is_symbolic(&vm.array_length(from)) {
         vm.observer.pin(&vm.site(), count, vm.heap.object(from).length + 1);
+    } else if count != vm.array_length(to) {
+        vm.observer.concretise(count, Concretisation::Native);
     }
     let values = &vm.heap.contents(from)[from_index.bits as usize..][..count.bits as usize];
     let fits = |value: &&Value<S>| value.bits == 0 || vm.program.is_subtype(vm.class_of(value.bits), target);

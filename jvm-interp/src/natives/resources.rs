@@ -17,7 +17,7 @@ const BUNDLE: &str = "java/util/ResourceBundle";
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
     Some(match (class, name) {
         (CLASS, "getResourceAsStream") => Native(|vm, call| {
-            let (class, name) = (vm.mirrored(call[0])?, vm.non_null(call[1]).map(|name| vm.text(name))?);
+            let (class, name) = (vm.mirrored(call[0])?, vm.argument_text(call[1])?);
             let path = match (name.strip_prefix('/'), package_of(&vm.program.class(class).name)) {
                 (Some(absolute), _) => absolute.to_owned(),
                 (None, "") => name,
@@ -49,7 +49,7 @@ fn open<S: Shadow>(vm: &mut Interpreter<S>, path: &str) -> Result<u64, Stop> {
 }
 
 fn get_bundle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
-    let name = vm.non_null(call[0]).map(|name| vm.text(name))?;
+    let name = vm.argument_text(call[0])?;
     let takes_locale = vm.program.method(call.method).declaration().descriptor.contains("Locale;");
     let locale = if takes_locale { call[1] } else { vm.default_locale()? };
     let root = load_bundle(vm, &name, ("", ""), 0)?;

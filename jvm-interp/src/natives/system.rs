@@ -123,7 +123,7 @@ fn properties<S: Shadow>(vm: &Interpreter<S>) -> Vec<(&'static str, String)> {
 }
 
 fn get_property<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
-    let key = vm.non_null(call[0]).map(|key| vm.text(key))?;
+    let key = vm.argument_text(call[0])?;
     if key.is_empty() {
         return Err(vm.raise(ILLEGAL_ARGUMENT, "key can't be empty"));
     }

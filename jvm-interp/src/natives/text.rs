@@ -119,6 +119,13 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
+    /// The text of a string that decides what a native method does.
+    pub(super) fn argument_text(&mut self, string: u64) -> Result<String, Stop> {
+        self.non_null(string)?;
+        self.concretise_contents(self.string_cells(string), Concretisation::Native);
+        Ok(self.text(string))
+    }
+
     /// JDKs differ in how they spell some numbers, so all but small whole ones go through the JDK's code.
     fn spell_floating(&mut self, prim: Prim, bits: u64) -> Result<Arc<[u16]>, Stop> {
         let (value, to_string) = match prim {

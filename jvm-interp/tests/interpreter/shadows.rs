@@ -63,10 +63,10 @@ fn a_compare_and_set_is_a_branch_unless_it_expects_what_it_has_read() {
 }
 
 #[test]
-fn interning_a_symbolic_string_is_reported_as_a_loss() {
-    for jdk in JDKS.iter() {
-        let heard = follow(jdk, &mut recording(jdk, None), "intern", 98, 0);
-        assert!(heard.last().unwrap().starts_with("Native "), "{heard:?}");
+fn what_a_native_method_reads_of_a_symbolic_value_is_reported_as_a_loss() {
+    for (jdk, method) in JDKS.iter().flat_map(|jdk| ["intern", "lookUp", "copyFromSized"].map(|name| (jdk, name))) {
+        let heard = follow(jdk, &mut recording(jdk, None), method, 98, 1);
+        assert!(heard.last().unwrap().starts_with("Native "), "{method}: {heard:?}");
     }
 }
 

@@ -106,6 +106,16 @@ final class Shadows {
         return new String(new char[] {(char) x}).intern() == "a" ? 1 : 0;
     }
 
+    static int lookUp(int x, int y) {
+        return System.getProperty(new String(new char[] {(char) x})) == null ? 0 : 1;
+    }
+
+    static int copyFromSized(int x, int y) {
+        int[] target = {5, 5};
+        System.arraycopy(new int[x], 0, target, 0, y);
+        return target[1];
+    }
+
     static int helper(int x) {
         return x > 2 ? x * x : 0;
     }

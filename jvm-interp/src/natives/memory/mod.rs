@@ -45,7 +45,8 @@ fn size(prim: Option<Prim>) -> u64 {
 
 fn named_field<S: Shadow>(vm: &mut Interpreter<S>, mirror: u64, name: u64) -> Result<FieldId, Stop> {
     let class = vm.mirrored(mirror)?;
-    vm.program.field(class, &vm.text(name), None)
+    let name = vm.argument_text(name)?;
+    vm.program.field(class, &name, None)
 }
 
 /// Does what an access mode's name says, and returns its result.
