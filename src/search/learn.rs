@@ -7,7 +7,7 @@ use super::input::Input;
 use super::merit::{is_state_of_the_jvm, merits, outcomes};
 use super::strategy::Promise;
 use super::{Keeper, Merit, Search, Stopped};
-use crate::runner::{End, MathMode, Symbolic};
+use crate::runner::{End, MAX_STEPS, MathMode, Symbolic};
 use crate::trace::{Aim, Spot};
 
 /// Enough to tell a long run from an endless one.
@@ -54,7 +54,7 @@ impl Search {
             || (promise == Promise::Progressing && (is_approximate || (can_trace && symbolic == Symbolic::Nothing)))
         {
             symbolic = if can_trace { Symbolic::Inputs } else { Symbolic::Nothing };
-            self.limit_steps(if needs_more_steps { STEPS_FOR_A_SECOND_LOOK } else { 0 });
+            self.limit_steps(if needs_more_steps { self.steps_for_a_second_look() } else { 0 });
             let is_new = self.is_new(input, &end);
             end = self.run(input, symbolic, if is_new { MathMode::Platform } else { math });
             // If even the first run to finish is this long, others will be too.
@@ -77,7 +77,7 @@ impl Search {
     }
 
     pub(super) fn limit_steps(&mut self, at_least: u64) {
-        self.runner.limit_steps(self.budget.steps_per_run.max(2 * self.pace.usual_steps).max(at_least));
+        self.runner.limit_steps(self.budget.steps_per_run.max(2 * self.pace.usual_steps).max(at_least).min(MAX_STEPS));
     }
 
     /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
@@ -89,6 +89,12 @@ impl Search {
                 || (self.found.effort.calls == 0 && !(2..=16).contains(&self.found.effort.runs)));
         self.pace.second_looks += usize::from(is_cut_short);
         is_cut_short
+    }
+
+    /// If the ordinary input makes a long call, no test may be possible without all the steps that a test can have.
+    fn steps_for_a_second_look(&self) -> u64 {
+        let is_ordinary_call = self.found.effort.runs == 1 && self.runner.trace().record.has_begun_call();
+        if is_ordinary_call { MAX_STEPS } else { STEPS_FOR_A_SECOND_LOOK }
     }
 
     /// Whether the last run may have a new merit. Most have none, so this is quick.
