@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use driver_gen::TestCase;
+use jvm_interp::names::dotted;
 use serde::Deserialize;
 
 use crate::error::{Error, Result, bad_input};
@@ -49,7 +50,7 @@ fn checksum(body: &str) -> String {
 impl TestFile {
     pub fn new(out: &Path, test_class: &str) -> TestFile {
         let name = format!("{test_class}.java");
-        let record = out.join(RECORD_FOLDER).join(format!("{}.json", test_class.replace('/', ".")));
+        let record = out.join(RECORD_FOLDER).join(format!("{}.json", dotted(test_class)));
         TestFile { path: out.join(&name), name, record }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use driver_gen::{Junit, Target, TestCase};
 use jvm_interp::classfile::{ClassFile, MemberRef};
+use jvm_interp::names::dotted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
@@ -17,10 +18,6 @@ use crate::project::Unit;
 use crate::report::{self, Report, VerdictKind, name_of};
 use crate::search::{Found, Verdict, code_of};
 use crate::suite::{Incident, Mismatch};
-
-fn dotted(class: &str) -> String {
-    class.replace('/', ".")
-}
 
 /// What is known of one target.
 struct Searched<'a> {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use driver_gen::{Target, TestCase, test_class_name, write_test_class};
 use indexmap::IndexSet;
+use jvm_interp::names::dotted;
 
 use super::rounds::Campaign;
 use super::store::{Existing, TestFile};
@@ -41,7 +42,7 @@ pub fn test_unit<'a>(job: &Job, unit: &'a Unit) -> Result<UnitOutcome<'a>> {
     };
     match isolated(|| fill(job, &mut outcome)) {
         Ok(result) => result?,
-        Err(fault) => outcome.faults.push(format!("{}: {fault}", unit.class.name.replace('/', "."))),
+        Err(fault) => outcome.faults.push(format!("{}: {fault}", dotted(&unit.class.name))),
     }
     Ok(outcome)
 }
@@ -95,7 +96,7 @@ fn note_methods(outcome: &mut UnitOutcome, campaign: &Campaign, found: Vec<std::
     for (target, subject) in outcome.unit.targets.iter().zip(&campaign.planned) {
         let result = subject.as_ref().map_err(Clone::clone).and_then(|_| {
             found.next().expect("each subject was searched").map_err(|fault| {
-                outcome.faults.push(format!("{}#{}: {fault}", target.class.name.replace('/', "."), target.label()));
+                outcome.faults.push(format!("{}#{}: {fault}", dotted(&target.class.name), target.label()));
                 "polywalk failed on it".to_owned()
             })
         });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use jvm_interp::names::dotted;
 use jvm_interp::{Concretisation, Limit, Stop};
 
 use super::{Journal, Merits, Verdict};
@@ -70,7 +71,7 @@ pub fn describe_stop(stop: &Stop) -> (&'static str, String) {
         Stop::Exit(_) => ("exit", "exits the JVM".to_owned()),
         Stop::Forbidden(what) => ("forbidden", format!("reaches outside the program: {what}")),
         Stop::MissingClass(class) => {
-            ("missing", format!("needs class {}, which is not on the class path", class.replace('/', ".")))
+            ("missing", format!("needs class {}, which is not on the class path", dotted(class)))
         }
         Stop::Unsupported(what) => ("unsupported", format!("needs what polywalk lacks: {what}")),
         Stop::Abandoned => ("assumption", "breaks an assumption".to_owned()),

@@ -2,6 +2,7 @@
 
 use driver_gen::{Scope, Script, Value, describe_call, describe_inputs, literal, simple_name};
 use jvm_interp::Type;
+use jvm_interp::names::dotted;
 
 use super::Builder;
 use super::confirm::Confirmed;
@@ -38,7 +39,7 @@ impl Mismatch {
     pub fn new(scope: &Scope, script: &Script, note: &str, expected: String, actual: String) -> Mismatch {
         let (class, method) = script
             .call_parts()
-            .map(|(method, ..)| (method.class.replace('/', "."), method.name.to_string()))
+            .map(|(method, ..)| (dotted(&method.class), method.name.to_string()))
             .unwrap_or_default();
         Mismatch {
             class,

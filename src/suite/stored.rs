@@ -1,6 +1,7 @@
 //! Carries the tests of an earlier run over, and notices where the code's results have changed.
 
 use driver_gen::{Expr, Script, TestCase, Value};
+use jvm_interp::names::dotted;
 use jvm_interp::{MathClass, MathFn};
 
 use super::confirm::real_values;
@@ -47,7 +48,7 @@ impl Builder<'_> {
                     _ => return,
                 };
                 if !self.shop.scope.has_member(member) {
-                    missing.get_or_insert(format!("{}#{}", member.class.replace('/', "."), member.name));
+                    missing.get_or_insert(format!("{}#{}", dotted(&member.class), member.name));
                 }
             });
         }
