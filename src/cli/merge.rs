@@ -35,7 +35,7 @@ pub struct Arguments {
     /// For `generate`: exit with 1 if there is a suspected fault
     #[arg(long)]
     fail_on_findings: bool,
-    /// For `compare`, like the flags below [default: those that the shards were asked for]
+    /// The tables of a study [default: those that the shards were asked for]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Output")]
     tables: Vec<TableKind>,
     #[command(flatten)]
