@@ -83,7 +83,7 @@ impl Batch {
 fn fixed_slots(problem: &Problem, variable: usize) -> Vec<Slot> {
     let cone = problem.cone(variable);
     let operands = cone.steps.iter().flat_map(|step| problem.operands(step.slot as Slot)).map(|&slot| slot as Slot);
-    let sides = cone.goals.iter().map(|&goal| &problem.goals[goal as usize]).flat_map(|goal| [goal.left, goal.right]);
+    let sides = cone.goals.iter().flat_map(|&goal| problem.goals[goal as usize].sides());
     let is_fixed = |&slot: &Slot| problem.literal(slot).is_none() && !problem.depends_on(slot, variable);
     let mut slots: Vec<Slot> = operands.chain(sides).filter(is_fixed).collect();
     slots.sort_unstable();

@@ -178,7 +178,6 @@ fn checked(machine: &mut Machine, outcome: Outcome) -> Outcome {
 /// It is wide enough that two never collide.
 fn fingerprint(problem: &Problem) -> u128 {
     let mut hasher = DefaultHasher::new();
-
     problem.goals.iter().for_each(|goal| goal.source.hash(&mut hasher));
     problem.variables.iter().for_each(|variable| variable.range.hash(&mut hasher));
     let first = hasher.finish();

@@ -67,7 +67,7 @@ pub struct Machine<'a> {
     pub values: Vec<u64>,
     pub library: Library,
     pub spent: Budget,
-    /// The slots of the calls that threw.
+    /// The slots of the calls that threw, in order.
     thrown: Vec<u32>,
     functions: &'a mut dyn Functions,
     oracle: Option<&'a mut Oracle>,
@@ -242,8 +242,11 @@ impl<'a> Machine<'a> {
         };
         let arguments: SmallVec<[u64; 8]> = operands.iter().map(|&operand| self.values[operand as Slot]).collect();
         let result = self.call(function, &arguments);
-        self.thrown.retain(|&thrown| thrown as Slot != slot);
-        self.thrown.extend(result.is_none().then_some(slot as u32));
+        match (self.thrown.binary_search(&(slot as u32)), result) {
+            (Ok(position), Some(_)) => _ = self.thrown.remove(position),
+            (Err(position), None) => self.thrown.insert(position, slot as u32),
+            _ => {}
+        }
         result.unwrap_or(0)
     }
 }

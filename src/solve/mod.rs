@@ -5,6 +5,7 @@
 mod baseline;
 mod batch;
 mod cost;
+mod dependencies;
 mod engine;
 mod gradient;
 mod interval;

@@ -1,11 +1,10 @@
 //! Constraints compiled to a flat tape, which every engine works on.
 
-use std::cell::OnceCell;
-
 use jvm_interp::{Comparison, Num, Op, Prim};
 use rustc_hash::FxHashSet;
 
 use super::Domain;
+use super::dependencies::Dependencies;
 use super::interval::Range;
 use super::kernel::{Code, Step};
 use crate::expr::{Arena, Constraint, ExprId, Node, Traits};
@@ -52,15 +51,13 @@ pub struct Goal {
 }
 
 impl Goal {
+    pub fn sides(&self) -> [Slot; 2] {
+        [self.left, self.right]
+    }
+
     pub fn is_linear(&self) -> bool {
         !self.traits.has(Traits::NON_LINEAR)
     }
-}
-
-/// What has to be evaluated again when one variable moves.
-pub struct Cone {
-    pub steps: Vec<Step>,
-    pub goals: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -74,11 +71,8 @@ pub struct Problem {
     /// The same slots, for evaluation.
     pub steps: Vec<Step>,
     pub traits: Traits,
+    pub dependencies: Dependencies,
     lists: Vec<u32>,
-    /// For each slot, one bit for each variable that feeds it. Most queries end before they need all of these.
-    feeds: OnceCell<Vec<u64>>,
-    cones: Vec<OnceCell<Cone>>,
-    goal_variables: Vec<OnceCell<Vec<usize>>>,
 }
 
 impl Problem {
@@ -101,6 +95,10 @@ impl Problem {
         }
     }
 
+    pub fn all_goals(&self) -> Vec<usize> {
+        (0..self.goals.len()).collect()
+    }
+
     pub fn linear_goals(&self) -> Vec<usize> {
         (0..self.goals.len()).filter(|&goal| self.goals[goal].is_linear()).collect()
     }
@@ -120,52 +118,6 @@ impl Problem {
         for (variable, &raw) in self.variables.iter().zip(point) {
             values[variable.index] = raw;
         }
-    }
-
-    #[inline]
-    pub fn depends_on(&self, slot: Slot, variable: usize) -> bool {
-        self.feeders(slot)[variable / 64] >> (variable % 64) & 1 != 0
-    }
-
-    pub fn is_constant(&self, slot: Slot) -> bool {
-        self.feeders(slot).iter().all(|&word| word == 0)
-    }
-
-    pub fn cone(&self, variable: usize) -> &Cone {
-        self.cones[variable].get_or_init(|| Cone {
-            steps: self.steps.iter().copied().filter(|step| self.depends_on(step.slot as Slot, variable)).collect(),
-            goals: (0..self.goals.len() as u32).filter(|&goal| self.involves(goal as usize, variable)).collect(),
-        })
-    }
-
-    pub fn involves(&self, goal: usize, variable: usize) -> bool {
-        self.depends_on(self.goals[goal].left, variable) || self.depends_on(self.goals[goal].right, variable)
-    }
-
-    pub fn variables_of(&self, goal: usize) -> &[usize] {
-        self.goal_variables[goal]
-            .get_or_init(|| (0..self.variables.len()).filter(|&variable| self.involves(goal, variable)).collect())
-    }
-
-    #[inline]
-    fn feeders(&self, slot: Slot) -> &[u64] {
-        let words = self.variables.len().div_ceil(64);
-        &self.feeds.get_or_init(|| self.find_feeders(words))[slot * words..][..words]
-    }
-
-    fn find_feeders(&self, words: usize) -> Vec<u64> {
-        let mut feeds = vec![0; self.terms.len() * words];
-        for (position, variable) in self.variables.iter().enumerate() {
-            feeds[variable.slot * words + position / 64] = 1 << (position % 64);
-        }
-        for &slot in &self.computed {
-            for &operand in self.operands(slot as Slot) {
-                for word in 0..words {
-                    feeds[slot as Slot * words + word] |= feeds[operand as Slot * words + word];
-                }
-            }
-        }
-        feeds
     }
 }
 
@@ -194,8 +146,7 @@ impl Compiler {
                 problem.goals.push(Goal { comparison: source.comparison, left, right, traits, source });
             }
         }
-        problem.cones.resize_with(problem.variables.len(), OnceCell::new);
-        problem.goal_variables.resize_with(problem.goals.len(), OnceCell::new);
+        problem.dependencies = Dependencies::new(&problem);
         problem
     }
 

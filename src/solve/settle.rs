@@ -74,11 +74,9 @@ fn another_solution(attempt: &mut Attempt) -> Option<Vec<u64>> {
         .filter(|&slot| matches!(problem.terms[slot], Term::Apply(Op::Inexact(..), _)))
         .take(MOVED_CALLS)
     {
-        let Some(position) =
-            (0..problem.variables.len()).filter(|&position| problem.depends_on(slot, position)).choose(random)
-        else {
-            continue;
-        };
+        let is_argument = problem.feeding([slot], |_| false);
+        let positions = (0..problem.variables.len()).filter(|&position| is_argument[problem.variables[position].slot]);
+        let Some(position) = positions.choose(random) else { continue };
         let Variable { num, range, .. } = problem.variables[position];
         let raw = if random.random_ratio(3, 4) {
             draw::nudged(random, num, machine.get(position))

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::machine::Machine;
-use super::problem::{Slot, Term};
+use super::problem::{Goal, Slot, Term};
 use crate::expr::Constraint;
 
 /// The independent parts that have a fault at the machine's point, and the part with `last`.
@@ -47,15 +47,12 @@ pub fn violated_slices(machine: &Machine, last: Option<&Constraint>) -> Vec<Vec<
 /// point violates, and then those with all the goals that have no other variable.
 pub fn cores(machine: &Machine) -> Vec<Vec<Constraint>> {
     let problem = machine.problem;
-    let goals = || 0..problem.goals.len();
-    let mut is_suspect = vec![false; problem.variables.len()];
-    for goal in goals().filter(|&goal| !machine.holds(goal)) {
-        problem.variables_of(goal).iter().for_each(|&variable| is_suspect[variable] = true);
-    }
-    let violated = goals().filter(|&goal| !machine.holds(goal));
-    let related = goals().filter(|&goal| problem.variables_of(goal).iter().all(|&variable| is_suspect[variable]));
-    let source = |goal: usize| problem.goals[goal].source;
-    let mut cores: Vec<Vec<Constraint>> = vec![violated.map(source).collect(), related.map(source).collect()];
+    let violated = || (0..problem.goals.len()).filter(|&goal| !machine.holds(goal)).map(|goal| &problem.goals[goal]);
+    let is_suspect = problem.feeding(violated().flat_map(Goal::sides), |_| false);
+    let has_other = problem.fed_by(|slot| matches!(problem.terms[slot], Term::Var(_)) && !is_suspect[slot]);
+    let related = problem.goals.iter().filter(|goal| !has_other[goal.left] && !has_other[goal.right]);
+    let source = |goal: &Goal| goal.source;
+    let mut cores: Vec<Vec<Constraint>> = vec![violated().map(source).collect(), related.map(source).collect()];
     cores.dedup();
     cores.retain(|core| (1..problem.goals.len()).contains(&core.len()));
     cores

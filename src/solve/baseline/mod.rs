@@ -7,7 +7,6 @@ use rand::RngExt;
 use super::engine::{Attempt, Outcome};
 use super::machine::Machine;
 use super::number::nearest;
-use super::problem::Problem;
 use super::published::{enter_polytope, z3_ticks};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 pub use coral::coral;
@@ -15,10 +14,6 @@ pub use coral::coral;
 const MIXED_TRIES: usize = 3;
 /// The size of the values that `mixed` draws.
 const MIXED_RADIUS: f64 = 100.0;
-
-fn all_goals(problem: &Problem) -> Vec<usize> {
-    (0..problem.goals.len()).collect()
-}
 
 /// A model of a simplified condition need not satisfy the real one.
 fn judge(machine: &mut Machine, verdict: Verdict) -> Outcome {
@@ -30,7 +25,7 @@ fn judge(machine: &mut Machine, verdict: Verdict) -> Outcome {
 /// jCUTE: each non-linear term has its value from the parent run, and a linear solver does the rest.
 pub fn jcute(attempt: &mut Attempt) -> Outcome {
     let Attempt { machine, smt, effort, .. } = attempt;
-    let verdict = smt.solve_linear(machine, &all_goals(machine.problem), Linearisation::Blind, z3_ticks(*effort));
+    let verdict = smt.solve_linear(machine, &machine.problem.all_goals(), Linearisation::Blind, z3_ticks(*effort));
     judge(machine, verdict)
 }
 
@@ -53,7 +48,7 @@ pub fn mixed(attempt: &mut Attempt) -> Outcome {
             return Outcome::Solved(machine.point());
         }
         tried.push(machine.point());
-        let verdict = smt.solve_linear(machine, &all_goals(problem), Linearisation::Pinned, ticks);
+        let verdict = smt.solve_linear(machine, &problem.all_goals(), Linearisation::Pinned, ticks);
         if let solved @ Outcome::Solved(_) = judge(machine, verdict) {
             return solved;
         }
@@ -65,7 +60,7 @@ pub fn mixed(attempt: &mut Attempt) -> Outcome {
 pub fn z3(attempt: &mut Attempt) -> Outcome {
     let Attempt { machine, smt, effort, .. } = attempt;
     let (problem, start, ticks) = (machine.problem, machine.point(), z3_ticks(*effort));
-    let goals = all_goals(problem);
+    let goals = problem.all_goals();
     // Linear arithmetic is far quicker than bits, where it is enough.
     let verdict = smt.solve_linear(machine, &goals, Linearisation::Pinned, ticks);
     if let solved @ Outcome::Solved(_) = judge(machine, verdict) {

@@ -9,11 +9,14 @@ use crate::solve::machine::{Budget, Machine};
 use crate::solve::number::{from_rank, nearest, rank};
 use crate::solve::problem::{Problem, Slot, Term, Variable};
 
+/// The raw bit patterns that are split as variables are.
 const MAX_PATTERNS: usize = 4;
+/// The violated goals whose variables are looked at for each split.
+const MAX_GOALS: usize = 64;
 
 /// A depth-first search over boxes, which can be resumed.
 pub struct Splitter {
-    root: Bounds,
+    root: Vec<Range>,
     bounds: Bounds,
     /// The slots that a box has ranges for: the variables, and then the raw bit patterns.
     axes: Vec<Slot>,
@@ -30,14 +33,14 @@ impl Splitter {
         let axes: Vec<Slot> =
             problem.variables.iter().map(|variable| variable.slot).chain(patterns.take(MAX_PATTERNS)).collect();
         let boxes = axes.iter().map(|&slot| root.ranges[slot]).collect();
-        Splitter { root: root.clone(), bounds: root.clone(), has_gaps: axes.is_empty(), axes, boxes }
+        Splitter { root: root.ranges.clone(), bounds: root.clone(), has_gaps: axes.is_empty(), axes, boxes }
     }
 
     pub fn run(&mut self, machine: &mut Machine, random: &mut Random, budget: Budget) -> Outcome {
         let (problem, limit) = (machine.problem, machine.limit_after(budget));
         let mut point = machine.point();
         while !self.boxes.is_empty() && !machine.has_reached(limit) {
-            self.bounds.ranges.copy_from_slice(&self.root.ranges);
+            self.bounds.ranges.copy_from_slice(&self.root);
             let last = self.boxes.drain(self.boxes.len() - self.axes.len()..);
             self.axes.iter().zip(last).for_each(|(&slot, range)| self.bounds.ranges[slot] = range);
             let is_refuted = self.bounds.narrow(problem, 2, Care::Quick).is_err();
@@ -72,7 +75,7 @@ impl Splitter {
             let range = self.bounds.ranges[variable.slot];
             if range.has_numbers() { range.high.abs_diff(range.low).saturating_add(range.nan.into()) } else { 0 }
         };
-        let violated = (0..problem.goals.len()).filter(|&goal| !machine.holds(goal));
+        let violated = (0..problem.goals.len()).filter(|&goal| !machine.holds(goal)).take(MAX_GOALS);
         let suspects =
             violated.flat_map(|goal| problem.variables_of(goal)).map(|&variable| &problem.variables[variable]);
         let Some(widest) = suspects.filter(|variable| size(variable) > 0).max_by_key(|variable| size(variable)) else {
@@ -88,7 +91,8 @@ impl Splitter {
             let mut halves = [Range::between(range.low, cut), Range::between(cut + 1, range.high)];
             // Solutions are likeliest at ordinary magnitudes, so that half goes on top.
             let ordinary = rank(widest.num, nearest(widest.num, if cut < 0 { -3.0 } else { 3.0 }));
-            if if cut == -1 { random.random() } else { ordinary <= cut } {
+            let is_lower_likelier = if cut == -1 { random.random() } else { ordinary <= cut };
+            if is_lower_likelier {
                 halves.reverse();
             }
             halves

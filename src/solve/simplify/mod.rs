@@ -39,8 +39,9 @@ pub fn simplify(
         Attempt { machine, random: Random::seed_from_u64(0), smt: &mut smt, effort: 0, budget, observer: None };
     let mut positions = vec![None; values.len()];
     problem.variables.iter().enumerate().for_each(|(position, variable)| positions[variable.index] = Some(position));
-    let free = variables.iter().map(|&index| index as usize).collect();
-    let mut simplifier = Simplifier { attempt, domains, free, positions, values: values.to_vec() };
+    let mut is_free = vec![false; values.len()];
+    variables.iter().for_each(|&index| is_free[index as usize] = true);
+    let mut simplifier = Simplifier { attempt, domains, is_free, positions, values: values.to_vec() };
     // A simpler value of one variable makes room for the others.
     for round in 0..4 {
         let before = simplifier.values.clone();
@@ -64,8 +65,8 @@ pub fn simplify(
 struct Simplifier<'a> {
     attempt: Attempt<'a>,
     domains: &'a [Domain],
-    /// The indexes of the variables that may change.
-    free: Vec<usize>,
+    /// For each variable, whether it may change.
+    is_free: Vec<bool>,
     /// Each variable's position in the problem, if it is constrained.
     positions: Vec<Option<usize>>,
     values: Vec<u64>,
@@ -78,8 +79,9 @@ impl Simplifier<'_> {
 
     fn awkwardness(&self, index: usize, raw: u64) -> u32 {
         let value = real(self.domains[index].prim.num(), raw);
-        let mut rivals = self.free.iter().filter(|&&other| other.abs_diff(index) <= RIVALS / 2 && other != index);
-        let is_repeated = rivals.any(|&other| real(self.domains[other].prim.num(), self.values[other]) == value);
+        let near = index.saturating_sub(RIVALS / 2)..self.values.len().min(index + RIVALS / 2 + 1);
+        let mut rivals = near.filter(|&other| self.is_free[other] && other != index);
+        let is_repeated = rivals.any(|other| real(self.domains[other].prim.num(), self.values[other]) == value);
         awkwardness(self.domains[index].prim, raw, is_repeated)
     }
 
@@ -126,17 +128,17 @@ impl Simplifier<'_> {
     /// Gives one variable a better value and lets the walk move the others, as an equality between them needs.
     fn move_with_others(&mut self, index: usize, spares_the_readable: bool) {
         let (problem, Some(position)) = (self.attempt.machine.problem, self.positions[index]) else { return };
-        let is_pinned = |other: usize| {
-            other == index
-                || !self.free.contains(&other)
-                || (spares_the_readable && self.awkwardness(other, self.values[other]) <= AWKWARD)
+        let is_pinned = |&other: &usize| {
+            let index = problem.variables[other].index;
+            other == position
+                || !self.is_free[index]
+                || (spares_the_readable && self.awkwardness(index, self.values[index]) <= AWKWARD)
         };
-        let pinned: Vec<usize> =
-            (0..problem.variables.len()).filter(|&other| is_pinned(problem.variables[other].index)).collect();
-        let mut partners = problem.cone(position).goals.iter().flat_map(|&goal| problem.variables_of(goal as usize));
-        if partners.all(|partner| pinned.contains(partner)) {
+        let goals = || problem.cone(position).goals.iter();
+        if self.is_spent() || goals().flat_map(|&goal| problem.variables_of(goal as usize)).all(is_pinned) {
             return;
         }
+        let pinned: Vec<usize> = (0..problem.variables.len()).filter(is_pinned).collect();
         let (prim, before) = (self.domains[index].prim, problem.project(&self.values));
         let ordinary = self.candidates(index, ordinary_values(prim)).into_iter().take(REPAIRED_CANDIDATES / 2);
         let rounded =
@@ -163,7 +165,7 @@ impl Simplifier<'_> {
         };
         self.attempt.machine.load(after);
         let is_allowed = |position: usize| {
-            self.free.contains(&problem.variables[position].index) && holds_safely(&self.attempt.machine, position)
+            self.is_free[problem.variables[position].index] && holds_safely(&self.attempt.machine, position)
         };
         let is_better = total(after) < total(before) && moved().all(is_allowed);
         if is_better {

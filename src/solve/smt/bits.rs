@@ -5,7 +5,7 @@
 
 use jvm_interp::{Comparison, Num, Op, Prim, Relation};
 
-use super::{Logic, Script, feeds_any, name, needed_slots};
+use super::{Logic, Script, name, needed_slots};
 use crate::solve::interval::Range;
 use crate::solve::machine::Machine;
 use crate::solve::number::{limits, nearest, width};
@@ -73,12 +73,12 @@ pub fn script(machine: &Machine, goals: &[usize], encoding: Encoding, ticks: u64
         return None;
     }
     let is_frozen = |slot: &Slot| matches!(encoding.opaque, Opaque::Concrete) && encoding.omits(problem, *slot);
-    let frozen: Vec<Slot> = slots.iter().copied().filter(is_frozen).collect();
+    let is_pinned = problem.feeding(slots.iter().copied().filter(is_frozen), |_| false);
     let mut script = Script::new(Logic::Bits);
     for slot in slots {
         let num = problem.nums[slot];
         let term = match (problem.terms[slot], encoding.opaque) {
-            (Term::Var(position), _) if !feeds_any(problem, position as usize, &frozen) => {
+            (Term::Var(position), _) if !is_pinned[slot] => {
                 script.variables.push(position as usize);
                 declare(&mut script, &name(slot), num, problem.variables[position as usize].range);
                 continue;

@@ -1,11 +1,14 @@
 //! A condition as SMT-LIB for people to read and to run, in the encoding that the solvers give Z3.
 
+use rustc_hash::FxHashMap;
+
 use super::bits::{self, Encoding, Opaque};
-use super::name;
+use super::{name, needed_slots};
 use crate::solve::Query;
 use crate::solve::interval::Bounds;
 use crate::solve::machine::Machine;
-use crate::solve::problem::{Compiler, Problem, Slot, Term};
+use crate::solve::number::width;
+use crate::solve::problem::{Compiler, Slot, Term, Variable};
 
 /// Declarations and assertions, one on each line. `names[i]` is the name of variable `i`.
 ///
@@ -15,20 +18,24 @@ pub fn smt_lib(query: &Query, names: &[String]) -> String {
     let (mut no_functions, bounds) = ((), Bounds::new(&problem));
     let machine = Machine::new(&problem, &problem.project(query.start), &mut no_functions, None);
     let encoding = Encoding { has_arithmetic: true, opaque: Opaque::Within(&bounds.ranges) };
-    let goals: Vec<usize> = (0..problem.goals.len()).collect();
-    let script = bits::script(&machine, &goals, encoding, u64::MAX).expect("no circuit is too large for no limit");
+    let script =
+        bits::script(&machine, &problem.all_goals(), encoding, u64::MAX).expect("no circuit is too large for no limit");
 
-    let mut lines: Vec<String> =
-        script.declarations.split("(declare-const ").skip(1).map(|rest| format!("(declare-const {rest}")).collect();
-    let free = (0..problem.terms.len()).filter(|&slot| encoding.omits(&problem, slot));
-    let free = free.filter(|&slot| script.declarations.contains(&format!(" {} ", name(slot))));
+    let mut lines = script.declarations;
+    let is_free = |slot| encoding.omits(&problem, slot);
+    let free = needed_slots(&problem, &problem.all_goals(), is_free).into_iter().filter(|&slot| is_free(slot));
     lines.extend(free.map(|slot| format!("; {} has no encoding and is left free, so sat proves nothing", name(slot))));
-    let mut spellings: Vec<String> = (0..problem.terms.len()).map(|slot| spelling(&problem, slot, names)).collect();
+    let mut spellings: Vec<String> = (0..problem.terms.len()).map(name).collect();
+    let first_with_name: FxHashMap<&String, usize> =
+        names.iter().enumerate().rev().map(|(index, own)| (own, index)).collect();
+    for &Variable { index, slot, .. } in &problem.variables {
+        spellings[slot] = spelling(&names[index], index, first_with_name[&names[index]] == index);
+    }
     for (slot, term) in script.bindings {
         match problem.terms[slot] {
             Term::Const(_) => spellings[slot] = term,
             _ => {
-                let width = crate::solve::number::width(problem.nums[slot]);
+                let width = width(problem.nums[slot]);
                 lines.push(format!("(define-fun {} () (_ BitVec {width}) {term})", name(slot)));
             }
         }
@@ -38,13 +45,10 @@ pub fn smt_lib(query: &Query, names: &[String]) -> String {
 }
 
 /// An input's name starts with `$`, so that it is no word of SMT-LIB's or of the encoding's.
-fn spelling(problem: &Problem, slot: Slot, names: &[String]) -> String {
-    let Term::Var(position) = problem.terms[slot] else { return name(slot) };
-    let index = problem.variables[position as usize].index;
+fn spelling(own: &str, index: usize, is_first_so_named: bool) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
-    let own = &names[index];
     let plain: String = own.chars().map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
-    if plain == *own && !names[..index].contains(own) { format!("${own}") } else { format!("${plain}!{index}") }
+    if plain == own && is_first_so_named { format!("${own}") } else { format!("${plain}!{index}") }
 }
 
 fn respelled(line: &str, spellings: &[String]) -> String {

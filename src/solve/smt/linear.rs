@@ -2,7 +2,7 @@
 
 use jvm_interp::{Num, Op, Prim, Relation};
 
-use super::{Logic, Script, feeds_any, name, needed_slots};
+use super::{Logic, Script, name, needed_slots};
 use crate::solve::interval::Range;
 use crate::solve::machine::Machine;
 use crate::solve::number::{real, width};
@@ -62,7 +62,8 @@ pub fn script(machine: &Machine, goals: &[usize], how: Linearisation) -> Script 
     match how {
         Linearisation::Blind => {}
         Linearisation::Pinned => {
-            let pinned = declared.filter(|&position| feeds_any(problem, position, &frozen));
+            let is_pinned = problem.feeding(frozen, |_| false);
+            let pinned = declared.filter(|&position| is_pinned[problem.variables[position].slot]);
             script.facts.extend(pinned.map(|position| has_value(position, machine.get(position))));
         }
         Linearisation::Avoiding(points) => script.facts.extend(points.iter().map(|point| {

@@ -59,7 +59,7 @@ impl Logic {
 /// A question for Z3, as declarations and nested `let`s around a conjunction.
 struct Script {
     logic: Logic,
-    declarations: String,
+    declarations: Vec<String>,
     bindings: Vec<(Slot, String)>,
     facts: Vec<String>,
     /// The positions of the declared variables.
@@ -68,18 +68,18 @@ struct Script {
 
 impl Script {
     fn new(logic: Logic) -> Script {
-        Script { logic, declarations: String::new(), bindings: Vec::new(), facts: Vec::new(), variables: Vec::new() }
+        Script { logic, declarations: Vec::new(), bindings: Vec::new(), facts: Vec::new(), variables: Vec::new() }
     }
 
     fn declare(&mut self, name: &str, sort: &str) {
-        self.declarations += &format!("(declare-const {name} {sort})");
+        self.declarations.push(format!("(declare-const {name} {sort})"));
     }
 
     fn text(&self) -> String {
         let lets: String =
             self.bindings.iter().map(|(slot, term)| format!("(let (({} {term}))\n", name(*slot))).collect();
         let closing = ")".repeat(self.bindings.len());
-        format!("{}\n(assert {lets}(and true {}){closing})", self.declarations, self.facts.join("\n"))
+        format!("{}\n(assert {lets}(and true {}){closing})", self.declarations.concat(), self.facts.join("\n"))
     }
 }
 
@@ -89,21 +89,8 @@ fn name(slot: Slot) -> String {
 
 /// The slots that `goals` need, in order. The operands of a slot that `is_leaf` are not needed for it.
 fn needed_slots(problem: &Problem, goals: &[usize], is_leaf: impl Fn(Slot) -> bool) -> Vec<Slot> {
-    let mut is_needed = vec![false; problem.terms.len()];
-    for &goal in goals {
-        (is_needed[problem.goals[goal].left], is_needed[problem.goals[goal].right]) = (true, true);
-    }
-    for slot in (0..is_needed.len()).rev() {
-        if is_needed[slot] && !is_leaf(slot) {
-            problem.operands(slot).iter().for_each(|&operand| is_needed[operand as Slot] = true);
-        }
-    }
+    let is_needed = problem.feeding(goals.iter().flat_map(|&goal| problem.goals[goal].sides()), is_leaf);
     (0..is_needed.len()).filter(|&slot| is_needed[slot]).collect()
-}
-
-/// Whether the variable at `position` feeds any of `slots`.
-fn feeds_any(problem: &Problem, position: usize, slots: &[Slot]) -> bool {
-    slots.iter().any(|&slot| problem.depends_on(slot, position))
 }
 
 /// One solver's Z3. A context's history changes its models, so none is shared, and most solvers never need one.

@@ -81,7 +81,6 @@ fn the_words_of_a_double_are_reached_through_masks_and_shifts() {
 fn a_nan_is_known_by_its_bits() {
     let inputs = Inputs::default();
     let [x] = inputs.of(Prim::Double);
-
     let [once, twice] = [x, x + x].map(|value| value.map(Op::ToRawBits) & i64::MAX);
     assert_eq!(
         inputs.solve(SolverKind::Walk, &[once.lt(1i64 << 62), once.ne(0i64), twice.eq(0i64)], 0),
@@ -132,15 +131,6 @@ fn a_long_loop_ends_where_it_is_told_to() {
         std::iter::successors(Some(x), |value| Some(value * 0.99 - 0.001)).position(|value| value <= 1.0),
         Some(599)
     );
-}
-
-#[test]
-fn a_chain_of_100_000_terms_overflows_no_stack() {
-    let inputs = Inputs::default();
-    let [x, y] = inputs.of(Prim::Int);
-    let chain = (0..50_000).fold(x, |chain, _| chain * 31 + y);
-    let [x, y]: [i32; 2] = inputs.model(&[chain.eq(42)], 1);
-    assert_eq!((0..50_000).fold(x, |chain, _| chain.wrapping_mul(31).wrapping_add(y)), 42);
 }
 
 #[test]

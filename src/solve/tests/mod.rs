@@ -3,6 +3,7 @@ mod batches;
 mod benchmark;
 mod cases;
 mod fitting;
+mod growth;
 mod needle;
 mod oracle;
 mod planted;

@@ -98,7 +98,7 @@ fn z3_satisfies(smt: &mut Smt, arena: &Arena, values: &[(Num, u64)], constraints
     let (point, mut functions): (Vec<u64>, _) =
         (problem.variables.iter().map(|variable| values[variable.index].1).collect(), ());
     let mut machine = Machine::new(&problem, &point, &mut functions, None);
-    let (bounds, goals) = (Bounds::new(&problem), Vec::from_iter(0..problem.goals.len()));
+    let (bounds, goals) = (Bounds::new(&problem), problem.all_goals());
     let encoding = Encoding { has_arithmetic: true, opaque: Opaque::Within(&bounds.ranges) };
     match smt.solve_bits(&mut machine, &goals, encoding, 100_000_000_000) {
         Verdict::Sat(_) => true,

@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 
-use super::position::Distance;
+use super::position::{BIT, Distance};
 use super::search::Search;
 use crate::solve::StepKind;
 use crate::solve::number::{from_rank, rank, width};
@@ -52,7 +52,7 @@ impl Search<'_, '_> {
         let first_sign = if self.attempt.random.random() { 1 } else { -1 };
         let mut sides = [(first_sign, start), (-first_sign, start)];
         // A goal that is far from holding needs no short steps.
-        let wrong_bits = (self.distances.of(line.goal) / super::position::BIT) as u32;
+        let wrong_bits = (self.distances.of(line.goal) / BIT) as u32;
         let mut exponent =
             if variable.num.is_floating() { wrong_bits.saturating_sub(32).min(width(variable.num) * 5 / 8) } else { 0 };
         while exponent <= width(variable.num) && !self.is_solved() {

@@ -12,7 +12,7 @@ mod search;
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
 use super::machine::Budget;
-use super::problem::{Goal, Slot, Variable};
+use super::problem::{Goal, Variable};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
 use search::Search;
@@ -131,11 +131,7 @@ fn narrow(search: &mut Search) -> Stage {
 fn is_for_z3(search: &Search, has_arithmetic: bool) -> bool {
     let problem = search.problem;
     let encoding = Encoding { has_arithmetic, opaque: Opaque::Concrete };
-    let mut is_opaque = vec![false; problem.terms.len()];
-    for slot in problem.computed.iter().map(|&slot| slot as Slot) {
-        is_opaque[slot] =
-            encoding.omits(problem, slot) || problem.operands(slot).iter().any(|&operand| is_opaque[operand as Slot]);
-    }
+    let is_opaque = problem.fed_by(|slot| encoding.omits(problem, slot));
     let is_clear = |goal: &Goal| !is_opaque[goal.left] && !is_opaque[goal.right];
     if has_arithmetic {
         return problem.traits.has(Traits::FLOATING)
@@ -151,7 +147,7 @@ fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
     if effort == 0 || !is_for_z3(search, has_arithmetic) {
         return Ok(());
     }
-    let (goals, ticks): (Vec<usize>, _) = ((0..problem.goals.len()).collect(), at_effort(Z3_TICKS, effort));
+    let (goals, ticks) = (problem.all_goals(), at_effort(Z3_TICKS, effort));
     let is_linear = !problem.traits.has(Traits::FLOATING | Traits::NON_LINEAR);
     let Attempt { machine, smt, .. } = &mut *search.attempt;
     if is_linear && let Verdict::Sat(point) = smt.solve_linear(machine, &goals, Linearisation::Blind, ticks) {

@@ -11,12 +11,14 @@ use crate::solve::interval::Range;
 use crate::solve::linear_algebra::{dot, solve_by_cholesky};
 use crate::solve::machine::Machine;
 use crate::solve::number::{difference, is_nan, real, shifted, spacing};
-use crate::solve::problem::Slot;
+use crate::solve::problem::{Slot, Variable};
 
 /// Each row costs a pass over the tape, so a long tape gets fewer.
 const ROWS: std::ops::RangeInclusive<usize> = 6..=40;
 const TERMS_IN_ALL_ROWS: usize = 8_000;
 const MAX_ITERATIONS: u32 = 40;
+/// The variables that are rounded one at a time. Each costs a pass over all the others.
+const ROUNDED_SINGLY: usize = 32;
 /// Keeps the equations solvable when there are more of them than variables.
 const LEAST_DAMPING: f64 = 1e-13;
 /// A goal whose root seems further away than this many times the variables' sizes is probably just flat here.
@@ -39,6 +41,10 @@ struct Row {
 }
 
 impl Row {
+    fn new(left: Slot, right: Option<Slot>, num: Num, aim: f64, sense: f64) -> Row {
+        Row { left, right, num, aim, sense, weight: 0.0, error: 0.0, is_active: false }
+    }
+
     fn residual(&self, machine: &Machine) -> f64 {
         difference(self.num, machine.values[self.left], self.right.map_or(0, |right| machine.values[right])) - self.aim
     }
@@ -69,8 +75,8 @@ pub struct Newton {
 }
 
 impl Search<'_, '_> {
-    /// Iterates while that helps, wherever it leads. Gives the last sum of squared errors.
-    pub fn newton(&mut self, held: Option<usize>) -> f64 {
+    /// Iterates while that helps, wherever it leads.
+    pub fn newton(&mut self, held: Option<usize>) {
         let holds_integers = self.attempt.random.random_ratio(1, 3);
         let variables = self.problem.variables.iter().enumerate();
         self.newton.is_held.clear();
@@ -79,7 +85,7 @@ impl Search<'_, '_> {
                 .map(|(position, variable)| Some(position) == held || (holds_integers && !variable.num.is_floating())),
         );
         let floor = draw::magnitude(&mut self.attempt.random, -10, 2);
-        let (mut boldness, mut slow_steps, mut merit) = (0.01, 0, f64::INFINITY);
+        let (mut boldness, mut slow_steps) = (0.01, 0);
         for _ in 0..MAX_ITERATIONS {
             if self.is_over() {
                 break;
@@ -87,12 +93,10 @@ impl Search<'_, '_> {
             self.choose_rows();
             self.newton.linearise(&mut self.attempt.machine, floor);
             let before = self.newton.merit(&self.attempt.machine);
-            merit = before;
             if !(before > 0.0 && before.is_finite()) {
                 break;
             }
             let Some((after, tries)) = self.damped_step(before, boldness * before) else { break };
-            merit = after;
             boldness *= if tries == 0 { 0.2 } else { 10.0 };
             slow_steps = if after > 0.7 * before { slow_steps + 1 } else { 0 };
             if slow_steps == 3 {
@@ -100,7 +104,6 @@ impl Search<'_, '_> {
             }
         }
         self.attempt.tell_step(StepKind::Newton, self.error());
-        merit
     }
 
     /// Tries ever shorter steps. Gives the merit after the first that helps, and the number that didn't.
@@ -155,16 +158,7 @@ impl Search<'_, '_> {
         } else {
             residual.abs() / 8.0 + if num.is_floating() { 4.0 * ulp } else { ulp }
         };
-        Some(Row {
-            left: goal.left,
-            right: Some(goal.right),
-            num,
-            aim: -sense * margin,
-            sense,
-            weight: 0.0,
-            error: 0.0,
-            is_active: false,
-        })
+        Some(Row::new(goal.left, Some(goal.right), num, -sense * margin, sense))
     }
 
     /// For a goal that is NaN or infinite: sends the operand that first made it so back into its range.
@@ -182,16 +176,7 @@ impl Search<'_, '_> {
         let (value, edge) = (real(num, values[slot]), range.clamp(num, values[slot]));
         let ([low, high], excess) = (range.reals(num), value - real(num, edge));
         let aim = real(num, edge) - (excess.abs() / 4.0).min((high - low) / 4.0).copysign(excess);
-        (!is_nan(num, edge)).then_some(Row {
-            left: slot,
-            right: None,
-            num,
-            aim,
-            sense: excess.signum(),
-            weight: 0.0,
-            error: 0.0,
-            is_active: false,
-        })
+        (!is_nan(num, edge)).then(|| Row::new(slot, None, num, aim, excess.signum()))
     }
 }
 
@@ -243,7 +228,6 @@ impl Newton {
 
     /// Sets `point` to the damped least-squares step from `origin`.
     fn propose(&mut self, machine: &Machine, ranges: &[Range], damping: f64) {
-        let variables = &machine.problem.variables;
         for row in &mut self.rows {
             row.error = row.residual(machine) * row.weight;
             row.is_active = row.weight > 0.0 && row.error * row.sense >= 0.0;
@@ -258,9 +242,13 @@ impl Newton {
             }
             self.solve(damping);
         }
-        // Coarse variables are rounded first, so that the finer ones can make up for it.
+        self.round_step(&machine.problem.variables, ranges, damping);
+    }
+
+    /// Takes the step to `point`. Coarse variables are rounded first, so that the finer ones can make up for it.
+    fn round_step(&mut self, variables: &[Variable], ranges: &[Range], damping: f64) {
         let longest = self.step.iter().fold(0.0, |longest: f64, step| longest.max(step.abs()));
-        loop {
+        for rounded in 0..=ROUNDED_SINGLY {
             let landing = |position: usize| {
                 let (variable, offset) = (&variables[position], self.step[position] * self.scales[position]);
                 let raw = ranges[variable.slot]
@@ -276,7 +264,7 @@ impl Newton {
             else {
                 break;
             };
-            if coarseness < longest / 64.0 {
+            if coarseness < longest / 64.0 || rounded == ROUNDED_SINGLY {
                 free.map(landing).for_each(|(position, raw, ..)| self.point[position] = raw);
                 break;
             }

@@ -257,6 +257,9 @@ impl<'s, 'a> Search<'s, 'a> {
                 for &variable in self.problem.variables_of(goal) {
                     let raw = self.drawn(variable, 1);
                     self.set(variable, raw);
+                    if self.is_over() {
+                        break;
+                    }
                 }
                 return None;
             }
