@@ -1,6 +1,6 @@
 //! The walk's evaluation of conditions, beside the same conditions in scalar Rust.
 //!
-//! As in the walk, one variable takes a batch of values, and the point then moves to one of them. Both sides
+//! As in the walk's scans, one variable takes a batch of values, and the point then moves to one of them. Both sides
 //! count the constraints that each value violates.
 
 use std::hint::black_box;
@@ -16,8 +16,24 @@ const VARIABLES: usize = 3;
 
 type Point = [f64; VARIABLES];
 
-/// One round on two inequalities with 13 sums, differences and products.
+/// How the tape gets the values of a batch.
+#[derive(Clone, Copy)]
+enum Pace {
+    Batched,
+    OneByOne,
+}
+
+/// One round on two inequalities with 12 sums, differences and products.
 pub fn polynomial() -> Pair {
+    polynomial_round(Pace::Batched, 400_000)
+}
+
+/// The same with one point at a time, as the walk's descents take them.
+pub fn polynomial_one_by_one() -> Pair {
+    polynomial_round(Pace::OneByOne, 40_000)
+}
+
+fn polynomial_round(pace: Pace, batches: usize) -> Pair {
     let (mut arena, [x, y, z]) = variables();
     let [three, seven, limit] = [3.0, 7.0, 1.5].map(|value: f64| arena.constant(Num::Double, value.raw()));
     let mut apply = |op: fn(Num) -> Op, first, rest: &[ExprId]| {
@@ -29,7 +45,7 @@ pub fn polynomial() -> Pair {
         compare(apply(Op::Add, head, &[yyz]), Relation::Gt, limit),
         compare(apply(Op::Mul, difference, &[sum, z]), Relation::Lt, apply(Op::Mul, x, &[seven])),
     ];
-    round(&arena, &constraints, 400_000, |[x, y, z]| {
+    round(&arena, &constraints, pace, batches, |[x, y, z]| {
         [x * x * y - z * 3.0 + y * y * z > 1.5, (x - y) * (x + z) * z < x * 7.0]
     })
 }
@@ -45,7 +61,7 @@ pub fn trigonometric() -> Pair {
         compare(arena.apply(Op::Mul(Num::Double), &[sin_x, cos_y]), Relation::Gt, tangent),
         compare(sine, Relation::Lt, arena.constant(Num::Double, 0.5f64.raw())),
     ];
-    round(&arena, &constraints, 20_000, |[x, y, z]| {
+    round(&arena, &constraints, Pace::Batched, 20_000, |[x, y, z]| {
         [libm::sin(x) * libm::cos(y) > libm::tan(z * x), libm::sin(y + z) < 0.5]
     })
 }
@@ -60,7 +76,13 @@ fn compare(left: ExprId, relation: Relation, right: ExprId) -> Constraint {
     Constraint { comparison: Comparison::new(Num::Double, relation), left, right }
 }
 
-fn round(arena: &Arena, constraints: &[Constraint], batches: usize, holds: impl Fn(Point) -> [bool; 2]) -> Pair {
+fn round(
+    arena: &Arena,
+    constraints: &[Constraint],
+    pace: Pace,
+    batches: usize,
+    holds: impl Fn(Point) -> [bool; 2],
+) -> Pair {
     let domains = [Domain { prim: Prim::Double, range: None }; VARIABLES];
     let problem = Compiler::default().compile(arena, &domains, constraints);
     let scattered = |count: usize| ((count * 619 % 1_000) as f64 / 100.0 - 5.0).raw();
@@ -72,10 +94,10 @@ fn round(arena: &Arena, constraints: &[Constraint], batches: usize, holds: impl 
     let mut batch = Batch::new(&machine).expect("a short condition without calls");
     let (start, mut our_misses) = (Instant::now(), 0);
     for (variable, values) in moves() {
-        batch.evaluate(&mut machine, variable, values);
-        let unmoved = (0..constraints.len()).filter(|&goal| !problem.involves(goal, variable) && !machine.holds(goal));
-        our_misses += batch.misses().iter().sum::<u64>() + (unmoved.count() * values.len()) as u64;
-        machine.set(variable, values[values.len() - 1]);
+        our_misses += match pace {
+            Pace::Batched => tape_batch(&mut machine, &mut batch, variable, values),
+            Pace::OneByOne => values.iter().map(|&raw| tape_point(&mut machine, variable, raw)).sum(),
+        };
     }
     let ours = start.elapsed();
 
@@ -91,6 +113,20 @@ fn round(arena: &Arena, constraints: &[Constraint], batches: usize, holds: impl 
 
     assert_eq!(our_misses, their_misses, "the tape and the Rust code disagree");
     Pair { ours, theirs }
+}
+
+fn tape_batch(machine: &mut Machine, batch: &mut Batch, variable: usize, values: &Lanes) -> u64 {
+    let problem = machine.problem;
+    batch.evaluate(machine, variable, values);
+    let unmoved = (0..problem.goals.len()).filter(|&goal| !problem.involves(goal, variable) && !machine.holds(goal));
+    let misses = batch.misses().iter().sum::<u64>() + (unmoved.count() * values.len()) as u64;
+    machine.set(variable, values[values.len() - 1]);
+    misses
+}
+
+fn tape_point(machine: &mut Machine, variable: usize, raw: u64) -> u64 {
+    machine.set(variable, raw);
+    (0..machine.problem.goals.len()).filter(|&goal| !machine.holds(goal)).count() as u64
 }
 
 /// The compiler knows which variable moves, so it too may leave the other terms out of the loop.
