@@ -12,7 +12,7 @@ pub enum Place {
 }
 
 /// The marks of one method. A place may have several.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MethodWatch {
     /// The client's number for the method, which comes back in each [`Site`](crate::Site).
     pub key: u32,

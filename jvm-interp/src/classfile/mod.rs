@@ -137,6 +137,8 @@ pub struct Method {
     /// `None` for a method that the interpreter made.
     raw: Option<parse::RawMethod>,
     body: OnceLock<Result<Option<Code>, String>>,
+    /// As the first interpreter to run it made it.
+    pub(crate) translation: OnceLock<Result<Box<crate::link::Translation>, String>>,
 }
 
 impl Method {
@@ -158,6 +160,7 @@ impl Method {
             deprecated: false,
             raw: None,
             body: OnceLock::from(Ok(code)),
+            translation: OnceLock::new(),
         }
     }
 

@@ -98,6 +98,7 @@ fn method(pool: &Arc<Pool>, info: MethodInfo) -> Parsed<Method> {
         deprecated: attributes.find("Deprecated").is_some(),
         raw: Some(RawMethod { pool: pool.clone(), attributes: info.attributes }),
         body: OnceLock::new(),
+        translation: OnceLock::new(),
     })
 }
 

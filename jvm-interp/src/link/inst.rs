@@ -209,6 +209,7 @@ impl Condition {
     }
 }
 
+#[derive(Debug)]
 pub(crate) struct SwitchTable {
     /// As in the class file.
     pub cases: Arc<[(i32, u32)]>,

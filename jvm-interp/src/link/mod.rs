@@ -2,6 +2,7 @@
 
 mod class;
 pub(crate) mod inst;
+mod place;
 mod translate;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use class::{Class, ClassId, FieldId, Initialisation};
 use inst::{Inst, Opcode, SwitchTable};
+pub(crate) use translate::Translation;
 
 use crate::class_path::ClassPath;
 use crate::classfile::{self, Access, ClassFile, Handler, MemberRef};
@@ -202,18 +204,6 @@ impl Program {
         }
         let selected = selected.or_else(|| self.most_specific_interface(class, name, descriptor));
         selected.and_then(|class| self.declared_method(class, name, descriptor)).ok_or_else(Stop::unverifiable)
-    }
-
-    /// Where the method's bytecode starts, after translating it if need be.
-    pub fn entry(&mut self, id: MethodId) -> Result<u32, Stop> {
-        if let Some(body) = &self.method(id).body {
-            return Ok(body.entry);
-        }
-        let Method { file, index, watch, .. } = self.method(id);
-        let (file, index, watch) = (file.clone(), *index, watch.clone());
-        let body = translate::translate(self, id, &file.methods[index], watch.as_ref())
-            .map_err(|cause| Stop::Unsupported(format!("{} can't be run: {cause}", self.method(id).full_name())))?;
-        Ok(self.methods[id.0 as usize].body.insert(body).entry)
     }
 
     pub fn operator_number(&mut self, op: Op) -> u32 {

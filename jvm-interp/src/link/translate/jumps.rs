@@ -51,21 +51,21 @@ impl Translator<'_> {
             }
         };
         let nan_is_greater = matches!(fused, Some(Op::CompareNanGreater(_)));
-        let condition = Condition::new(num, relation, nan_is_greater, self.site.watched.is_some());
+        let condition = Condition::new(num, relation, nan_is_greater, self.out.watch.is_some());
         self.jump(Inst { condition, ..inst }, target);
     }
 
     pub(super) fn jump(&mut self, inst: Inst, x: u32) {
         self.settle_from(0);
-        self.unpatched.push(self.program.code.len());
+        self.unpatched.push(self.out.code.len());
         self.emit_charged(Inst { x, ..inst });
     }
 
     pub(super) fn switch(&mut self, cases: Arc<[(i32, u32)]>, default: u32) {
         let key = self.pop();
         let targets = cases.iter().map(|case| case.1).chain([default]).collect();
-        self.program.switches.push(SwitchTable { cases, default, targets });
-        self.jump(Inst::new(Opcode::Switch, key, 0, 0), self.program.switches.len() as u32 - 1);
+        self.out.switches.push(SwitchTable { cases, default, targets });
+        self.jump(Inst::new(Opcode::Switch, key, 0, 0), self.out.switches.len() as u32 - 1);
     }
 
     /// A return address is an instruction's index, so `ret` is a switch over those that follow a `jsr`.
@@ -81,13 +81,13 @@ impl Translator<'_> {
 
     pub(super) fn patch_jumps(&mut self) {
         for pc in std::mem::take(&mut self.unpatched) {
-            self.site = self.program.sites[pc];
-            let Inst { opcode, x, .. } = self.program.code[pc];
+            self.at = self.out.origins[pc];
+            let Inst { opcode, x, .. } = self.out.code[pc];
             if opcode == Opcode::Switch {
-                let targets = std::mem::take(&mut self.program.switches[x as usize].targets);
-                self.program.switches[x as usize].targets = targets.into_iter().map(|to| self.way_to(to)).collect();
+                let targets = std::mem::take(&mut self.out.switches[x as usize].targets);
+                self.out.switches[x as usize].targets = targets.into_iter().map(|to| self.way_to(to)).collect();
             } else {
-                self.program.code[pc].x = self.way_to(x);
+                self.out.code[pc].x = self.way_to(x);
             }
         }
     }
@@ -95,8 +95,8 @@ impl Translator<'_> {
     /// Where to jump for an instruction: to its code, or to a stub that first fires the marks on the edge.
     fn way_to(&mut self, target: u32) -> u32 {
         let x = self.starts[target as usize];
-        let Some(marks) = self.marks_on_edge.get(&(self.site.instruction, target)).cloned() else { return x };
-        let stub = self.program.code.len() as u32;
+        let Some(marks) = self.marks_on_edge.get(&(self.at, target)).cloned() else { return x };
+        let stub = self.out.code.len() as u32;
         self.emit_marks(&marks);
         self.emit(Inst { x, ..Inst::new(Opcode::Goto, 0, 0, 0) });
         stub

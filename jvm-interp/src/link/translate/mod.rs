@@ -8,20 +8,35 @@ mod stack;
 
 use rustc_hash::FxHashMap;
 
-use super::inst::{FRAME_WINDOW, Inst, Opcode};
-use super::{Body, Program};
-use crate::classfile::{Code, Constant, Insn, InvokeKind, Kind, Method, Shapes, Test};
+use super::inst::{FRAME_WINDOW, Inst, Opcode, SwitchTable};
+use crate::classfile::{Code, Constant, Handler, Insn, InvokeKind, Kind, Method, Shapes, Test};
 use crate::ops::{Bits, Op};
-use crate::shadow::{MethodId, Site};
 use crate::types::{MethodType, Prim};
 use crate::watch::{MethodWatch, Place};
 use stack::{Operand, SCRATCH_REGISTERS};
 
+/// A method's register code, which any interpreter can link. Its jumps, switches and operators count from 0.
+#[derive(Debug, Default)]
+pub(crate) struct Translation {
+    /// What its marks came from.
+    pub watch: Option<MethodWatch>,
+    pub code: Vec<Inst>,
+    /// The instruction that each piece of `code` came from.
+    pub origins: Vec<u32>,
+    pub switches: Vec<SwitchTable>,
+    pub operators: Vec<Op>,
+    pub frame_size: u16,
+    pub stack_base: u16,
+    /// Each with where its code starts.
+    pub handlers: Vec<(Handler, u32)>,
+}
+
 struct Translator<'a> {
-    program: &'a mut Program,
+    out: Translation,
     code: &'a Code,
     shapes: Shapes,
-    site: Site,
+    /// The index of the instruction being translated.
+    at: u32,
     marks_before: FxHashMap<u32, Vec<u32>>,
     marks_on_edge: FxHashMap<(u32, u32), Vec<u32>>,
     /// The register of each local variable.
@@ -40,22 +55,17 @@ struct Translator<'a> {
     fused: Option<Op>,
 }
 
-pub(super) fn translate(
-    program: &mut Program,
-    id: MethodId,
-    method: &Method,
-    watch: Option<&MethodWatch>,
-) -> Result<Body, String> {
+pub(super) fn translate(method: &Method, watch: Option<&MethodWatch>) -> Result<Translation, String> {
     let code = method.code()?.ok_or("it has no code")?;
     let frame_size = usize::from(code.max_locals) + usize::from(code.max_stack) + SCRATCH_REGISTERS;
     if frame_size > FRAME_WINDOW {
         return Err(format!("its frame is larger than the limit of {FRAME_WINDOW} values"));
     }
     let mut translator = Translator {
-        program,
+        out: Translation { watch: watch.cloned(), ..Translation::default() },
         code,
         shapes: Shapes::of(code, &method.ty, method.access.is_static())?,
-        site: Site { method: id, instruction: 0, watched: watch.map(|watch| watch.key) },
+        at: 0,
         marks_before: FxHashMap::default(),
         marks_on_edge: FxHashMap::default(),
         locals: local_registers(method, code.max_locals),
@@ -75,16 +85,9 @@ pub(super) fn translate(
     }
     translator.translate_all();
     translator.patch_jumps();
-    Ok(Body {
-        entry: translator.starts[0],
-        frame_size: frame_size as u16,
-        stack_base: code.max_locals,
-        handlers: code
-            .handlers
-            .iter()
-            .map(|handler| (handler.clone(), translator.starts[handler.target as usize]))
-            .collect(),
-    })
+    let handlers = code.handlers.iter().map(|handler| (handler.clone(), translator.starts[handler.target as usize]));
+    let handlers = handlers.collect();
+    Ok(Translation { frame_size: frame_size as u16, stack_base: code.max_locals, handlers, ..translator.out })
 }
 
 /// Parameters come first, one register each, so that the caller's arguments are already in place.
@@ -106,15 +109,15 @@ fn local_registers(method: &Method, count: u16) -> Vec<u16> {
 impl Translator<'_> {
     fn translate_all(&mut self) {
         for (index, instruction) in self.code.instructions.iter().enumerate() {
-            self.starts.push(self.program.code.len() as u32);
+            self.starts.push(self.out.code.len() as u32);
             let Some(shape) = self.shapes.before(index) else { continue };
-            self.site.instruction = index as u32;
+            self.at = index as u32;
             if self.is_label[index] {
                 let depth = self.shapes.kinds(shape).count();
                 self.stack = (0..depth).map(|position| Operand::Register(self.stack_register(position))).collect();
                 self.may_redirect = false;
             }
-            if let Some(marks) = self.marks_before.remove(&self.site.instruction) {
+            if let Some(marks) = self.marks_before.remove(&self.at) {
                 self.emit_marks(&marks);
             }
             self.uncharged = self.uncharged.saturating_add(1);
@@ -152,7 +155,7 @@ impl Translator<'_> {
             Insn::Goto(target) => self.jump(Inst::new(Opcode::Goto, 0, 0, 0), target),
             Insn::Switch { ref cases, default, .. } => self.switch(cases.clone(), default),
             Insn::Jsr(target) => {
-                self.stack.push(Operand::Constant(u64::from(self.site.instruction) + 1));
+                self.stack.push(Operand::Constant(u64::from(self.at) + 1));
                 self.jump(Inst::new(Opcode::Goto, 0, 0, 0), target);
             }
             Insn::Ret(local) => self.return_from_subroutine(local),
@@ -186,8 +189,8 @@ impl Translator<'_> {
     }
 
     fn emit(&mut self, inst: Inst) {
-        self.program.code.push(inst);
-        self.program.sites.push(self.site);
+        self.out.code.push(inst);
+        self.out.origins.push(self.at);
         self.may_redirect = false;
     }
 
@@ -245,7 +248,7 @@ impl Translator<'_> {
     }
 
     fn compute(&mut self, op: Op) {
-        let next = self.site.instruction as usize + 1;
+        let next = self.at as usize + 1;
         let feeds_jump =
             matches!(self.code.instructions.get(next), Some(Insn::If(Test::Zero(_), _))) && !self.is_label[next];
         if feeds_jump && matches!(op, Op::CompareNanLess(_) | Op::CompareNanGreater(_)) {
@@ -261,7 +264,8 @@ impl Translator<'_> {
         } else if let Some(opcode) = Opcode::unary(op) {
             self.produce(opcode, 1);
         } else {
-            let x = self.program.operator_number(op);
+            let x = self.out.operators.len() as u32;
+            self.out.operators.push(op);
             self.in_place(Inst { x, ..Inst::new(Opcode::Apply, 0, 0, 0) }, op.arity(), true);
         }
     }

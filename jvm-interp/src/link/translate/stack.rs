@@ -71,7 +71,7 @@ impl Translator<'_> {
         let value = self.pop_operand();
         self.settle_copies_of(local);
         let top = self.stack_register(self.stack.len());
-        match self.program.code.last_mut() {
+        match self.out.code.last_mut() {
             Some(last) if self.may_redirect && value == Operand::Register(top) && last.a == top => last.a = local,
             _ => self.emit_move(local, value),
         }
@@ -79,7 +79,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn shuffle(&mut self, op: StackOp) {
-        let shape = self.shapes.before(self.site.instruction as usize).expect("only reachable code is translated");
+        let shape = self.shapes.before(self.at as usize).expect("only reachable code is translated");
         let kinds: Vec<_> = self.shapes.kinds(shape).take(4).collect();
         let values_in = |words| {
             (0..kinds.len()).take_while(|&n| kinds[..n].iter().map(|k| k.width()).sum::<usize>() < words).count()
