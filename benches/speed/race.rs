@@ -61,8 +61,9 @@ fn race(jazzer: &Jazzer, subject: &Subject) -> [f64; 2] {
     let limited = time_to_reach(subject, peer.branches, whole.seconds).unwrap_or(f64::INFINITY);
     let ours = if branches >= peer.branches { limited.min(whole.seconds) } else { limited };
     println!(
-        "| {} | {} | {:.1} s | {ours:.2} s | {:.0} | {branches} | {:.2} s |",
+        "| {} | {:.1} M | {} | {:.1} s | {ours:.2} s | {:.0} | {branches} | {:.2} s |",
         subject.name,
+        peer.runs as f64 / 1e6,
         peer.branches,
         peer.seconds,
         peer.seconds / ours,
@@ -74,8 +75,8 @@ fn race(jazzer: &Jazzer, subject: &Subject) -> [f64; 2] {
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let jazzer = Jazzer::new(&folder.path().join("harness"));
-    println!("| Subject | Jazzer's branches | Found by | Matched by | Times sooner | polywalk's branches | Ended by |");
-    println!("|---|---|---|---|---|---|---|");
+    println!("| Subject | Jazzer's runs | Branches | Found by | Matched by | Times sooner | Our branches | Ended by |");
+    println!("|---|---|---|---|---|---|---|---|");
     let mut groups = [subjects::corpus(folder.path()), subjects::commons_math()];
     if let Ok(names) = std::env::var("SUBJECTS") {
         groups.iter_mut().for_each(|group| group.retain(|subject| names.split(' ').any(|name| name == subject.name)));

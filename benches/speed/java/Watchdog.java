@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Ends a call that runs for long. Jazzer's own time limit would end the whole campaign. It needs a JDK before 20. */
 final class Watchdog extends Thread {
     /** Of processor time. A replay allows more, so that no input that Jazzer finished is cut short. */
-    private static final long LIMIT_NANOS = Long.getLong("limit.millis", 10) * 1_000_000;
+    private static final long LIMIT_NANOS = Long.getLong("limit.millis", 2) * 1_000_000;
 
     private final Thread worker;
     private long calls;
@@ -52,16 +52,18 @@ final class Watchdog extends Thread {
         long watchedCall = -1;
         long since = 0;
         while (true) {
-            LockSupport.parkNanos(5_000_000);
+            LockSupport.parkNanos(1_000_000);
             long now = ManagementFactory.getThreadMXBean().getThreadCpuTime(worker.getId());
             synchronized (this) {
                 if (calls != watchedCall || !isRunning) {
                     watchedCall = calls;
                     since = now;
-                } else if (now - since > LIMIT_NANOS && !isLoadingClass()) {
-                    hasStopped = true;
+                } else if (now - since > LIMIT_NANOS) {
                     since = now;
-                    worker.stop();
+                    if (!isLoadingClass()) {
+                        hasStopped = true;
+                        worker.stop();
+                    }
                 }
             }
         }
