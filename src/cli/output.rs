@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result, bad_input};
-use crate::generate::write_atomically;
+use crate::host::write_atomically;
 
 /// A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) {

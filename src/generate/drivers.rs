@@ -1,7 +1,8 @@
 //! What the drivers of other tools add to a job: the options of `.jpf` files, and the classes that their tests need.
 
-use super::{Job, Monitor, Options, write_atomically};
+use super::{Job, Monitor, Options};
 use crate::error::Result;
+use crate::host::write_atomically;
 use crate::project::Project;
 use crate::solve::SolverOptions;
 

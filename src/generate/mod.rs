@@ -25,10 +25,9 @@ use crate::project::{MethodRule, Pattern, Prepared, Project, Request, Unit};
 use crate::report::{Report, Shard};
 use crate::runner::World;
 use crate::search::{SearchOptions, stable_hash};
-pub use store::write_atomically;
 pub use trial::search_only;
 pub use witness::Witness;
-pub use workers::{Workers, on_large_stack};
+pub use workers::{Workers, default_jobs, on_large_stack};
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
 
@@ -127,13 +126,15 @@ pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
 pub fn generate_with(options: &Options, monitor: &dyn Monitor, witness: Option<&dyn Witness>) -> Result<Report> {
     let jdk = Jdk::find(options.java_home.as_deref())?;
     let prepared = Prepared::new(&jdk, &options.request, &|text| monitor.status(text))?;
-    let jobs = options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let jobs = options.jobs.unwrap_or_else(default_jobs);
     let jvms = Arc::new(HelperJvms::new(&jdk, prepared.class_path(), jobs));
     std::thread::scope(|scope| {
         // The JVM starts while the search does. If it can't, the first replay says why.
         scope.spawn(|| jvms.warm_up());
         let project = prepared.open(&jdk, &options.request)?;
         project.warnings.iter().for_each(|warning| monitor.warn(warning));
+        let (helper, classes) = (&jvms, project.first_classes());
+        scope.spawn(move || helper.preload(&classes));
         run(&Job { witness, ..Job::new(options, monitor, &project, jvms.clone(), jobs) }, &jdk, &project)
     })
 }

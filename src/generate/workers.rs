@@ -10,6 +10,11 @@ use crate::error::{Error, Result};
 /// Z3 recurses on the depth of a term.
 const STACK_SIZE: usize = 64 << 20;
 
+/// One for each processor.
+pub fn default_jobs() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// The calling thread's stack is too small on some systems.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let ended =

@@ -1,9 +1,10 @@
 //! Temporary folders, and reading and writing files with errors that name them.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::error::{Error, Result};
 
@@ -17,6 +18,32 @@ pub fn temporary_folder() -> Result<TempDir> {
 pub fn write_scratch_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, content));
     written.map_err(|cause| Error::io("write", path, &cause))
+}
+
+pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
+    StagedFile::new(path, text)?.commit()
+}
+
+/// A text that is written beside its place, and takes that place in one step.
+pub struct StagedFile<'a> {
+    file: NamedTempFile,
+    path: &'a Path,
+}
+
+impl<'a> StagedFile<'a> {
+    pub fn new(path: &'a Path, text: &str) -> Result<StagedFile<'a>> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let staged = fs::create_dir_all(folder).and_then(|()| {
+            // The default would be a file that only its owner can read.
+            let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+            file.write_all(text.as_bytes()).map(|()| StagedFile { file, path })
+        });
+        staged.map_err(|cause| Error::io("write", path, &cause))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.file.persist(self.path).map(|_| ()).map_err(|failure| Error::io("write", self.path, &failure.error))
+    }
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {

@@ -19,12 +19,14 @@ use crate::error::{Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
 
 /// The interpreter's default locale, time zone and charset are these too.
-const FLAGS: [&str; 10] = [
+const FLAGS: [&str; 11] = [
     "-ea",
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
     "-XX:+DisplayVMOutputToStderr",
     "-Xmx512m",
+    // Up to JDK 17, reflection would generate a class for each method that it calls often.
+    "-Dsun.reflect.inflationThreshold=2147483647",
     "-Djava.awt.headless=true",
     "-Duser.language=en",
     "-Duser.country=US",
@@ -69,6 +71,11 @@ impl HelperJvms {
     /// Starts the first JVM, or tells why none can start.
     pub fn warm_up(&self) -> Result<()> {
         self.started(&mut lock(&self.jvms[0])).map(|_| ())
+    }
+
+    /// Has the first JVM load and verify these classes in the background. None of their code runs.
+    pub fn preload(&self, classes: &[String]) -> Result<()> {
+        self.ask(&Message::preload(classes), |_| Ok(())).map(|_| ())
     }
 
     fn started<'a>(&self, slot: &'a mut Option<Jvm>) -> Result<&'a mut Jvm> {

@@ -1,4 +1,4 @@
-//! The programs around polywalk: the user's JDK, its `javac`, and the helper JVM.
+//! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, JaCoCo and the helper JVM.
 
 mod disk;
 mod helper;
@@ -10,7 +10,9 @@ mod judge;
 pub mod maven;
 mod wire;
 
-pub use disk::{decode_text, read_bytes, read_text, temporary_folder, write_scratch_file};
+pub use disk::{
+    StagedFile, decode_text, read_bytes, read_text, temporary_folder, write_atomically, write_scratch_file,
+};
 pub use helper::HelperJvms;
 pub use jars::Jars;
 pub use javac::{Compiled, compile, declared_package};

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use driver_gen::{Expr, Formula, Operand, Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::dotted;
 use jvm_interp::{MathClass, MathFn, MethodType, Prim, Type};
 
 use crate::suite::JvmReplay;
@@ -13,10 +14,18 @@ pub struct Message(pub Vec<u8>);
 
 impl Message {
     pub fn class_path(entries: &[String]) -> Message {
-        let mut message = Message::default();
-        message.count(entries.len());
-        entries.iter().for_each(|entry| message.text(entry));
-        message
+        Message::default().with_texts(entries)
+    }
+
+    /// It gets no answer.
+    pub fn preload(classes: &[String]) -> Message {
+        Message(vec![b'P']).with_texts(classes)
+    }
+
+    fn with_texts(mut self, texts: &[String]) -> Message {
+        self.count(texts.len());
+        texts.iter().for_each(|text| self.text(text));
+        self
     }
 
     pub fn math(class: MathClass, function: MathFn, a: f64, b: f64) -> Message {
@@ -56,7 +65,7 @@ impl Message {
     }
 
     fn ty(&mut self, ty: &Type) {
-        self.text(&format!("[{}", ty.descriptor().replace('/', ".")));
+        self.text(&format!("[{}", dotted(&ty.descriptor())));
     }
 
     fn all(&mut self, exprs: &[Expr]) {

@@ -15,9 +15,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use driver_gen::{Junit, Scope, Target, top_level_class};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use jvm_interp::ClassPath;
 use jvm_interp::classfile::ClassFile;
+use jvm_interp::names::dotted;
 use tempfile::TempDir;
 
 use crate::coverage::CoverageMap;
@@ -79,6 +80,16 @@ impl Project {
     /// The classes whose coverage is followed. One may come more than once.
     pub fn watched_classes(&self) -> impl Iterator<Item = &Arc<ClassFile>> {
         self.units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered))
+    }
+
+    /// The binary names of some classes that the first tests will need: the first unit's, and those that it calls.
+    pub fn first_classes(&self) -> Vec<String> {
+        const MOST: usize = 32;
+        let members = || self.units.iter().take(1).flat_map(|unit| &unit.members);
+        let callees = members().flat_map(Target::all).flat_map(|method| reach::mentions(&method));
+        let names = members().map(|class| dotted(&class.name)).chain(callees.map(|callee| dotted(&callee.class)));
+        let names: IndexSet<String> = names.filter(|name| !name.starts_with("java.")).collect();
+        names.into_iter().take(MOST).collect()
     }
 
     pub fn coverage_map(&self) -> CoverageMap {

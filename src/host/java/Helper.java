@@ -39,13 +39,16 @@ public final class Helper {
         startWatchdog();
         out.writeBytes("polywalk-helper\n");
         out.flush();
-        classPath = new URL[in.readInt()];
+        String[] entries = Values.readTexts(in);
+        classPath = new URL[entries.length];
         for (int i = 0; i < classPath.length; i++) {
-            classPath[i] = new File(Values.readText(in)).toURI().toURL();
+            classPath[i] = new File(entries[i]).toURI().toURL();
         }
         for (int request = in.read(); request >= 0; request = in.read()) {
             if (request == 'M') {
                 evaluate();
+            } else if (request == 'P') {
+                preload(Values.readTexts(in), loader());
             } else {
                 replay();
             }
@@ -69,6 +72,32 @@ public final class Helper {
         watchdog.start();
     }
 
+    private URLClassLoader loader() {
+        if (loader == null) {
+            loader = new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
+            Thread.currentThread().setContextClassLoader(loader);
+        }
+        return loader;
+    }
+
+    private static void preload(String[] classes, ClassLoader from) {
+        Thread preloader = new Thread("preloader") {
+            @Override
+            public void run() {
+                for (String name : classes) {
+                    try {
+                        // Listing a class's methods verifies it, and doesn't initialise it.
+                        Class.forName(name, false, from).getDeclaredMethods();
+                    } catch (ClassNotFoundException | RuntimeException | LinkageError leftToTheReplay) {
+                        continue;
+                    }
+                }
+            }
+        };
+        preloader.setDaemon(true);
+        preloader.start();
+    }
+
     private void evaluate() throws IOException {
         boolean strict = in.readBoolean();
         String function = Values.readText(in);
@@ -81,12 +110,8 @@ public final class Helper {
         boolean changesStatics = in.readBoolean();
         byte[] script = new byte[in.readInt()];
         in.readFully(script);
-        if (loader == null) {
-            loader = new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
-            Thread.currentThread().setContextClassLoader(loader);
-        }
         replayStart = System.nanoTime();
-        new Replay(loader, printed).run(new DataInputStream(new ByteArrayInputStream(script)), out);
+        new Replay(loader(), printed).run(new DataInputStream(new ByteArrayInputStream(script)), out);
         replayStart = null;
         if (changesStatics) {
             loader.close();

@@ -18,6 +18,14 @@ final class Values {
         return new String(units);
     }
 
+    static String[] readTexts(DataInputStream in) throws IOException {
+        String[] texts = new String[in.readInt()];
+        for (int i = 0; i < texts.length; i++) {
+            texts[i] = readText(in);
+        }
+        return texts;
+    }
+
     static void writeText(DataOutputStream out, String text) throws IOException {
         out.writeInt(text.length());
         out.writeChars(text);

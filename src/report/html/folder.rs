@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, bad_input};
-use crate::generate::write_atomically;
+use crate::host::write_atomically;
 
 pub const INDEX: &str = "index.html";
 pub const PAGES: &str = "pages";
