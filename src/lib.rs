@@ -26,6 +26,7 @@ mod explain;
 mod expr;
 mod generate;
 mod host;
+mod html;
 mod project;
 mod report;
 mod runner;

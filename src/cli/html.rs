@@ -6,7 +6,8 @@ use super::output::print;
 use super::progress::Progress;
 use crate::error::Result;
 use crate::generate::{Monitor, Options, generate, generate_with};
-use crate::report::{HtmlOptions, Report, Site};
+use crate::html::{HtmlOptions, Site};
+use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Html {

@@ -2,7 +2,6 @@
 //!
 //! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
 
-mod html;
 mod merge;
 mod shard;
 mod table;
@@ -16,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
-pub use html::{HtmlOptions, Site};
 pub use merge::{MethodShare, OpenBranch, ShardRecord, merge};
 pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;

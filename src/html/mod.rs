@@ -20,12 +20,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use driver_gen::Junit;
 
-use super::Report;
 use crate::coverage::CoverageMap;
 use crate::error::Result;
 use crate::explain::Words;
 use crate::generate::{Options, Witness};
 use crate::project::Unit;
+use crate::report::Report;
 use crate::runner::World;
 use crate::search::{Gain, Inquiry, Journal, Subject, Task};
 use crate::suite::Suite;
