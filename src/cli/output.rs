@@ -39,13 +39,15 @@ pub fn check_is_ours(path: &Path, start: &str) -> Result<()> {
     if bytes.is_empty() || bytes.starts_with(start.as_bytes()) { Ok(()) } else { Err(foreign(path)) }
 }
 
-/// Refuses, before the work begins, a report file that is someone else's.
+/// Refuses, before the work begins, a report file that is someone else's or the work of `compare`.
 pub fn check_report_path(path: Option<&Path>) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     let bytes = contents(path)?;
-    let is_ours = serde_json::from_slice::<serde_json::Value>(&bytes)
-        .is_ok_and(|json| json.pointer("/versions/polywalk").is_some());
-    match is_ours || bytes.is_empty() {
+    let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    if json.get("budget").is_some() && json.get("runs").is_some() {
+        return Err(bad_input!("{} holds a study, so it won't be overwritten. Choose another name.", path.display()));
+    }
+    match json.pointer("/versions/polywalk").is_some() || bytes.is_empty() {
         true => Ok(()),
         false => Err(bad_input!(
             "{} exists and is no report of polywalk's, so it won't be overwritten. Choose another name.",

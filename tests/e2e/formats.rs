@@ -61,6 +61,7 @@ fn a_file_of_another_format_or_command_is_refused() {
     let sandbox = Sandbox::with_fixture("format-1", "");
     sandbox.write("newer.json", r#"{"format": 2}"#);
     sandbox.run("merge newer.json").is_refused_with(&["newer.json is from a newer polywalk"]);
+    sandbox.run("corpus blind --report study/study.json").is_refused_with(&["holds a study"]);
     sandbox.run("merge reports/whole.json").is_refused_with(&["not the report of a run with --shard"]);
     sandbox.run("merge reports/shard-1.json study/study.json").is_refused_with(&["shards of one command"]);
     sandbox.run("merge reports/shard-1.json --csv runs.csv").is_refused_with(&["--csv", "from `generate`"]);
