@@ -46,6 +46,7 @@ pub fn shadows() {
 
 pub fn walk() {
     begin_table("The walk", "Scalar Rust");
-    compare("Polynomial", ROUNDS, bench::walk::polynomial);
-    compare("Trigonometric", ROUNDS, bench::walk::trigonometric);
+    compare("Polynomial, in batches", ROUNDS, bench::walk::polynomial);
+    compare("Trigonometric, in batches", ROUNDS, bench::walk::trigonometric);
+    compare("Polynomial, one point at a time", ROUNDS, bench::walk::polynomial_one_by_one);
 }
