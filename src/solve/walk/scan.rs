@@ -28,8 +28,9 @@ pub struct Scanner {
 }
 
 impl Search<'_, '_> {
-    /// The value near `centre` that violates the fewest goals, and of those the nearest to the edge of `goal`.
-    /// It is just `centre` where a scan isn't worth its work.
+    /// The value near `centre` that meets all the variable's goals, and of those the nearest to the edge of `goal`.
+    /// Where there is none, or a scan isn't worth its work, it is `centre`: the best of the others would undo the
+    /// disturbance.
     pub fn scanned(&mut self, goal: usize, variable: usize, centre: u64) -> u64 {
         if !self.should_scan(variable) {
             return centre;
@@ -46,12 +47,11 @@ impl Search<'_, '_> {
 
         let (current, guide) = (machine.get(variable), problem.involves(goal, variable).then(|| &problem.goals[goal]));
         let misses = batch.misses();
-        let moves = (0..LANES).filter(|&lane| values[lane] != current);
-        let fewest = moves.clone().map(|lane| misses[lane]).min();
+        let moves = (0..LANES).filter(|&lane| values[lane] != current && misses[lane] == 0);
         // The bit patterns of sizes are in their order. NaN counts as the greatest size.
         let gap =
             |&lane: &usize| guide.map(|goal| batch.residual(goal, lane).abs().to_bits().min(f64::INFINITY.to_bits()));
-        moves.filter(|&lane| Some(misses[lane]) == fewest).min_by_key(gap).map_or(centre, |lane| values[lane])
+        moves.min_by_key(gap).map_or(centre, |lane| values[lane])
     }
 
     fn should_scan(&self, variable: usize) -> bool {
