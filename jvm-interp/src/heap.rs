@@ -251,6 +251,12 @@ impl<T: Copy + Default> Heap<T> {
         self.cells.watch_all(all) | self.statics.watch_all(all)
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.objects.shrink_to_fit();
+        self.cells.values.shrink_to_fit();
+        self.cells.undo.shrink_to_fit();
+    }
+
     pub fn roll_back(&mut self, memory: u64) {
         self.objects.truncate(self.kept_objects);
         self.cells.roll_back();

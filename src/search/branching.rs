@@ -1,13 +1,12 @@
 //! Adds a run's path to the tree, and offers the strategy each way that the path could have gone instead.
 
-use std::sync::Arc;
-
 use driver_gen::Scalar;
 use jvm_interp::classfile::Insn;
 use jvm_interp::{BranchKind, Site, Source};
 use rustc_hash::FxHashMap;
 
 use super::chain::StateId;
+use super::input::Packed;
 use super::strategy::{Candidate, Lead, Promise};
 use super::tree::{NodeId, Status};
 use super::{Merit, Search, Task, code_of};
@@ -25,7 +24,8 @@ struct Descent<'a> {
     node: NodeId,
     /// The last state that the run is known to have passed.
     state: StateId,
-    values: &'a Arc<[u64]>,
+    values: &'a [u64],
+    packed: Packed,
     promise: Promise,
     /// Whether the present event gives candidates.
     offers: bool,
@@ -42,15 +42,22 @@ fn site_of(event: &Event) -> Option<Site> {
 
 impl Search {
     /// Gives the node at which the path ends.
-    pub(super) fn add_path(&mut self, structure: u64, values: &Arc<[u64]>, promise: Promise) -> NodeId {
+    pub(super) fn add_path(&mut self, structure: u64, values: &[u64], promise: Promise) -> NodeId {
         self.note_losses();
         let events = std::mem::take(&mut self.runner.trace_mut().record.events);
         // For each site, its visits so far and in all.
         let mut visits: FxHashMap<Site, (u32, u32)> = FxHashMap::default();
         events.iter().filter_map(site_of).for_each(|site| visits.entry(site).or_default().1 += 1);
 
-        let mut descent =
-            Descent { node: self.tree.root(structure), state: 0, values, promise, offers: true, is_in_call: false };
+        let mut descent = Descent {
+            node: self.tree.root(structure),
+            state: 0,
+            values,
+            packed: self.pack(values),
+            promise,
+            offers: true,
+            is_in_call: false,
+        };
         for precondition in self.subject.space.constraints(&mut self.runner.trace_mut().arena) {
             self.descend(&mut descent, precondition);
         }
@@ -220,7 +227,7 @@ impl Search {
             matches!((&node.status, &node.candidate), (Status::Open | Status::GaveUp(_), Some((Lead::Aim(_), _))));
         if node.status == Status::Passing || was_only_an_aim {
             node.status = Status::Open;
-            node.candidate = Some((lead, descent.values.clone()));
+            node.candidate = Some((lead, descent.packed.clone()));
             self.strategy.offer(Candidate {
                 node: id,
                 lead,
@@ -254,7 +261,7 @@ impl Search {
         let id = self.tree.child(&self.runner.trace().arena, descent.node, constraint);
         let (node, lead) = (self.tree.node_mut(id), Lead::Aim(index as u32));
         if node.status == Status::Passing {
-            (node.status, node.candidate) = (Status::Open, Some((lead, descent.values.clone())));
+            (node.status, node.candidate) = (Status::Open, Some((lead, descent.packed.clone())));
         }
         if node.status == Status::Open {
             self.strategy.offer(Candidate {

@@ -22,6 +22,10 @@ pub struct Input {
     pub used: Vec<u32>,
 }
 
+/// The values that differ from the ordinary ones. A plan for objects has thousands of variables, and a run uses few.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packed(Arc<[(u32, u64)]>);
+
 /// What has been learned about building a method's objects.
 pub struct Builds {
     /// See [`Plan::implementations`].
@@ -81,6 +85,17 @@ impl Search {
             values[variable as usize]
         });
         Input { values, script, used }
+    }
+
+    pub(super) fn pack(&self, values: &[u64]) -> Packed {
+        let differs = |&(variable, value): &(u32, u64)| value != self.ordinary[variable as usize];
+        Packed((0..).zip(values.iter().copied()).filter(differs).collect())
+    }
+
+    pub(super) fn unpack(&self, packed: &Packed) -> Vec<u64> {
+        let mut values = self.ordinary.to_vec();
+        packed.0.iter().for_each(|&(variable, value)| values[variable as usize] = value);
+        values
     }
 
     /// The ordinary input, with a receiver as it comes from its constructor.

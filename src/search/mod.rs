@@ -216,6 +216,9 @@ impl Search {
             }
             self.strategy.learn(self.found.effort.work - before);
         }
+        // All of a class's methods wait for their next round at once.
+        self.runner.vm.rest();
+        self.tree.shrink_to_fit();
         self.found.effort.time += start.elapsed();
         !self.is_spent() && self.wants_another_round(round, has_more)
     }

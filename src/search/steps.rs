@@ -78,11 +78,9 @@ impl Search {
 
     pub(super) fn solve(&mut self, candidate: Candidate, solver: &mut dyn Solver) {
         let node = self.tree.node(candidate.node);
-        let Some((_, start)) =
-            node.candidate.clone().filter(|_| !matches!(node.status, Status::Visited | Status::Infeasible))
-        else {
-            return;
-        };
+        let is_pending = !matches!(node.status, Status::Visited | Status::Infeasible);
+        let Some((_, start)) = node.candidate.as_ref().filter(|_| is_pending) else { return };
+        let start = self.unpack(start);
         let is_direct = match candidate.lead {
             Lead::To(state) => self.chain.is_open(state),
             Lead::After(_) => false,
@@ -99,16 +97,13 @@ impl Search {
                 return self.try_solution(candidate, &constraints, values);
             }
             Answer::Infeasible => Status::Infeasible,
-            Answer::GaveUp { nearest } if self.is_baseline() => Status::GaveUp(nearest),
             Answer::GaveUp { nearest } => {
-                if candidate.effort == 0 || (is_direct && !matches!(candidate.lead, Lead::Aim(_))) {
-                    self.strategy.offer(Candidate {
-                        effort: candidate.effort + 1,
-                        cost: candidate.cost * 8.0,
-                        ..candidate
-                    });
+                let is_goal = is_direct && !matches!(candidate.lead, Lead::Aim(_));
+                if !self.is_baseline() && (candidate.effort == 0 || is_goal) {
+                    let (effort, cost) = (candidate.effort + 1, candidate.cost * 8.0);
+                    self.strategy.offer(Candidate { effort, cost, ..candidate });
                 }
-                Status::GaveUp(nearest)
+                Status::GaveUp(nearest.map(|values| self.pack(&values)))
             }
         };
         // What holds within narrower domains says nothing of the path.

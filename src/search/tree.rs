@@ -1,9 +1,8 @@
 //! The tree of path prefixes: those that runs have taken, and those one constraint away.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
+use super::input::Packed;
 use super::strategy::Lead;
 use crate::expr::{Arena, Constraint};
 use crate::solve::{Cost, estimate_cost};
@@ -19,7 +18,7 @@ pub enum Status {
     Visited,
     Infeasible,
     /// With the inputs that came nearest, if any did.
-    GaveUp(Option<Vec<u64>>),
+    GaveUp(Option<Packed>),
 }
 
 pub struct Node {
@@ -28,7 +27,7 @@ pub struct Node {
     pub status: Status,
     pub cost: Cost,
     /// Where a candidate leads, and the inputs of the run that came by it.
-    pub candidate: Option<(Lead, Arc<[u64]>)>,
+    pub candidate: Option<(Lead, Packed)>,
 }
 
 #[derive(Default)]
@@ -53,6 +52,10 @@ impl PathTree {
             self.nodes.push(Node { link: Some((parent, constraint)), status: Status::Passing, cost, candidate: None });
             self.nodes.len() as NodeId - 1
         })
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
     }
 
     pub fn size(&self) -> usize {

@@ -100,7 +100,7 @@ impl Search {
         }
         let attempt = states.iter().find_map(|state| tried.get(state)).copied();
         match attempt.map(|id| (id, self.tree.node(id).status.clone())) {
-            Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest),
+            Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest.map(|packed| self.unpack(&packed))),
             Some((id, _)) if self.is_cut_off_by_ranges_at(&[id]) => Verdict::OutsideRanges,
             Some(_) => Verdict::NotReached(format!("the paths tried to it are unsatisfiable; {}", self.obstacle())),
             None => Verdict::NotReached(self.obstacle()),
@@ -138,7 +138,8 @@ impl Search {
         let preconditions = self.subject.space.constraints(&mut self.runner.trace_mut().arena).len();
         let mut solver = new_solver(&self.options.solver, self.seed, None);
         refuted.iter().any(|&id| {
-            let Some((_, start)) = self.tree.node(id).candidate.clone() else { return false };
+            let Some((_, start)) = &self.tree.node(id).candidate else { return false };
+            let start = self.unpack(start);
             let constraints = self.tree.condition(id).split_off(preconditions);
             matches!(self.ask(&mut *solver, &constraints, Some(&whole.domains), &start, 1), Answer::Model(_))
         })

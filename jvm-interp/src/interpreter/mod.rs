@@ -179,6 +179,12 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
+    /// Forgets the last run, and frees the memory that is otherwise kept for the next.
+    pub fn rest(&mut self) {
+        self.reset(self.limits);
+        self.heap.shrink_to_fit();
+    }
+
     /// Initialises the classes whose instances the interpreter makes by itself.
     fn boot(&mut self) -> Result<(), Stop> {
         self.strings = self.find_string_layout()?;
