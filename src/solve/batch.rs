@@ -4,8 +4,7 @@ use jvm_interp::{Op, apply};
 
 use super::kernel::{LANES, Lanes, broadcast, count_misses, evaluate_lanes};
 use super::machine::{EVALUATION_TICKS, INEXACT_TICKS, Library, Machine, UNCODED_TICKS};
-use super::number::difference;
-use super::problem::{Goal, Problem, Slot, Term};
+use super::problem::{Problem, Slot, Term};
 use crate::expr::{Traits, select_position};
 
 /// The lanes of a longer tape would leave the processor's cache.
@@ -75,8 +74,9 @@ impl Batch {
     }
 
     /// The left side less the right, in one lane of the last batch. The goal must be one of its variable's.
-    pub fn residual(&self, goal: &Goal, lane: usize) -> f64 {
-        difference(goal.comparison.num, self.rows[goal.left].0[lane], self.rows[goal.right].0[lane])
+    #[cfg(test)]
+    pub fn residual(&self, goal: &super::problem::Goal, lane: usize) -> f64 {
+        super::number::difference(goal.comparison.num, self.rows[goal.left].0[lane], self.rows[goal.right].0[lane])
     }
 }
 

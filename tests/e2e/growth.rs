@@ -6,13 +6,13 @@ const LOOPS: &str = "public class Loops {
     public static int mix(int x, int y) {
         int h = x;
         for (int i = 0; i < 1_000_000; i++) h = h * 31 + y;
-        return h % 3 == 2 ? 1 : 0;
+        return h;
     }
 
-    public static int settle(double x) {
+    public static double settle(double x) {
         double sum = 0;
         for (int i = 0; i < 1_000_000; i++) sum += x > i ? x : 0.5;
-        return sum < 600_000 ? 1 : 0;
+        return sum;
     }
 }";
 

@@ -9,7 +9,7 @@ use super::search::Search;
 use crate::solve::batch::Batch;
 use crate::solve::engine::Random;
 use crate::solve::interval::Range;
-use crate::solve::kernel::{LANES, Lanes};
+use crate::solve::kernel::Lanes;
 use crate::solve::number::{from_rank, rank};
 use crate::solve::problem::Variable;
 
@@ -28,9 +28,8 @@ pub struct Scanner {
 }
 
 impl Search<'_, '_> {
-    /// The value near `centre` that meets all the variable's goals, and of those the nearest to the edge of `goal`.
-    /// Where there is none, or a scan isn't worth its work, it is `centre`: the best of the others would undo the
-    /// disturbance.
+    /// A value near `centre`, if need be another, that meets all the variable's goals. Where there is none, or a scan
+    /// isn't worth its work, it is `centre`: the best of the misses would undo the disturbance.
     pub fn scanned(&mut self, goal: usize, variable: usize, centre: u64) -> u64 {
         if !self.should_scan(variable) {
             return centre;
@@ -45,13 +44,9 @@ impl Search<'_, '_> {
         machine.charge(CHOICE_TICKS);
         self.scanner.ticks += machine.spent.ticks - before;
 
-        let (current, guide) = (machine.get(variable), problem.involves(goal, variable).then(|| &problem.goals[goal]));
-        let misses = batch.misses();
-        let moves = (0..LANES).filter(|&lane| values[lane] != current && misses[lane] == 0);
-        // The bit patterns of sizes are in their order. NaN counts as the greatest size.
-        let gap =
-            |&lane: &usize| guide.map(|goal| batch.residual(goal, lane).abs().to_bits().min(f64::INFINITY.to_bits()));
-        moves.min_by_key(gap).map_or(centre, |lane| values[lane])
+        let current = machine.get(variable);
+        let mut lanes = values.into_iter().zip(batch.misses());
+        lanes.find(|&(value, &misses)| value != current && misses == 0).map_or(centre, |(value, _)| value)
     }
 
     fn should_scan(&self, variable: usize) -> bool {
