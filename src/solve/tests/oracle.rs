@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use jvm_interp::{MathClass, MathFn, MathOracle, Prim};
+use jvm_interp::{MathClass, MathFn, MathOracle, Op, Prim};
 
 use super::terms::{Inputs, values_of};
 use crate::expr::Constraint;
@@ -58,8 +58,11 @@ fn a_root_that_only_the_jvm_has_is_found() {
 #[test]
 fn a_model_with_room_to_spare_needs_no_jvm() {
     let inputs = Inputs::default();
-    let [x, y] = inputs.of(Prim::Double);
-    let ([x, y], calls) = settled(&inputs, (x.math(MathFn::Sin) * y).gt(4.0), 1);
-    assert!(skewed(MathFn::Sin, x) * y > 4.0);
-    assert_eq!(calls, 0);
+    // On whole numbers, no solution is at the very edge.
+    let [x, y] = inputs.of(Prim::Double).map(|input| input.map(|_| Op::Floor));
+    for seed in 0..10 {
+        let ([x, y], calls) = settled(&inputs, (x.math(MathFn::Sin) * y).gt(4.0), seed);
+        assert!(skewed(MathFn::Sin, x.floor()) * y.floor() > 4.0);
+        assert_eq!(calls, 0);
+    }
 }
