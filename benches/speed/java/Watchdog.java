@@ -7,6 +7,9 @@ final class Watchdog extends Thread {
     /** Of processor time. A replay allows more, so that no input that Jazzer finished is cut short. */
     private static final long LIMIT_NANOS = Long.getLong("limit.millis", 2) * 1_000_000;
 
+    /** A stop that arrives while a class is verified would hit its initialiser, and leave it broken. */
+    private static final long CALM_NANOS = 200_000_000;
+
     private final Thread worker;
     private long calls;
     private boolean isRunning;
@@ -18,7 +21,7 @@ final class Watchdog extends Thread {
         start();
     }
 
-    /** Whatever the call throws is an outcome like any other, and no reason to end. */
+    /** What the call throws is no reason to end, unless a class is broken and only a new JVM can go on. */
     void attempt(Callable<Object> call) {
         try {
             try {
@@ -29,6 +32,9 @@ final class Watchdog extends Thread {
             }
         } catch (Throwable outcome) {
             end();
+            if (outcome.getCause() instanceof NoClassDefFoundError broken) {
+                throw broken;
+            }
         }
     }
 
@@ -51,11 +57,16 @@ final class Watchdog extends Thread {
     public void run() {
         long watchedCall = -1;
         long since = 0;
+        long classes = 0;
+        long lastLoad = 0;
         while (true) {
             LockSupport.parkNanos(1_000_000);
             long now = ManagementFactory.getThreadMXBean().getThreadCpuTime(worker.getId());
+            long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+            lastLoad = loaded == classes ? lastLoad : now;
+            classes = loaded;
             synchronized (this) {
-                if (calls != watchedCall || !isRunning) {
+                if (calls != watchedCall || !isRunning || now - lastLoad < CALM_NANOS) {
                     watchedCall = calls;
                     since = now;
                 } else if (now - since > LIMIT_NANOS) {
