@@ -7,7 +7,7 @@ use crate::shadow::{BranchKind, Concretisation, Shadow, Site, Slot, Source};
 use crate::types::Num;
 
 /// The slot that a shadow's interpreter works in.
-pub(crate) type Value<S> = Slot<<S as Shadow>::Tag>;
+pub(crate) type SlotOf<S> = Slot<<S as Shadow>::Tag>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -42,7 +42,7 @@ impl<S: Shadow> Observer<S> {
 
     /// Whether the shadow should hear of these values. In muted code, they are concretised instead.
     #[inline]
-    pub fn follows(&mut self, values: &[Value<S>]) -> bool {
+    pub fn follows(&mut self, values: &[SlotOf<S>]) -> bool {
         if let Mode::Muted(reason) = self.mode {
             self.concretise_once(values, reason);
         }
@@ -50,7 +50,7 @@ impl<S: Shadow> Observer<S> {
     }
 
     #[cold]
-    fn concretise_once(&mut self, values: &[Value<S>], reason: Concretisation) {
+    fn concretise_once(&mut self, values: &[SlotOf<S>], reason: Concretisation) {
         for value in values {
             if is_symbolic(value) && !self.reported.contains(&value.tag) {
                 self.reported.truncate(self.reported.inline_size() - 1);
@@ -61,7 +61,7 @@ impl<S: Shadow> Observer<S> {
     }
 
     /// Drops a value's shadow.
-    pub fn concretise(&mut self, value: Value<S>, reason: Concretisation) -> Value<S> {
+    pub fn concretise(&mut self, value: SlotOf<S>, reason: Concretisation) -> SlotOf<S> {
         if self.follows(&[value]) {
             self.shadow.concretised(value, reason);
         }
@@ -70,12 +70,12 @@ impl<S: Shadow> Observer<S> {
 
     /// With `op` as a closure, each instruction gets a copy of the shadow's code for just its operator.
     #[inline(never)]
-    pub fn operation(&mut self, site: &Site, op: impl Fn() -> Op, operands: &[Value<S>], result: u64) -> S::Tag {
+    pub fn operation(&mut self, site: &Site, op: impl Fn() -> Op, operands: &[SlotOf<S>], result: u64) -> S::Tag {
         if self.follows(operands) { self.shadow.operation(*site, op(), operands, result) } else { S::Tag::default() }
     }
 
     #[inline(never)]
-    pub fn jump(&mut self, site: &Site, comparison: Comparison, operands: [Value<S>; 2], holds: bool) {
+    pub fn jump(&mut self, site: &Site, comparison: Comparison, operands: [SlotOf<S>; 2], holds: bool) {
         if self.follows(&operands) {
             self.shadow.branch(*site, BranchKind::Jump, comparison, operands, holds);
         } else if site.watched.is_some() && self.mode != Mode::Off {
@@ -91,7 +91,7 @@ impl<S: Shadow> Observer<S> {
         site: &Site,
         kind: BranchKind,
         (num, relation): (Num, Relation),
-        operands: [Value<S>; 2],
+        operands: [SlotOf<S>; 2],
     ) -> bool {
         let comparison = Comparison::new(num, relation);
         let holds = comparison.holds(operands[0].bits, operands[1].bits);
@@ -101,7 +101,7 @@ impl<S: Shadow> Observer<S> {
         holds
     }
 
-    pub fn pin(&mut self, site: &Site, value: Value<S>, count: u32) {
+    pub fn pin(&mut self, site: &Site, value: SlotOf<S>, count: u32) {
         if self.follows(&[value]) {
             self.shadow.pin(*site, value, count);
         }

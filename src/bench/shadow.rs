@@ -7,7 +7,7 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::{ClassPath, Interpreter, Prim, Shadow, Slot};
 
 use super::Pair;
-use crate::trace::{Checks, Trace};
+use crate::trace::{Checks, Tracer};
 
 const INPUTS: [u64; 2] = [11, 23];
 const RUNS: u32 = 100;
@@ -16,7 +16,7 @@ const RUNS: u32 = 100;
 /// expressions are new. The concrete run has no shadow at all.
 pub fn shadowed(class_path: &Arc<ClassPath>, class: &str, method: &str) -> Pair {
     let kernel = MemberRef::new(class, method, "(JJ)J");
-    let trace = Trace::new(Checks { boundaries: true, ..Checks::default() });
+    let trace = Tracer::new(Checks { boundaries: true, ..Checks::default() });
     let mut traced = Interpreter::new(class_path.clone(), None, trace);
     let (ours, result) = time(&mut traced, &kernel, |trace| {
         trace.arena.clear();

@@ -18,7 +18,7 @@ use crate::generate::Monitor;
 use crate::report::Shard;
 use crate::search::StrategyKind;
 use crate::solve::SolverKind;
-use crate::study::{self, Bench, Budget, Column, Preset, Programs, Results, Study, Suite};
+use crate::study::{self, Budget, Column, CompiledPrograms, Preset, Programs, Results, Study, Suite};
 use crate::study::{TableKind, Tool, Variation};
 
 const EXAMPLES: &str = "Examples:
@@ -130,7 +130,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let stored = json.map(stored_results).transpose()?.flatten();
     let (jdk, jars) = arguments.java.find()?;
     let study = Study {
-        bench: Bench::prepare(&programs, &jdk, &jars)?,
+        compiled: CompiledPrograms::prepare(&programs, &jdk, &jars)?,
         columns,
         suites: arguments.suite.clone(),
         seeds: arguments.seeds,

@@ -126,7 +126,7 @@ impl Searching {
                 ..SolverOptions::default()
             },
             checks: Checks { boundaries: true, ..Checks::default() },
-            allowance: None,
+            limits: None,
         };
         Ok(Options {
             java_home: self.java_home.clone(),

@@ -12,12 +12,12 @@ use driver_gen::{Junit, describe_call};
 use jvm_interp::Type;
 
 use crate::error::{Result, bad_input};
-use crate::generate::{Monitor, Options, Witness, generate_with};
+use crate::generate::{Monitor, Options, SearchListener, generate_with};
 use crate::host::temporary_folder;
-use crate::project::Unit;
+use crate::project::TargetClass;
 use crate::report::{Report, tame, uncovered_branches};
-use crate::runner::World;
-use crate::search::{Deed, Inquiry, Journal, StrategyKind, Subject, Task, parameter_position};
+use crate::runner::RunContext;
+use crate::search::{Action, Journal, JournalOptions, StrategyKind, Subject, Task, parameter_position};
 use crate::suite::Suite;
 use paths::Paths;
 use story::{MAX_LINE_LENGTH, Story, labelled};
@@ -49,14 +49,14 @@ pub struct Request {
     pub is_full: bool,
 }
 
-struct Listener<'a> {
+struct Explainer<'a> {
     request: &'a Request,
     uses_rewards: bool,
-    heard: Mutex<Heard>,
+    accounts: Mutex<Accounts>,
 }
 
 #[derive(Default)]
-struct Heard {
+struct Accounts {
     /// By the method's title. There are several if it is overloaded.
     accounts: BTreeMap<String, String>,
     tests: String,
@@ -70,9 +70,9 @@ pub fn explain(mut options: Options, request: &Request, monitor: &dyn Monitor) -
         (options.search.checks.boundaries, options.search.strategy) = (false, StrategyKind::default());
     }
     let uses_rewards = options.search.strategy.uses_rewards();
-    let listener = Listener { request, uses_rewards, heard: Mutex::default() };
+    let listener = Explainer { request, uses_rewards, accounts: Mutex::default() };
     let report = generate_with(&options, monitor, Some(&listener))?;
-    let Heard { accounts, tests } = std::mem::take(&mut *listener.heard());
+    let Accounts { accounts, tests } = std::mem::take(&mut *listener.accounts());
     if accounts.is_empty() && report.faults.is_empty() && !report.interrupted {
         let reason = report.classes.iter().flat_map(|class| &class.methods).find_map(|method| method.skipped.clone());
         return Err(bad_input!("the method can't be searched: {}", reason.unwrap_or_default()));
@@ -93,9 +93,9 @@ fn conclusion(report: &Report, tests: &str) -> String {
     format!("{heading}{tests}{}\n{count} {covered} of {total} branches.\n", uncovered_branches(report))
 }
 
-impl Listener<'_> {
-    fn heard(&self) -> MutexGuard<'_, Heard> {
-        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+impl Explainer<'_> {
+    fn accounts(&self) -> MutexGuard<'_, Accounts> {
+        self.accounts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn hold(&self, subject: &mut Subject) -> std::result::Result<(), String> {
@@ -121,8 +121,10 @@ impl Listener<'_> {
             Question::AllPaths(_) => paths.list(),
             Question::Run(_) => {
                 let story = Story { is_full: true, ..story };
-                let deeds = words.journal.steps.iter().flat_map(|step| &step.deeds);
-                deeds.filter_map(|deed| if let Deed::Run(run) = deed { Some(story.run(run)) } else { None }).collect()
+                let actions = words.journal.steps.iter().flat_map(|step| &step.actions);
+                actions
+                    .filter_map(|action| if let Action::Run(run) = action { Some(story.run(run)) } else { None })
+                    .collect()
             }
         };
         let gap = words.journal.gap.filter(|_| !matches!(self.request.question, Question::Search));
@@ -131,7 +133,7 @@ impl Listener<'_> {
     }
 }
 
-impl Witness for Listener<'_> {
+impl SearchListener for Explainer<'_> {
     fn prepare(&self, subject: &mut Subject) -> Result<()> {
         let label = subject.plan.target.label();
         let refusal = |flag: &str, cause: String| bad_input!("{flag} doesn't fit {label}: {cause}");
@@ -144,12 +146,12 @@ impl Witness for Listener<'_> {
         };
         self.hold(subject).map_err(|cause| refusal("--concrete", cause))?;
         let idle_steps = if self.request.is_full { IDLE_STEPS_IN_FULL } else { IDLE_STEPS };
-        subject.inquiry = Some(Inquiry { task, idle_steps });
+        subject.journal = Some(JournalOptions { task, idle_steps });
         Ok(())
     }
 
-    fn searched(&self, unit: &Unit, subject: &Subject, journal: &Journal) {
-        let words = &Words::new(&unit.scope, subject, journal);
+    fn searched(&self, target_class: &TargetClass, subject: &Subject, journal: &Journal) {
+        let words = &Words::new(&target_class.scope, subject, journal);
         let bound = if let Question::AllPaths(bound) = self.request.question { bound } else { usize::MAX };
         let paths = Paths { words, bound };
         let account = match self.request.form {
@@ -157,13 +159,13 @@ impl Witness for Listener<'_> {
             Form::Dot => paths.dot(),
             Form::Smt => paths.smt(),
         };
-        self.heard().accounts.insert(words.title(), account);
+        self.accounts().accounts.insert(words.title(), account);
     }
 
-    fn tested(&self, _world: &World, unit: &Unit, suite: &Suite, _junit: Junit) {
+    fn tested(&self, _world: &RunContext, target_class: &TargetClass, suite: &Suite, _junit: Junit) {
         for test in &suite.tests {
-            let lines = [describe_call(&unit.scope, &test.script), test.purpose.clone()];
-            self.heard().tests += &format!("  {}\n{}", tame(&test.name, MAX_LINE_LENGTH), labelled("", lines));
+            let lines = [describe_call(&target_class.scope, &test.script), test.purpose.clone()];
+            self.accounts().tests += &format!("  {}\n{}", tame(&test.name, MAX_LINE_LENGTH), labelled("", lines));
         }
     }
 }

@@ -5,7 +5,7 @@ use driver_gen::simple_name;
 use super::words::{Words, counted, rounded};
 use crate::expr::Constraint;
 use crate::report::tame;
-use crate::search::{Deed, Merit, Prospect, Purpose, Reason, Run, Skipped, Solve, Step};
+use crate::search::{Action, Estimate, Goal, Purpose, Reason, Run, Skipped, Solve, Step};
 use crate::solve::{Answer, Event};
 
 /// Of one list, such as a walk's steps, unless the story is told in full.
@@ -45,7 +45,7 @@ fn skipped(Skipped { random_tests, solves }: Skipped) -> String {
     if parts.is_empty() { String::new() } else { format!("\n{} gained nothing.\n", parts.join(" and ")) }
 }
 
-fn weighed(Prospect { reward, cost }: Prospect) -> String {
+fn weighed(Estimate { reward, cost }: Estimate) -> String {
     format!("reward {} for a cost of {}", rounded(reward), rounded(cost))
 }
 
@@ -69,13 +69,13 @@ impl Story<'_> {
         let mut text = format!("\nStep {}: {}\n", step.number, tame(&title, MAX_LINE_LENGTH));
         text += &labelled("why", why.filter(|_| self.uses_rewards));
         let mut wanted: Option<&[Constraint]> = None;
-        for deed in &step.deeds {
-            match deed {
-                Deed::Solve(solve) => {
+        for action in &step.actions {
+            match action {
+                Action::Solve(solve) => {
                     let label = if wanted.replace(&solve.constraints).is_some() { "then only" } else { "solve" };
                     text += &self.solve(label, solve);
                 }
-                Deed::Run(run) => {
+                Action::Run(run) => {
                     text += &self.run(run);
                     text += &labelled("diverges", self.divergence(step, wanted, run));
                     text += &labelled("gains", [self.gains(&run.gained)]);
@@ -101,7 +101,7 @@ impl Story<'_> {
                 let goal = match purpose {
                     Purpose::Branch(edge) => self.words.edge(edge),
                     Purpose::Detour => "a new path over covered branches".to_owned(),
-                    Purpose::Aim(spot, aim) => self.words.aim(spot, aim),
+                    Purpose::ValueGoal(spot, value_goal) => self.words.value_goal(spot, value_goal),
                 };
                 let again =
                     if effort == 0 { String::new() } else { format!(" (try {}, with more effort)", effort + 1) };
@@ -169,22 +169,22 @@ impl Story<'_> {
         .concat()
     }
 
-    fn gains(&self, merits: &[Merit]) -> String {
-        let count = |wanted: fn(&Merit) -> bool| merits.iter().filter(|merit| wanted(merit)).count();
+    fn gains(&self, goals: &[Goal]) -> String {
+        let count = |wanted: fn(&Goal) -> bool| goals.iter().filter(|goal| wanted(goal)).count();
         let counts = [
-            (count(|merit| matches!(merit, Merit::Branch(_))), "branch", "branches"),
-            (count(|merit| matches!(merit, Merit::Boundary(..))), "boundary value", "boundary values"),
+            (count(|goal| matches!(goal, Goal::Branch(_))), "branch", "branches"),
+            (count(|goal| matches!(goal, Goal::Boundary(..))), "boundary value", "boundary values"),
         ];
         let counts = counts.into_iter().filter(|count| count.0 > 0).map(|(count, one, many)| counted(count, one, many));
-        let others = merits.iter().filter_map(|merit| match merit {
-            Merit::Arises(spot, aim) => Some(self.words.aim(*spot, *aim)),
-            Merit::Throws(class, _) => Some(format!("a new {}", simple_name(class))),
-            Merit::Ordinary => Some("an ordinary result".to_owned()),
+        let others = goals.iter().filter_map(|goal| match goal {
+            Goal::Arises(spot, value_goal) => Some(self.words.value_goal(*spot, *value_goal)),
+            Goal::Throws(class, _) => Some(format!("a new {}", simple_name(class))),
+            Goal::Ordinary => Some("an ordinary result".to_owned()),
             _ => None,
         });
         match counts.chain(others).collect::<Vec<String>>().join(", ") {
             gains if !gains.is_empty() => gains,
-            _ if merits.is_empty() => "nothing".to_owned(),
+            _ if goals.is_empty() => "nothing".to_owned(),
             _ => "code that had not run".to_owned(),
         }
     }

@@ -7,7 +7,7 @@ use crate::expr::Constraint;
 use crate::runner::Location;
 use crate::search::{Ending, Fate, Journal, Subject, code_of};
 use crate::suite::describe_value;
-use crate::trace::{Aim, Spot};
+use crate::trace::{ProgramPoint, ValueGoal};
 
 const MAX_CONSTRAINT_LENGTH: usize = 160;
 
@@ -125,26 +125,30 @@ impl<'a> Words<'a> {
         constraints.find_map(|(_, constraint)| self.journal.places.get(&constraint)).map(|place| self.place(place))
     }
 
-    fn spot(&self, Spot { method, instruction }: Spot) -> String {
-        let map = &self.subject.goals.map;
+    fn spot(&self, ProgramPoint { method, instruction }: ProgramPoint) -> String {
+        let map = &self.subject.code.map;
         let (watched, line) = (&map.methods()[method as usize], code_of(map, method).line_of(instruction));
         self.place(&Location { class: watched.class.name.clone(), method: watched.index, line })
     }
 
     pub fn edge(&self, id: u32) -> String {
-        let map = &self.subject.goals.map;
+        let map = &self.subject.code.map;
         let edge = map.edges()[id as usize];
-        format!("{}: {}", self.spot(Spot { method: edge.method, instruction: edge.from }), edge_condition(map, id))
+        format!(
+            "{}: {}",
+            self.spot(ProgramPoint { method: edge.method, instruction: edge.from }),
+            edge_condition(map, id)
+        )
     }
 
-    pub fn aim(&self, spot: Spot, aim: Aim) -> String {
-        let what = match aim {
-            Aim::OnBoundary => "the boundary of a comparison",
-            Aim::BesideBoundary => "the value beside a boundary",
-            Aim::FailedCheck => "a bad divisor, index or size",
-            Aim::Overflow => "an overflow",
-            Aim::Nan => "a NaN",
-            Aim::Infinity => "an infinity",
+    pub fn value_goal(&self, spot: ProgramPoint, value_goal: ValueGoal) -> String {
+        let what = match value_goal {
+            ValueGoal::OnBoundary => "the boundary of a comparison",
+            ValueGoal::BesideBoundary => "the value beside a boundary",
+            ValueGoal::FailedCheck => "a bad divisor, index or size",
+            ValueGoal::Overflow => "an overflow",
+            ValueGoal::Nan => "a NaN",
+            ValueGoal::Infinity => "an infinity",
         };
         format!("{what} at {}", self.spot(spot))
     }

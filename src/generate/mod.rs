@@ -1,14 +1,14 @@
 //! The whole job: from a request to test files and a report.
 
 mod drivers;
+mod listener;
 mod opaque;
 mod rounds;
 mod store;
 mod subjects;
 mod summary;
+mod target_class;
 mod trial;
-mod unit;
-mod witness;
 mod workers;
 
 use std::path::PathBuf;
@@ -21,12 +21,12 @@ use jvm_interp::classfile::Origin;
 
 use crate::error::{Result, bad_input};
 use crate::host::{HelperJvms, Jdk};
-use crate::project::{MethodRule, Pattern, Prepared, Project, Request, Unit};
+use crate::project::{MethodRule, Pattern, Prepared, Project, Request, TargetClass};
 use crate::report::{Report, Shard};
-use crate::runner::World;
+use crate::runner::RunContext;
 use crate::search::{SearchOptions, stable_hash};
+pub use listener::SearchListener;
 pub use trial::search_only;
-pub use witness::Witness;
 pub use workers::{Workers, default_jobs, on_large_stack};
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
@@ -47,7 +47,7 @@ pub struct Options {
     pub rules: Vec<MethodRule>,
     pub opaque: Vec<Pattern>,
     pub earlier_tests: EarlierTests,
-    /// The part of the units that gets tests. The others still decide what is watched and covered.
+    /// The part of the target classes that gets tests. The others still decide what is watched and covered.
     pub shard: Option<Shard>,
 }
 
@@ -76,8 +76,8 @@ pub trait Monitor: Sync {
 struct Job<'a> {
     options: &'a Options,
     monitor: &'a dyn Monitor,
-    witness: Option<&'a dyn Witness>,
-    world: World,
+    listener: Option<&'a dyn SearchListener>,
+    context: RunContext,
     jvms: Arc<HelperJvms>,
     catalog: Catalog,
     workers: Workers,
@@ -100,8 +100,8 @@ impl<'a> Job<'a> {
         Job {
             options,
             monitor,
-            witness: None,
-            world: World {
+            listener: None,
+            context: RunContext {
                 class_path: project.class_path.clone(),
                 map: Arc::new(project.coverage_map()),
                 oracle: jvms.clone(),
@@ -123,7 +123,11 @@ pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
     generate_with(options, monitor, None)
 }
 
-pub fn generate_with(options: &Options, monitor: &dyn Monitor, witness: Option<&dyn Witness>) -> Result<Report> {
+pub fn generate_with(
+    options: &Options,
+    monitor: &dyn Monitor,
+    listener: Option<&dyn SearchListener>,
+) -> Result<Report> {
     let jdk = Jdk::find(options.java_home.as_deref())?;
     let prepared = Prepared::new(&jdk, &options.request, &|text| monitor.status(text))?;
     let jobs = options.jobs.unwrap_or_else(default_jobs);
@@ -135,22 +139,25 @@ pub fn generate_with(options: &Options, monitor: &dyn Monitor, witness: Option<&
         project.warnings.iter().for_each(|warning| monitor.warn(warning));
         let (helper, classes) = (&jvms, project.first_classes());
         scope.spawn(move || helper.preload(&classes));
-        run(&Job { witness, ..Job::new(options, monitor, &project, jvms.clone(), jobs) }, &jdk, &project)
+        run(&Job { listener, ..Job::new(options, monitor, &project, jvms.clone(), jobs) }, &jdk, &project)
     })
 }
 
 fn run(job: &Job, jdk: &Jdk, project: &Project) -> Result<Report> {
     let shard = job.options.shard;
-    subjects::check_rules(job, &project.units)?;
-    opaque::check_patterns(job, &project.units)?;
+    subjects::check_rules(job, &project.target_classes)?;
+    opaque::check_patterns(job, &project.target_classes)?;
     store::check_folder(&job.out)?;
-    let is_own = |unit: &&Unit| shard.is_none_or(|shard| shard.has(stable_hash(0, &unit.class.name)));
-    let units: Vec<&Unit> = project.units.iter().filter(is_own).collect();
-    job.monitor.start(units.iter().map(|unit| unit.targets.len()).sum());
-    let outcomes = job.workers.map(units, |unit| (!job.is_interrupted()).then(|| unit::test_unit(job, unit)));
+    let is_own =
+        |target_class: &&TargetClass| shard.is_none_or(|shard| shard.has(stable_hash(0, &target_class.top_level.name)));
+    let target_classes: Vec<&TargetClass> = project.target_classes.iter().filter(is_own).collect();
+    job.monitor.start(target_classes.iter().map(|target_class| target_class.targets.len()).sum());
+    let outcomes = job.workers.map(target_classes, |target_class| {
+        (!job.is_interrupted()).then(|| target_class::test_class(job, target_class))
+    });
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
     drivers::write_stand_ins(job, project)?;
-    let report = summary::report(job, jdk, &project.units, &outcomes);
+    let report = summary::report(job, jdk, &project.target_classes, &outcomes);
     // A shard can't tell whether the others have tests.
     let is_in_vain = report.tests == 0 && shard.is_none();
     match report.stops.iter().find(|stop| is_in_vain && stop.kind == "missing") {

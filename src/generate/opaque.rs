@@ -9,7 +9,7 @@ use jvm_interp::{Prim, Type};
 
 use super::Job;
 use crate::error::{Result, bad_input};
-use crate::project::{Unit, is_concrete};
+use crate::project::{TargetClass, is_concrete};
 use crate::trace::Opaque;
 
 /// A shorter method says more to the solver as its own few constraints.
@@ -24,11 +24,11 @@ fn static_calls(method: &Target) -> impl Iterator<Item = &MemberRef> {
     })
 }
 
-/// The static methods that the unit's classes call.
-fn callees(unit: &Unit) -> impl Iterator<Item = Target> {
-    let callers: Vec<Target> = unit.members.iter().chain(&unit.covered).flat_map(Target::all).collect();
+/// The static methods that the target class's classes call.
+fn callees(target_class: &TargetClass) -> impl Iterator<Item = Target> {
+    let callers: Vec<Target> = target_class.members.iter().chain(&target_class.covered).flat_map(Target::all).collect();
     let called: IndexSet<MemberRef> = callers.iter().flat_map(static_calls).cloned().collect();
-    called.into_iter().filter_map(|callee| unit.scope.resolve(&callee.class, &callee.name, &callee.descriptor))
+    called.into_iter().filter_map(|callee| target_class.scope.resolve(&callee.class, &callee.name, &callee.descriptor))
 }
 
 fn as_opaque(target: &Target) -> Option<Opaque> {
@@ -38,9 +38,9 @@ fn as_opaque(target: &Target) -> Option<Opaque> {
     (!parameters.is_empty()).then(|| Opaque { method: target.member(), parameters, result })
 }
 
-pub fn check_patterns(job: &Job, units: &[Unit]) -> Result<()> {
+pub fn check_patterns(job: &Job, target_classes: &[TargetClass]) -> Result<()> {
     let is_idle = |pattern: &&crate::project::Pattern| {
-        !units.iter().flat_map(callees).any(|callee| pattern.matches(&callee) && as_opaque(&callee).is_some())
+        !target_classes.iter().flat_map(callees).any(|callee| pattern.matches(&callee) && as_opaque(&callee).is_some())
     };
     match job.options.opaque.iter().find(is_idle) {
         Some(pattern) => {
@@ -51,19 +51,20 @@ pub fn check_patterns(job: &Job, units: &[Unit]) -> Result<()> {
 }
 
 /// Those that the user named, and the long pure floating-point functions of dependencies.
-pub fn opaque_methods(job: &Job, unit: &Unit) -> Arc<[Opaque]> {
+pub fn opaque_methods(job: &Job, target_class: &TargetClass) -> Arc<[Opaque]> {
     let choose = |callee: Target| {
         let opaque = as_opaque(&callee)?;
         let is_dependency =
-            matches!(callee.class.origin, Origin::Jar(_)) && job.world.map.methods_of(&callee.class.name).is_empty();
+            matches!(callee.class.origin, Origin::Jar(_)) && job.context.map.methods_of(&callee.class.name).is_empty();
         let is_named = is_concrete(&callee) || job.options.opaque.iter().any(|pattern| pattern.matches(&callee));
-        (is_named || (is_dependency && opaque.result.is_floating() && is_long_and_pure(unit, callee))).then_some(opaque)
+        (is_named || (is_dependency && opaque.result.is_floating() && is_long_and_pure(target_class, callee)))
+            .then_some(opaque)
     };
-    callees(unit).filter_map(choose).collect()
+    callees(target_class).filter_map(choose).collect()
 }
 
 /// A guess, which is safe: each solution is run for real before it counts.
-fn is_long_and_pure(unit: &Unit, method: Target) -> bool {
+fn is_long_and_pure(target_class: &TargetClass, method: Target) -> bool {
     let mut seen = IndexSet::from([method.member()]);
     let (mut unread, mut length) = (vec![method], 0);
     while let Some(method) = unread.pop() {
@@ -81,7 +82,9 @@ fn is_long_and_pure(unit: &Unit, method: Target) -> bool {
         length += code.instructions.len();
         let callees =
             static_calls(&method).filter(|callee| !callee.class.starts_with("java/") && seen.insert((*callee).clone()));
-        unread.extend(callees.filter_map(|callee| unit.scope.resolve(&callee.class, &callee.name, &callee.descriptor)));
+        unread.extend(
+            callees.filter_map(|callee| target_class.scope.resolve(&callee.class, &callee.name, &callee.descriptor)),
+        );
     }
     length >= MIN_INSTRUCTIONS
 }

@@ -6,32 +6,38 @@ use std::sync::Arc;
 
 use super::workers::isolated;
 use super::{Job, opaque, subjects};
-use crate::project::Unit;
-use crate::search::{Found, Goals, Merits, Round, Search, SearchOptions, Subject};
+use crate::project::TargetClass;
+use crate::search::{CodeUnderTest, GoalSet, Round, Search, SearchOptions, SearchResult, Subject};
 
 /// A class, ready for its search.
-pub struct Campaign<'a> {
+pub struct ClassSearch<'a> {
     job: &'a Job<'a>,
-    unit: &'a Unit,
-    pub goals: Arc<Goals>,
+    target_class: &'a TargetClass,
+    pub code: Arc<CodeUnderTest>,
     pub options: SearchOptions,
     /// For each target, its subject or why no test can call it.
     pub planned: Vec<Result<Subject, String>>,
 }
 
-enum Progress {
+enum Stage {
     Waiting,
     Searching(Box<Search>),
-    Done(Result<Box<Found>, String>),
+    Done(Result<Box<SearchResult>, String>),
 }
 
-impl<'a> Campaign<'a> {
-    pub fn new(job: &'a Job, unit: &'a Unit) -> Campaign<'a> {
-        let goals = Arc::new(Goals::new(&job.world.map, &unit.scope, &unit.members, &unit.covered));
+impl<'a> ClassSearch<'a> {
+    pub fn new(job: &'a Job, target_class: &'a TargetClass) -> ClassSearch<'a> {
+        let code = Arc::new(CodeUnderTest::new(
+            &job.context.map,
+            &target_class.scope,
+            &target_class.members,
+            &target_class.covered,
+        ));
         let mut options = job.options.search.clone();
-        options.checks.opaque = opaque::opaque_methods(job, unit);
-        let planned = unit.targets.iter().map(|target| subjects::subject(job, unit, &goals, target)).collect();
-        Campaign { job, unit, goals, options, planned }
+        options.checks.opaque = opaque::opaque_methods(job, target_class);
+        let planned =
+            target_class.targets.iter().map(|target| subjects::subject(job, target_class, &code, target)).collect();
+        ClassSearch { job, target_class, code, options, planned }
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
@@ -39,52 +45,50 @@ impl<'a> Campaign<'a> {
     }
 
     /// For each subject, what was found or the message of polywalk's own fault.
-    pub fn search(&self, must_stop: &(dyn Fn() -> bool + Sync)) -> Vec<Result<Found, String>> {
-        let mut all: Vec<Progress> = self.subjects().map(|_| Progress::Waiting).collect();
-        let is_timed = self.job.options.time.is_some() || self.options.allowance.is_some();
-        let mut known = Merits::new();
+    pub fn search(&self, must_stop: &(dyn Fn() -> bool + Sync)) -> Vec<Result<SearchResult, String>> {
+        let mut all: Vec<Stage> = self.subjects().map(|_| Stage::Waiting).collect();
+        let is_timed = self.job.options.time.is_some() || self.options.limits.is_some();
+        let mut known = GoalSet::new();
         for number in 0.. {
             let round = Round { number, known: &known, is_timed, must_stop };
             let unfinished: Vec<_> =
-                self.subjects().zip(&mut all).filter(|(_, progress)| !matches!(progress, Progress::Done(_))).collect();
+                self.subjects().zip(&mut all).filter(|(_, stage)| !matches!(stage, Stage::Done(_))).collect();
             if unfinished.is_empty() {
                 break;
             }
-            let gained =
-                self.job.workers.map(unfinished, |(subject, progress)| self.take_turn(subject, progress, &round));
-            known.extend(gained.into_iter().flatten().filter(|merit| !merit.is_outcome()));
+            let gained = self.job.workers.map(unfinished, |(subject, stage)| self.take_turn(subject, stage, &round));
+            known.extend(gained.into_iter().flatten().filter(|goal| !goal.is_outcome()));
         }
-        let result =
-            |progress| if let Progress::Done(found) = progress { Some(found.map(|found| *found)) } else { None };
+        let result = |stage| if let Stage::Done(found) = stage { Some(found.map(|found| *found)) } else { None };
         all.into_iter().filter_map(result).collect()
     }
 
-    /// Gives the method's merits so far.
-    fn take_turn(&self, subject: &Subject, progress: &mut Progress, round: &Round) -> Merits {
-        let before = std::mem::replace(progress, Progress::Waiting);
-        let (next, merits) = isolated(|| self.advance(subject, before, round))
-            .unwrap_or_else(|fault| (Progress::Done(Err(fault)), Merits::new()));
-        if matches!(next, Progress::Done(_)) {
+    /// Gives the method's goals so far.
+    fn take_turn(&self, subject: &Subject, stage: &mut Stage, round: &Round) -> GoalSet {
+        let before = std::mem::replace(stage, Stage::Waiting);
+        let (next, goals) = isolated(|| self.advance(subject, before, round))
+            .unwrap_or_else(|fault| (Stage::Done(Err(fault)), GoalSet::new()));
+        if matches!(next, Stage::Done(_)) {
             self.job.monitor.method_done();
         }
-        *progress = next;
-        merits
+        *stage = next;
+        goals
     }
 
-    fn advance(&self, subject: &Subject, progress: Progress, round: &Round) -> (Progress, Merits) {
-        let mut search = match progress {
-            Progress::Searching(search) => search,
-            _ => Box::new(Search::new(&self.job.world, subject.clone(), &self.options)),
+    fn advance(&self, subject: &Subject, stage: Stage, round: &Round) -> (Stage, GoalSet) {
+        let mut search = match stage {
+            Stage::Searching(search) => search,
+            _ => Box::new(Search::new(&self.job.context, subject.clone(), &self.options)),
         };
         let goes_on = search.advance(round) && !(round.must_stop)();
-        let merits = search.merits().clone();
+        let goals = search.goals().clone();
         if goes_on {
-            return (Progress::Searching(search), merits);
+            return (Stage::Searching(search), goals);
         }
         let mut found = search.finish(round.known);
-        if let Some((witness, journal)) = self.job.witness.zip(found.journal.take()) {
-            witness.searched(self.unit, subject, &journal);
+        if let Some((listener, journal)) = self.job.listener.zip(found.journal.take()) {
+            listener.searched(self.target_class, subject, &journal);
         }
-        (Progress::Done(Ok(Box::new(found))), merits)
+        (Stage::Done(Ok(Box::new(found))), goals)
     }
 }

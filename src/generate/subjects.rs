@@ -6,11 +6,11 @@ use driver_gen::Target;
 
 use super::Job;
 use crate::error::{Result, bad_input};
-use crate::project::{MethodRule, Unit};
-use crate::search::{Goals, Restrictions, Space, Subject, parameter_position};
+use crate::project::{MethodRule, TargetClass};
+use crate::search::{CodeUnderTest, InputSpace, Restrictions, Subject, parameter_position};
 
-fn restrictions(rules: &[MethodRule], unit: &Unit, target: &Target) -> Restrictions {
-    let mut merged = unit.drivers.restrictions(target);
+fn restrictions(rules: &[MethodRule], target_class: &TargetClass, target: &Target) -> Restrictions {
+    let mut merged = target_class.drivers.restrictions(target);
     for rule in rules.iter().filter(|rule| rule.pattern.matches(target)) {
         merged.ranges.extend(rule.restrictions.ranges.iter().cloned());
         merged.finite |= rule.restrictions.finite;
@@ -25,11 +25,11 @@ fn restrictions(rules: &[MethodRule], unit: &Unit, target: &Target) -> Restricti
 }
 
 /// Refuses a range or precondition that would silently do nothing, or that no input can meet.
-pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
+pub fn check_rules(job: &Job, target_classes: &[TargetClass]) -> Result<()> {
     for MethodRule { pattern, restrictions: own } in &job.options.rules {
-        let matching: Vec<(&Unit, &Target)> = units
+        let matching: Vec<(&TargetClass, &Target)> = target_classes
             .iter()
-            .flat_map(|unit| unit.targets.iter().map(move |target| (unit, target)))
+            .flat_map(|target_class| target_class.targets.iter().map(move |target| (target_class, target)))
             .filter(|(_, target)| pattern.matches(target))
             .collect();
         if matching.is_empty() {
@@ -44,8 +44,9 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
         for name in mentioned {
             let having: Vec<_> = matching
                 .iter()
-                .filter(|(unit, target)| {
-                    parameter_position(&target.parameter_names(), name).is_some() || unit.drivers.has_input(name)
+                .filter(|(target_class, target)| {
+                    parameter_position(&target.parameter_names(), name).is_some()
+                        || target_class.drivers.has_input(name)
                 })
                 .collect();
             if having.is_empty() {
@@ -57,9 +58,9 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
                     known.join(", ")
                 ));
             }
-            for (unit, target) in having {
-                let Ok(plan) = unit.drivers.plan(&job.catalog, &unit.scope, target) else { continue };
-                Space::new(&plan, &restrictions(&job.options.rules, unit, target))
+            for (target_class, target) in having {
+                let Ok(plan) = target_class.drivers.plan(&job.catalog, &target_class.scope, target) else { continue };
+                InputSpace::new(&plan, &restrictions(&job.options.rules, target_class, target))
                     .map_err(|cause| bad_input!("in {}: {cause}", target.label()))?;
             }
         }
@@ -68,13 +69,21 @@ pub fn check_rules(job: &Job, units: &[Unit]) -> Result<()> {
 }
 
 /// The subject, or the reason why no test can call the target.
-pub fn subject(job: &Job, unit: &Unit, goals: &Arc<Goals>, target: &Target) -> std::result::Result<Subject, String> {
-    let plan = unit.drivers.plan(&job.catalog, &unit.scope, target)?;
-    let space = Space::new(&plan, &restrictions(&job.options.rules, unit, target))?;
+pub fn subject(
+    job: &Job,
+    target_class: &TargetClass,
+    code: &Arc<CodeUnderTest>,
+    target: &Target,
+) -> std::result::Result<Subject, String> {
+    let plan = target_class.drivers.plan(&job.catalog, &target_class.scope, target)?;
+    let space = InputSpace::new(&plan, &restrictions(&job.options.rules, target_class, target))?;
     let is_target = |key: u32| {
-        let method = &job.world.map.methods()[key as usize];
-        unit.targets.iter().any(|target| target.index == method.index && Arc::ptr_eq(&target.class, &method.class))
+        let method = &job.context.map.methods()[key as usize];
+        target_class
+            .targets
+            .iter()
+            .any(|target| target.index == method.index && Arc::ptr_eq(&target.class, &method.class))
     };
-    let own = goals.reachable(&goals.entries_of(target), |key| !is_target(key));
-    Ok(Subject { plan: Arc::new(plan), space, goals: goals.clone(), own, inquiry: None })
+    let own = code.reachable(&code.entries_of(target), |key| !is_target(key));
+    Ok(Subject { plan: Arc::new(plan), space, code: code.clone(), own, journal: None })
 }

@@ -1,4 +1,4 @@
-//! Puts the units' outcomes together as the report.
+//! Puts the target classes' outcomes together as the report.
 
 mod shard;
 
@@ -11,17 +11,17 @@ use jvm_interp::names::dotted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
-use super::unit::UnitOutcome;
+use super::target_class::ClassOutcome;
 use crate::coverage::Measured;
 use crate::host::Jdk;
-use crate::project::Unit;
+use crate::project::TargetClass;
 use crate::report::{self, Report, VerdictKind, name_of};
-use crate::search::{Found, Verdict, code_of};
+use crate::search::{SearchResult, Verdict, code_of};
 use crate::suite::{Incident, Mismatch};
 
 /// What is known of one target.
 struct Searched<'a> {
-    found: &'a Result<Found, String>,
+    found: &'a Result<SearchResult, String>,
     tests: usize,
 }
 
@@ -37,14 +37,14 @@ struct Summary<'a> {
     reachable: FxHashSet<u32>,
 }
 
-pub fn report(job: &Job, jdk: &Jdk, units: &[Unit], outcomes: &[UnitOutcome]) -> Report {
+pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[ClassOutcome]) -> Report {
     let summary = Summary::new(job, outcomes);
     let classes: BTreeMap<&str, &Arc<ClassFile>> =
-        outcomes.iter().flat_map(|outcome| &outcome.unit.covered).map(|class| (&*class.name, class)).collect();
+        outcomes.iter().flat_map(|outcome| &outcome.target_class.covered).map(|class| (&*class.name, class)).collect();
     let tests: Vec<&TestCase> = outcomes.iter().flat_map(|outcome| &outcome.suite.tests).collect();
     let mut classes: Vec<report::Class> = classes.into_values().filter_map(|class| summary.class(class)).collect();
     classes.sort_by(|a, b| a.name.cmp(&b.name));
-    let all = |part: fn(&UnitOutcome<'_>) -> Vec<Mismatch>| outcomes.iter().flat_map(part).collect::<Vec<Mismatch>>();
+    let all = |part: fn(&ClassOutcome<'_>) -> Vec<Mismatch>| outcomes.iter().flat_map(part).collect::<Vec<Mismatch>>();
     let options = job.options;
     Report {
         format: report::FORMAT,
@@ -67,16 +67,16 @@ pub fn report(job: &Job, jdk: &Jdk, units: &[Unit], outcomes: &[UnitOutcome]) ->
         regressions: all(|outcome| outcome.suite.regressions.clone()).into_iter().map(regression).collect(),
         differences: all(|outcome| outcome.suite.differences.clone()).into_iter().map(difference).collect(),
         faults: outcomes.iter().flat_map(|outcome| outcome.faults.clone()).collect(),
-        shard: options.shard.map(|shard| summary.shard_record(shard, units)),
+        shard: options.shard.map(|shard| summary.shard_record(shard, target_classes)),
         out: job.out.clone(),
     }
 }
 
-fn test_file(outcome: &UnitOutcome) -> Option<report::TestFile> {
+fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
     let (path, state) = outcome.file.clone()?;
     Some(report::TestFile {
         path,
-        class: dotted(&outcome.unit.class.name),
+        class: dotted(&outcome.target_class.top_level.name),
         state,
         tests: outcome.suite.tests.len(),
         added: outcome.suite.added,
@@ -92,8 +92,8 @@ fn difference(Mismatch { class, method, call, note, expected, actual, .. }: Mism
 }
 
 impl<'a> Summary<'a> {
-    fn new(job: &'a Job, outcomes: &'a [UnitOutcome]) -> Summary<'a> {
-        let map = &job.world.map;
+    fn new(job: &'a Job, outcomes: &'a [ClassOutcome]) -> Summary<'a> {
+        let map = &job.context.map;
         let measured = map.measure(outcomes.iter().flat_map(|outcome| outcome.suite.marks.iter().copied()));
         let mut summary = Summary {
             job,
@@ -108,10 +108,10 @@ impl<'a> Summary<'a> {
             summary.reachable.extend(&outcome.reachable);
             summary.expected.extend(
                 outcome
-                    .unit
+                    .target_class
                     .members
                     .iter()
-                    .filter(|_| !outcome.unit.is_partial)
+                    .filter(|_| !outcome.target_class.is_partial)
                     .flat_map(|class| map.methods_of(&class.name)),
             );
             for (target, found) in &outcome.methods {
@@ -136,7 +136,7 @@ impl<'a> Summary<'a> {
 
     /// `None` for a class in which JaCoCo sees no code.
     fn class(&self, class: &Arc<ClassFile>) -> Option<report::Class> {
-        let map = &self.job.world.map;
+        let map = &self.job.context.map;
         let keys: Vec<u32> = map.methods_of(&class.name).filter(|&key| map.methods()[key as usize].counted).collect();
         let keys_by_index: FxHashMap<usize, u32> =
             keys.iter().map(|&key| (map.methods()[key as usize].index, key)).collect();
@@ -166,7 +166,7 @@ impl<'a> Summary<'a> {
     }
 
     fn target(&self, key: u32) -> Target {
-        let watched = &self.job.world.map.methods()[key as usize];
+        let watched = &self.job.context.map.methods()[key as usize];
         Target { class: watched.class.clone(), index: watched.index }
     }
 
@@ -192,7 +192,7 @@ impl<'a> Summary<'a> {
     }
 
     fn uncovered(&self, key: u32) -> impl Iterator<Item = report::Uncovered> {
-        let map = &self.job.world.map;
+        let map = &self.job.context.map;
         map.methods()[key as usize].branches.clone().filter(|&branch| !self.measured.is_covered(branch)).map(
             move |branch| {
                 let (verdict, reason) = self.verdict(key, branch);
@@ -248,7 +248,7 @@ impl<'a> Summary<'a> {
         }
         let convert = |incident: &Incident| {
             let location = &incident.location;
-            let class = self.job.world.class_path.load(&location.class).ok();
+            let class = self.job.context.class_path.load(&location.class).ok();
             report::Incident {
                 kind: incident.kind.to_owned(),
                 class: dotted(&location.class),
@@ -264,7 +264,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn why_untested(found: &Found) -> String {
+fn why_untested(found: &SearchResult) -> String {
     match found.stopped.iter().max_by_key(|(_, stopped)| stopped.runs) {
         Some(((reason, _), _)) => format!("it {reason}"),
         None if found.effort.runs == 0 => "no input meets its preconditions".to_owned(),
@@ -275,7 +275,7 @@ fn why_untested(found: &Found) -> String {
     }
 }
 
-fn effort(found: &Found) -> report::Effort {
+fn effort(found: &SearchResult) -> report::Effort {
     let effort = &found.effort;
     report::Effort {
         runs: effort.runs,

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::rounds::Campaign;
+use super::rounds::ClassSearch;
 use super::{Job, Monitor, Options};
 use crate::error::{Error, Result};
 use crate::host::HelperJvms;
 use crate::project::Project;
-use crate::search::Found;
+use crate::search::SearchResult;
 
 struct Silent<'a>(&'a AtomicBool);
 
@@ -32,9 +32,12 @@ pub fn search_only(
     options: &Options,
     jvms: Arc<HelperJvms>,
     interrupted: &AtomicBool,
-) -> Result<Vec<Found>> {
+) -> Result<Vec<SearchResult>> {
     let monitor = Silent(interrupted);
     let job = Job::new(options, &monitor, project, jvms, 1);
-    let searched = project.units.iter().flat_map(|unit| Campaign::new(&job, unit).search(&|| job.is_interrupted()));
+    let searched = project
+        .target_classes
+        .iter()
+        .flat_map(|target_class| ClassSearch::new(&job, target_class).search(&|| job.is_interrupted()));
     searched.map(|found| found.map_err(Error::Fault)).collect()
 }

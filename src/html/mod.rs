@@ -23,11 +23,11 @@ use driver_gen::Junit;
 use crate::coverage::CoverageMap;
 use crate::error::Result;
 use crate::explain::Words;
-use crate::generate::{Options, Witness};
-use crate::project::Unit;
+use crate::generate::{Options, SearchListener};
+use crate::project::TargetClass;
 use crate::report::Report;
-use crate::runner::World;
-use crate::search::{Gain, Inquiry, Journal, Subject, Task};
+use crate::runner::RunContext;
+use crate::search::{Gain, Journal, JournalOptions, Subject, Task};
 use crate::suite::Suite;
 use sources::Sources;
 use tests_page::TestLink;
@@ -96,16 +96,16 @@ impl Site {
     }
 }
 
-impl Witness for Site {
+impl SearchListener for Site {
     fn prepare(&self, subject: &mut Subject) -> Result<()> {
-        subject.inquiry = Some(Inquiry { task: Task::Cover, idle_steps: IDLE_STEPS });
+        subject.journal = Some(JournalOptions { task: Task::Cover, idle_steps: IDLE_STEPS });
         Ok(())
     }
 
-    fn searched(&self, unit: &Unit, subject: &Subject, journal: &Journal) {
-        let key = subject.goals.key_of(&subject.plan.target).filter(|_| journal.paths.len() > 1);
+    fn searched(&self, target_class: &TargetClass, subject: &Subject, journal: &Journal) {
+        let key = subject.code.key_of(&subject.plan.target).filter(|_| journal.paths.len() > 1);
         let page = key.map(|key| {
-            let words = Words::new(&unit.scope, subject, journal);
+            let words = Words::new(&target_class.scope, subject, journal);
             let walks = walk::choose(&words, &self.options.axes);
             let has_axes = walks.iter().any(|walk| walk.has_axes(&self.options.axes));
             (key, search::page(&words, key, &walks), !walks.is_empty(), has_axes)
@@ -124,13 +124,14 @@ impl Witness for Site {
         }
     }
 
-    fn tested(&self, world: &World, unit: &Unit, suite: &Suite, junit: Junit) {
-        let (page, links) = (tests_page::page(unit, suite, junit), tests_page::links(world, unit, suite));
+    fn tested(&self, context: &RunContext, target_class: &TargetClass, suite: &Suite, junit: Junit) {
+        let (page, links) =
+            (tests_page::page(target_class, suite, junit), tests_page::links(context, target_class, suite));
         let mut gathered = self.gathered();
-        gathered.map = Some(world.map.clone());
-        gathered.class_path = world.class_path.entries().to_vec();
+        gathered.map = Some(context.map.clone());
+        gathered.class_path = context.class_path.entries().to_vec();
         if !suite.tests.is_empty() {
-            gathered.pages.insert(tests_page::name(&unit.class.name), page);
+            gathered.pages.insert(tests_page::name(&target_class.top_level.name), page);
         }
         for (branch, link) in links {
             if gathered.tests.get(&branch).is_none_or(|known| link < *known) {

@@ -16,9 +16,9 @@ const MAX_DEPTH: usize = 30;
 
 pub fn page(words: &Words, key: u32, walks: &[Walk]) -> String {
     let (journal, target) = (words.journal, &words.subject.plan.target);
-    let methods = words.subject.goals.reachable(&words.subject.goals.entries_of(target), |_| true);
-    let own = methods.into_iter().filter(|&method| words.subject.goals.contains(method));
-    let total = own.map(|method| words.subject.goals.map.methods()[method as usize].branches.len() as u32).sum();
+    let methods = words.subject.code.reachable(&words.subject.code.entries_of(target), |_| true);
+    let own = methods.into_iter().filter(|&method| words.subject.code.contains(method));
+    let total = own.map(|method| words.subject.code.map.methods()[method as usize].branches.len() as u32).sum();
     let shown = nearest_nodes(words);
     let body = html! {
         h2 { "Path tree" }
@@ -36,7 +36,7 @@ pub fn page(words: &Words, key: u32, walks: &[Walk]) -> String {
     // A method of a class that isn't to be covered has no listing.
     let listing = words
         .subject
-        .goals
+        .code
         .contains(key)
         .then(|| (format!("{}#m{key}", code::page_name(&target.class)), "Code".to_owned()));
     layout::inner_page(&words.title(), listing.as_slice(), body)

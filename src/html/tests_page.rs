@@ -6,8 +6,8 @@ use driver_gen::{Junit, describe_call, simple_name, test_class_name, write_test_
 use maud::html;
 
 use super::{highlight, layout};
-use crate::project::Unit;
-use crate::runner::{MathMode, Runner, Symbolic, World};
+use crate::project::TargetClass;
+use crate::runner::{MathMode, RunContext, Runner, Symbolic};
 use crate::suite::Suite;
 use crate::trace::Checks;
 
@@ -30,12 +30,13 @@ pub fn name(class: &str) -> String {
     layout::file_name("tests", class)
 }
 
-pub fn links(world: &World, unit: &Unit, suite: &Suite) -> BTreeMap<u32, TestLink> {
-    let (map, page) = (&world.map, name(&unit.class.name));
-    let (mut runner, mut links) = (Runner::new(world, Checks::default()), BTreeMap::new());
+pub fn links(context: &RunContext, target_class: &TargetClass, suite: &Suite) -> BTreeMap<u32, TestLink> {
+    let (map, page) = (&context.map, name(&target_class.top_level.name));
+    let (mut runner, mut links) = (Runner::new(context, Checks::default()), BTreeMap::new());
     for (position, test) in suite.tests.iter().enumerate() {
         runner.run(&test.script, Symbolic::Nothing, MathMode::Platform);
-        let (call, called) = (describe_call(&unit.scope, &test.script), test.script.call_parts().map(|call| call.0));
+        let (call, called) =
+            (describe_call(&target_class.scope, &test.script), test.script.call_parts().map(|call| call.0));
         let marks = runner.all_marks().chain(runner.vm.initialiser_marks().iter().copied());
         for &branch in marks.filter(|mark| suite.marks.contains(mark)).flat_map(|mark| map.branches_covered_by(mark)) {
             let watched = &map.methods()[map.branches()[branch as usize].method as usize];
@@ -49,8 +50,8 @@ pub fn links(world: &World, unit: &Unit, suite: &Suite) -> BTreeMap<u32, TestLin
     links
 }
 
-pub fn page(unit: &Unit, suite: &Suite, junit: Junit) -> String {
-    let source = write_test_class(&unit.scope, junit, &unit.class.name, &suite.tests);
+pub fn page(target_class: &TargetClass, suite: &Suite, junit: Junit) -> String {
+    let source = write_test_class(&target_class.scope, junit, &target_class.top_level.name, &suite.tests);
     let (plain, lines): (Vec<&str>, _) = (source.lines().collect(), highlight::lines(&source));
     // Each test runs from its annotation to the brace that is indented as far.
     let ends = plain.iter().enumerate().filter(|(_, line)| **line == "    }").map(|(number, _)| number + 1);
@@ -73,5 +74,5 @@ pub fn page(unit: &Unit, suite: &Suite, junit: Junit) -> String {
             }
         }
     };
-    layout::inner_page(simple_name(&test_class_name(&unit.scope, &unit.class.name)), &[], body)
+    layout::inner_page(simple_name(&test_class_name(&target_class.scope, &target_class.top_level.name)), &[], body)
 }

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::plot::{Axis, Frame, Scale, WIDTH, key};
 use crate::explain::{Words, counted, rounded};
 use crate::expr::{Constraint, Traits};
-use crate::search::{Deed, Purpose, Reason, Solve, Step};
+use crate::search::{Action, Purpose, Reason, Solve, Step};
 use crate::solve::{Answer, Event, Ground, Query, StepKind, survey};
 
 const MAX_WALKS: usize = 2;
@@ -47,9 +47,9 @@ pub struct Walk<'a> {
 
 /// The most telling walks of a search: on the user's variables, non-linear, for a branch, solved, in the plane, and long.
 pub fn choose<'a>(words: &'a Words, wanted: &[String]) -> Vec<Walk<'a>> {
-    let deeds = words.journal.steps.iter().flat_map(|step| step.deeds.iter().map(move |deed| (step, deed)));
+    let actions = words.journal.steps.iter().flat_map(|step| step.actions.iter().map(move |action| (step, action)));
     let solves =
-        deeds.filter_map(|(step, deed)| if let Deed::Solve(solve) = deed { Some((step, solve)) } else { None });
+        actions.filter_map(|(step, action)| if let Action::Solve(solve) = action { Some((step, solve)) } else { None });
     let mut walks: Vec<Walk> = solves
         .flat_map(|(step, solve)| {
             let parts = solve.events.chunk_by(|_, next| !matches!(next, Event::Slice { .. }));
@@ -58,9 +58,9 @@ pub fn choose<'a>(words: &'a Words, wanted: &[String]) -> Vec<Walk<'a>> {
         .collect();
     walks.sort_by_key(|walk| {
         let is_for_branch = matches!(walk.step.reason, Reason::Solve { purpose: Purpose::Branch(_), .. });
-        let merits =
+        let goals =
             (walk.has_axes(wanted), !walk.non_linear.is_empty(), is_for_branch, walk.is_solved(), walk.axes.len());
-        std::cmp::Reverse((merits, walk.points.len().min(12), walk.linear.len().min(2), walk.non_linear.len()))
+        std::cmp::Reverse((goals, walk.points.len().min(12), walk.linear.len().min(2), walk.non_linear.len()))
     });
     // A walk within linear constraints alone has no landscape, so one is enough.
     let is_worth_it = |(position, walk): &(usize, Walk)| *position == 0 || !walk.non_linear.is_empty();

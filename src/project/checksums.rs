@@ -7,7 +7,7 @@ use jvm_interp::classfile::ClassFile;
 use jvm_interp::{ClassPath, LoadError, Num};
 use serde::{Deserialize, Serialize};
 
-use super::{MethodRule, Pattern, Unit};
+use super::{MethodRule, Pattern, TargetClass};
 use crate::search::{Precondition, Restrictions, Term, stable_hash};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,16 +22,23 @@ pub struct Checksums {
 }
 
 impl Checksums {
-    pub fn new(class_path: &ClassPath, units: &[Unit], rules: &[MethodRule], opaque: &[Pattern]) -> Checksums {
-        let by_name = |part: fn(&Unit) -> &[Arc<ClassFile>]| -> BTreeMap<&String, &Arc<ClassFile>> {
-            units.iter().flat_map(part).map(|class| (&class.name, class)).collect()
+    pub fn new(
+        class_path: &ClassPath,
+        target_classes: &[TargetClass],
+        rules: &[MethodRule],
+        opaque: &[Pattern],
+    ) -> Checksums {
+        let by_name = |part: fn(&TargetClass) -> &[Arc<ClassFile>]| -> BTreeMap<&String, &Arc<ClassFile>> {
+            target_classes.iter().flat_map(part).map(|class| (&class.name, class)).collect()
         };
-        let (covered, mut watched) = (by_name(|unit| &unit.covered), by_name(|unit| &unit.members));
+        let (covered, mut watched) =
+            (by_name(|target_class| &target_class.covered), by_name(|target_class| &target_class.members));
         watched.extend(&covered);
         let rules = rules.iter().map(|rule| format!("{} {}", rule.pattern, spell(&rule.restrictions)));
-        let driven = units.iter().flat_map(|unit| {
-            let drivers = &unit.drivers;
-            unit.targets
+        let driven = target_classes.iter().flat_map(|target_class| {
+            let drivers = &target_class.drivers;
+            target_class
+                .targets
                 .iter()
                 .map(|target| format!("{} {:?}", spell(&drivers.restrictions(target)), drivers.held(target)))
         });

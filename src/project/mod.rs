@@ -49,8 +49,8 @@ pub struct Request {
 }
 
 /// A top-level class with what is nested in it, which gets one test class.
-pub struct Unit {
-    pub class: Arc<ClassFile>,
+pub struct TargetClass {
+    pub top_level: Arc<ClassFile>,
     pub scope: Scope,
     pub targets: Vec<Target>,
     /// The classes that the targets are in or that are nested beside them.
@@ -65,7 +65,7 @@ pub struct Unit {
 pub struct Project {
     pub class_path: Arc<ClassPath>,
     /// Sorted by name.
-    pub units: Vec<Unit>,
+    pub target_classes: Vec<TargetClass>,
     /// Where its build tool wants tests, and the JUnit that it has.
     pub test_folder: Option<PathBuf>,
     pub junit: Option<Junit>,
@@ -79,13 +79,13 @@ pub struct Project {
 impl Project {
     /// The classes whose coverage is followed. One may come more than once.
     pub fn watched_classes(&self) -> impl Iterator<Item = &Arc<ClassFile>> {
-        self.units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered))
+        self.target_classes.iter().flat_map(|target_class| target_class.members.iter().chain(&target_class.covered))
     }
 
-    /// The binary names of some classes that the first tests will need: the first unit's, and those that it calls.
+    /// The binary names of some classes that the first tests will need: the first target class's, and those that it calls.
     pub fn first_classes(&self) -> Vec<String> {
         const MOST: usize = 32;
-        let members = || self.units.iter().take(1).flat_map(|unit| &unit.members);
+        let members = || self.target_classes.iter().take(1).flat_map(|target_class| &target_class.members);
         let callees = members().flat_map(Target::all).flat_map(|method| reach::mentions(&method));
         let names = members().map(|class| dotted(&class.name)).chain(callees.map(|callee| dotted(&callee.class)));
         let names: IndexSet<String> = names.filter(|name| !name.starts_with("java.")).collect();
@@ -139,18 +139,18 @@ impl Prepared {
     pub fn open(self, jdk: &Jdk, request: &Request) -> Result<Project> {
         let Prepared { mut inputs, build, spare_folder, .. } = self;
         let mut read = Read::new(jdk, request, &inputs)?;
-        let tools = drivers::tools_used(&read.class_path, &read.units);
+        let tools = drivers::tools_used(&read.class_path, &read.target_classes);
         let is_ours = |tool: &&stand_ins::Tool| tool.is_ours_in(&read.class_path);
         let originals: Vec<_> = tools.iter().copied().filter(|tool| is_ours(tool) == Some(false)).collect();
         if tools.iter().any(|tool| is_ours(tool) != Some(true)) {
             stand_ins::install(jdk, &tools, inputs.first_folder(spare_folder.path()))?;
             read = Read::new(jdk, request, &inputs)?;
         }
-        let Read { class_path, mut units, entries, warnings } = read;
-        let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut units);
+        let Read { class_path, mut target_classes, entries, warnings } = read;
+        let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut target_classes);
         Ok(Project {
             class_path,
-            units,
+            target_classes,
             test_folder: build.test_folder,
             junit: build.junit,
             warnings: [build.warnings, warnings, ignored].concat(),
@@ -163,7 +163,7 @@ impl Prepared {
 /// What the request stands for on one class path.
 struct Read<'a> {
     class_path: Arc<ClassPath>,
-    units: Vec<Unit>,
+    target_classes: Vec<TargetClass>,
     entries: Vec<Entry<'a>>,
     warnings: Vec<String>,
 }
@@ -172,9 +172,9 @@ impl<'a> Read<'a> {
     fn new(jdk: &Jdk, request: &'a Request, inputs: &Inputs) -> Result<Read<'a>> {
         let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
         let mut warnings = inputs.warnings.clone();
-        let mut units: IndexMap<String, Unit> = IndexMap::new();
+        let mut target_classes: IndexMap<String, TargetClass> = IndexMap::new();
         for chosen in names::resolve(&class_path, &inputs.selections, &mut warnings)? {
-            add_to_unit(&mut units, &class_path, request, chosen);
+            add_targets(&mut target_classes, &class_path, request, chosen);
         }
         let mut entries = Vec::new();
         for file in &request.jpf_files {
@@ -182,12 +182,14 @@ impl<'a> Read<'a> {
         }
         for Entry { target, .. } in &entries {
             let chosen = names::Chosen { class: target.class.clone(), methods: Some(vec![target.index]) };
-            add_to_unit(&mut units, &class_path, request, chosen);
+            add_targets(&mut target_classes, &class_path, request, chosen);
         }
-        units.values_mut().for_each(Unit::drop_abstract_targets);
-        let is_wanted = |unit: &Unit| !unit.targets.is_empty() && !stand_ins::is_replaced(&unit.class.name);
-        let mut units: Vec<Unit> = units.into_values().filter(is_wanted).collect();
-        if units.is_empty() {
+        target_classes.values_mut().for_each(TargetClass::drop_abstract_targets);
+        let is_wanted = |target_class: &TargetClass| {
+            !target_class.targets.is_empty() && !stand_ins::is_replaced(&target_class.top_level.name)
+        };
+        let mut target_classes: Vec<TargetClass> = target_classes.into_values().filter(is_wanted).collect();
+        if target_classes.is_empty() {
             let hint = if request.include.is_empty() && request.exclude.is_empty() {
                 ""
             } else {
@@ -195,14 +197,16 @@ impl<'a> Read<'a> {
             };
             return Err(bad_input!("nothing to test: the targets have no method{hint} that a test could call"));
         }
-        units.sort_by(|a, b| a.class.name.cmp(&b.class.name));
-        reach::choose_covered_classes(&class_path, &mut units, request)?;
-        units.iter_mut().for_each(|unit| unit.covered.retain(|class| !stand_ins::is_replaced(&class.name)));
-        Ok(Read { class_path, units, entries, warnings })
+        target_classes.sort_by(|a, b| a.top_level.name.cmp(&b.top_level.name));
+        reach::choose_covered_classes(&class_path, &mut target_classes, request)?;
+        target_classes
+            .iter_mut()
+            .for_each(|target_class| target_class.covered.retain(|class| !stand_ins::is_replaced(&class.name)));
+        Ok(Read { class_path, target_classes, entries, warnings })
     }
 }
 
-impl Unit {
+impl TargetClass {
     /// An abstract method stays a target only as the way to code in a class that no test can name, such as the body
     /// of an enum constant.
     fn drop_abstract_targets(&mut self) {
@@ -218,36 +222,36 @@ impl Unit {
     }
 }
 
-fn add_to_unit(
-    units: &mut IndexMap<String, Unit>,
+fn add_targets(
+    target_classes: &mut IndexMap<String, TargetClass>,
     class_path: &Arc<ClassPath>,
     request: &Request,
     chosen: names::Chosen,
 ) {
     let top = top_level_class(class_path, &chosen.class);
-    let unit = units.entry(top.name.clone()).or_insert_with(|| Unit {
+    let target_class = target_classes.entry(top.name.clone()).or_insert_with(|| TargetClass {
         scope: Scope::of(class_path, &top),
-        class: top,
+        top_level: top,
         targets: Vec::new(),
         members: Vec::new(),
         covered: Vec::new(),
         is_partial: false,
         drivers: Drivers::default(),
     });
-    if !unit.members.iter().any(|member| member.name == chosen.class.name) {
-        unit.members.push(chosen.class.clone());
+    if !target_class.members.iter().any(|member| member.name == chosen.class.name) {
+        target_class.members.push(chosen.class.clone());
     }
-    let known = unit.targets.iter().filter(|known| known.class.name == chosen.class.name);
+    let known = target_class.targets.iter().filter(|known| known.class.name == chosen.class.name);
     let known: HashSet<usize> = known.map(|known| known.index).collect();
     let is_listed = |patterns: &[Pattern], target: &Target| patterns.iter().any(|pattern| pattern.matches(target));
-    for target in Target::all(&chosen.class).filter(|target| is_target(&unit.scope, target)) {
+    for target in Target::all(&chosen.class).filter(|target| is_target(&target_class.scope, target)) {
         let is_named = chosen.methods.as_ref().is_none_or(|methods| methods.contains(&target.index));
         let is_wanted = is_named
             && (request.include.is_empty() || is_listed(&request.include, &target))
             && !is_listed(&request.exclude, &target);
-        unit.is_partial |= !is_wanted;
+        target_class.is_partial |= !is_wanted;
         if is_wanted && !known.contains(&target.index) {
-            unit.targets.push(target);
+            target_class.targets.push(target);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Chooses the classes that each unit's tests are to cover.
+//! Chooses the classes that each target class's tests are to cover.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -8,31 +8,37 @@ use jvm_interp::ClassPath;
 use jvm_interp::classfile::{ClassFile, Constant, Insn, MemberRef, Origin};
 
 use super::names::{all_names, find_class, nested_classes, suggestion};
-use super::{Pattern, Request, Unit};
+use super::{Pattern, Request, TargetClass};
 use crate::error::{Result, bad_input};
 
-pub fn choose_covered_classes(class_path: &ClassPath, units: &mut [Unit], request: &Request) -> Result<()> {
+pub fn choose_covered_classes(
+    class_path: &ClassPath,
+    target_classes: &mut [TargetClass],
+    request: &Request,
+) -> Result<()> {
     if !request.cover.is_empty() {
-        let users: Vec<Arc<ClassFile>> = units.iter().flat_map(|unit| unit.members.clone()).collect();
+        let users: Vec<Arc<ClassFile>> =
+            target_classes.iter().flat_map(|target_class| target_class.members.clone()).collect();
         let mut covered = BTreeMap::new();
         for pattern in &request.cover {
             covered.extend(
                 matching_classes(class_path, pattern, &users)?.into_iter().map(|class| (class.name.clone(), class)),
             );
         }
-        units.iter_mut().for_each(|unit| unit.covered = covered.values().cloned().collect());
+        target_classes.iter_mut().for_each(|target_class| target_class.covered = covered.values().cloned().collect());
         return Ok(());
     }
     let targeted: HashSet<String> =
-        units.iter().flat_map(|unit| &unit.members).map(|class| class.name.clone()).collect();
+        target_classes.iter().flat_map(|target_class| &target_class.members).map(|class| class.name.clone()).collect();
     let is_excluded = |class: &ClassFile| {
         request.exclude.iter().any(|pattern| pattern.is_whole_class() && pattern.matches_class(&class.name))
     };
-    for unit in units {
-        let driven = driven_classes(unit, &|class| {
+    for target_class in target_classes {
+        let driven = driven_classes(target_class, &|class| {
             matches!(class.origin, Origin::Folder(_)) && !targeted.contains(&class.name) && !is_excluded(class)
         });
-        unit.covered = unit.members.iter().filter(|class| !is_excluded(class)).cloned().chain(driven).collect();
+        target_class.covered =
+            target_class.members.iter().filter(|class| !is_excluded(class)).cloned().chain(driven).collect();
     }
     Ok(())
 }
@@ -67,20 +73,22 @@ pub fn mentions(method: &Target) -> Vec<MemberRef> {
     mentioned.collect()
 }
 
-/// The classes that the unit's targets call, directly or not, as far as `is_driven` allows.
-fn driven_classes(unit: &Unit, is_driven: &dyn Fn(&ClassFile) -> bool) -> Vec<Arc<ClassFile>> {
+/// The classes that the target class's targets call, directly or not, as far as `is_driven` allows.
+fn driven_classes(target_class: &TargetClass, is_driven: &dyn Fn(&ClassFile) -> bool) -> Vec<Arc<ClassFile>> {
     let mut driven = BTreeMap::new();
     let mut seen = HashSet::new();
-    let mut unread = unit.targets.clone();
+    let mut unread = target_class.targets.clone();
     while let Some(caller) = unread.pop() {
         for member in mentions(&caller)
             .into_iter()
             .filter(|member| !member.class.starts_with("java/") && seen.insert(member.clone()))
         {
-            let Some(callee) = unit.scope.resolve(&member.class, &member.name, &member.descriptor) else { continue };
+            let Some(callee) = target_class.scope.resolve(&member.class, &member.name, &member.descriptor) else {
+                continue;
+            };
             if is_driven(&callee.class) {
                 driven.insert(callee.class.name.clone(), callee.class.clone());
-            } else if !unit.members.iter().any(|own| own.name == callee.class.name) {
+            } else if !target_class.members.iter().any(|own| own.name == callee.class.name) {
                 continue;
             }
             // Any method of an object may be called through a supertype.

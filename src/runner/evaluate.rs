@@ -5,10 +5,10 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Interpreter, Prim, Slot, Stop, Type};
 
 use super::Symbolic;
-use crate::trace::{Trace, Value};
+use crate::trace::{TracedSlot, Tracer};
 
 /// The value of a step, or the exception that it threw.
-pub type StepResult = Result<Option<Value>, u64>;
+pub type StepResult = Result<Option<TracedSlot>, u64>;
 
 /// What the call under test did, apart from the steps around it.
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl CallEffects {
 
 /// Runs the steps up to one before the call that throws, and replaces `results` and `call` with what they did.
 pub fn evaluate(
-    vm: &mut Interpreter<Trace>,
+    vm: &mut Interpreter<Tracer>,
     script: &Script,
     symbolic: Symbolic,
     results: &mut Vec<StepResult>,
@@ -40,7 +40,7 @@ pub fn evaluate(
 }
 
 struct Evaluator<'a> {
-    vm: &'a mut Interpreter<Trace>,
+    vm: &'a mut Interpreter<Tracer>,
     results: &'a mut Vec<StepResult>,
     symbolic: Symbolic,
     /// How many variables [`Symbolic::All`] has made.
@@ -49,7 +49,7 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn script(&mut self, script: &Script, call: &mut CallEffects) -> Result<(), Stop> {
-        let mut aims_met = 0;
+        let mut value_goals_met = 0;
         for (index, step) in script.steps.iter().enumerate() {
             if index == script.call {
                 self.vm.shadow_mut().record.begin_call();
@@ -58,10 +58,10 @@ impl Evaluator<'_> {
             let evaluated = self.evaluate(&step.expr);
             if index == script.call {
                 call.printed = printed_before..self.vm.printed().len();
-                aims_met = self.vm.shadow().record.met.len();
+                value_goals_met = self.vm.shadow().record.met.len();
             }
             self.vm.take_marks(if index == script.call { &mut call.marks } else { &mut call.other_marks });
-            self.vm.shadow_mut().record.met.truncate(aims_met);
+            self.vm.shadow_mut().record.met.truncate(value_goals_met);
             let result = match evaluated {
                 Err(Stop::Threw(exception)) => Err(exception),
                 other => Ok(other?),
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn number(&mut self, Scalar(prim, bits): Scalar, input: Option<u32>) -> Value {
+    fn number(&mut self, Scalar(prim, bits): Scalar, input: Option<u32>) -> TracedSlot {
         self.variables += 1;
         let variable = match self.symbolic {
             Symbolic::Nothing => None,
@@ -84,15 +84,15 @@ impl Evaluator<'_> {
         Slot { bits, tag: variable.map(|index| self.vm.shadow_mut().arena.variable(index, prim)) }
     }
 
-    fn value(&mut self, expr: &Expr) -> Result<Value, Stop> {
+    fn value(&mut self, expr: &Expr) -> Result<TracedSlot, Stop> {
         Ok(self.evaluate(expr)?.unwrap_or_default())
     }
 
-    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Value>, Stop> {
+    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<TracedSlot>, Stop> {
         exprs.into_iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn evaluate(&mut self, expr: &Expr) -> Result<Option<Value>, Stop> {
+    fn evaluate(&mut self, expr: &Expr) -> Result<Option<TracedSlot>, Stop> {
         Ok(Some(match expr {
             Expr::Null => Slot::default(),
             Expr::Scalar { value, input } => self.number(*value, *input),
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
     }
 
     /// Builds it as the test's source does, since a hash set's order can depend on how it was built.
-    fn collection(&mut self, items: &[Expr], distinct: bool) -> Result<Value, Stop> {
+    fn collection(&mut self, items: &[Expr], distinct: bool) -> Result<TracedSlot, Stop> {
         let class = if distinct { "java/util/LinkedHashSet" } else { "java/util/ArrayList" };
         if items.is_empty() {
             return self.vm.construct(&MemberRef::new(class, "<init>", "()V"), &[]);

@@ -13,7 +13,7 @@ use jvm_interp::classfile::Origin;
 use jvm_interp::{ClassPath, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop, Thrown};
 
 use crate::coverage::CoverageMap;
-use crate::trace::{Checks, Trace, Value};
+use crate::trace::{Checks, TracedSlot, Tracer};
 use evaluate::{CallEffects, StepResult, evaluate};
 pub use math::{MathLog, MathMode};
 pub use opaque::OpaqueCalls;
@@ -26,7 +26,7 @@ const MAX_MEMORY: u64 = 16 << 20;
 
 /// What all runs of one command share.
 #[derive(Clone)]
-pub struct World {
+pub struct RunContext {
     pub class_path: Arc<ClassPath>,
     pub map: Arc<CoverageMap>,
     pub oracle: Arc<dyn MathOracle>,
@@ -44,8 +44,8 @@ pub enum Symbolic {
 
 /// How the call under test ended.
 #[derive(Clone, Debug)]
-pub enum End {
-    Returned(Option<Value>),
+pub enum Outcome {
+    Returned(Option<TracedSlot>),
     Threw(Thrown),
     /// A step before it threw.
     NotMade(Thrown),
@@ -62,7 +62,7 @@ pub struct Location {
 }
 
 pub struct Runner {
-    pub vm: Interpreter<Trace>,
+    pub vm: Interpreter<Tracer>,
     class_path: Arc<ClassPath>,
     oracle: Arc<dyn MathOracle>,
     /// Of each step of the last run.
@@ -72,14 +72,14 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(world: &World, checks: Checks) -> Runner {
+    pub fn new(context: &RunContext, checks: Checks) -> Runner {
         let opaque = checks.opaque.iter().map(|opaque| opaque.method.clone()).collect();
-        let mut vm = Interpreter::new(world.class_path.clone(), Some(world.map.clone()), Trace::new(checks));
+        let mut vm = Interpreter::new(context.class_path.clone(), Some(context.map.clone()), Tracer::new(checks));
         vm.set_opaque(opaque);
         let mut runner = Runner {
             vm,
-            class_path: world.class_path.clone(),
-            oracle: world.oracle.clone(),
+            class_path: context.class_path.clone(),
+            oracle: context.oracle.clone(),
             results: Vec::new(),
             math_log: None,
             call: CallEffects::default(),
@@ -92,11 +92,11 @@ impl Runner {
         self.vm.set_limits(Limits { steps, depth: MAX_DEPTH, memory: MAX_MEMORY });
     }
 
-    pub fn trace(&self) -> &Trace {
+    pub fn trace(&self) -> &Tracer {
         self.vm.shadow()
     }
 
-    pub fn trace_mut(&mut self) -> &mut Trace {
+    pub fn trace_mut(&mut self) -> &mut Tracer {
         self.vm.shadow_mut()
     }
 
@@ -120,7 +120,7 @@ impl Runner {
         self.math_log.as_deref()
     }
 
-    pub fn run(&mut self, script: &Script, symbolic: Symbolic, math: MathMode) -> End {
+    pub fn run(&mut self, script: &Script, symbolic: Symbolic, math: MathMode) -> Outcome {
         self.math_log = (math != MathMode::Libm).then(|| Arc::new(MathLog::new(math, self.oracle.clone())));
         self.vm.set_math(self.math_log.clone().map(|log| log as Arc<dyn MathOracle>));
         self.vm.shadow_mut().restart();
@@ -128,10 +128,10 @@ impl Runner {
         let finished = self.vm.run(|vm| evaluate(vm, script, symbolic, &mut self.results, &mut self.call));
         let thrown = |exception: &u64| self.vm.thrown(Slot::concrete(*exception));
         match (finished, self.results.get(script.call), self.results.last()) {
-            (Err(stop), ..) => End::Stopped(stop),
-            (_, Some(Ok(value)), _) => End::Returned(*value),
-            (_, Some(Err(exception)), _) => End::Threw(thrown(exception)),
-            (_, None, Some(Err(exception))) => End::NotMade(thrown(exception)),
+            (Err(stop), ..) => Outcome::Stopped(stop),
+            (_, Some(Ok(value)), _) => Outcome::Returned(*value),
+            (_, Some(Err(exception)), _) => Outcome::Threw(thrown(exception)),
+            (_, None, Some(Err(exception))) => Outcome::NotMade(thrown(exception)),
             (_, None, _) => unreachable!("only an exception ends a script early"),
         }
     }

@@ -33,7 +33,7 @@ impl Runner {
         address(first) == address(second)
     }
 
-    fn read(&mut self, value: trace::Value, declared: &Type, depth: u32) -> Value {
+    fn read(&mut self, value: trace::TracedSlot, declared: &Type, depth: u32) -> Value {
         if value.tag.is_some_and(|tag| self.trace().arena.is_unknown(tag)) {
             return Value::Unknown;
         }
@@ -53,7 +53,7 @@ impl Runner {
         }
     }
 
-    fn read_object(&mut self, object: trace::Value, class: &str) -> Option<Value> {
+    fn read_object(&mut self, object: trace::TracedSlot, class: &str) -> Option<Value> {
         if class == "java/lang/String" {
             let is_predictable = !self.trace().record.has_unpredictable_text;
             return Some(if is_predictable { Value::Text(self.vm.string_value(object)) } else { Value::Unknown });

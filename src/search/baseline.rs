@@ -1,4 +1,4 @@
-//! How the loop runs a published strategy: without the input mix, aims, retries and free detours.
+//! How the loop runs a published strategy: without the input mix, value goals, retries and free detours.
 
 use driver_gen::{Role, Variable};
 use jvm_interp::classfile::Insn;
@@ -51,7 +51,7 @@ impl Search {
     }
 
     fn distances(&self) -> Vec<(StateId, f64)> {
-        let (map, mut distances) = (&self.world.map, Vec::new());
+        let (map, mut distances) = (&self.context.map, Vec::new());
         for (spot, &gap) in &self.runner.trace().record.gaps {
             let Insn::If(_, target) = code_of(map, spot.method).instructions[spot.instruction as usize] else {
                 continue;

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::chain::StateId;
 use super::input::Packed;
-use super::strategy::{Candidate, Lead, Promise};
+use super::strategy::{Candidate, Destination, Progress};
 use super::tree::{NodeId, Status};
-use super::{Merit, Search, Task, code_of};
+use super::{Goal, Search, Task, code_of};
 use crate::expr::{Constraint, ExprId};
-use crate::trace::{Aim, Event, Spot, equals};
+use crate::trace::{Event, ProgramPoint, ValueGoal, equals};
 
 /// Of the many times that a loop comes by one branch, only the first and the last few give candidates.
 const FIRST_VISITS: u32 = 8;
@@ -26,7 +26,7 @@ struct Descent<'a> {
     state: StateId,
     values: &'a [u64],
     packed: Packed,
-    promise: Promise,
+    progress: Progress,
     /// Whether the present event gives candidates.
     offers: bool,
     /// Branches that the steps before the call take are no coverage of its.
@@ -42,7 +42,7 @@ fn site_of(event: &Event) -> Option<Site> {
 
 impl Search {
     /// Gives the node at which the path ends.
-    pub(super) fn add_path(&mut self, structure: u64, values: &[u64], promise: Promise) -> NodeId {
+    pub(super) fn add_path(&mut self, structure: u64, values: &[u64], progress: Progress) -> NodeId {
         self.note_losses();
         let events = std::mem::take(&mut self.runner.trace_mut().record.events);
         // For each site, its visits so far and in all.
@@ -54,7 +54,7 @@ impl Search {
             state: 0,
             values,
             packed: self.pack(values),
-            promise,
+            progress,
             offers: true,
             is_in_call: false,
         };
@@ -99,14 +99,19 @@ impl Search {
                     .filter(|method| descent.is_in_call && self.flow.methods.contains(method))
                     .and_then(|method| {
                         let Insn::If(_, target) =
-                            code_of(&self.world.map, method).instructions[site.instruction as usize]
+                            code_of(&self.context.map, method).instructions[site.instruction as usize]
                         else {
                             return None;
                         };
                         Some([site.instruction + 1, target].map(|to| self.edge_state(site, to)))
                     });
                 let [other, own] = [!held, held].map(|jumps| edges.and_then(|edges| edges[usize::from(jumps)]));
-                self.offer(descent, descent.node, taken.negated(), other.map_or(Lead::After(descent.state), Lead::To));
+                self.offer(
+                    descent,
+                    descent.node,
+                    taken.negated(),
+                    other.map_or(Destination::After(descent.state), Destination::To),
+                );
                 self.descend(descent, taken);
                 descent.state = own.unwrap_or(descent.state);
             }
@@ -118,19 +123,19 @@ impl Search {
                 self.add_switch(descent, site, is_key.left, key, cases, default)
             }
             Event::Pin { is_key, key, count, .. } => self.add_pin(descent, is_key.left, key, count),
-            Event::Missed { spot, aim, constraint } => {
+            Event::Missed { spot, value_goal, constraint } => {
                 let is_finite =
                     |(variable, &raw): (&driver_gen::Variable, &u64)| Scalar(variable.prim, raw).number().is_finite();
-                let needs_finite = matches!(aim, Aim::Nan | Aim::Infinity);
+                let needs_finite = matches!(value_goal, ValueGoal::Nan | ValueGoal::Infinity);
                 if !needs_finite || self.subject.plan.variables.iter().zip(descent.values.iter()).all(is_finite) {
-                    self.offer_aim(descent, spot, aim, constraint);
+                    self.offer_aim(descent, spot, value_goal, constraint);
                 }
             }
         }
     }
 
     fn add_check(&mut self, descent: &Descent, site: Site, kind: BranchKind, taken: Constraint, passed: bool) {
-        let spot = Spot::of(site).filter(|spot| descent.is_in_call && self.subject.own.contains(&spot.method));
+        let spot = ProgramPoint::of(site).filter(|spot| descent.is_in_call && self.subject.own.contains(&spot.method));
         match spot {
             _ if kind == BranchKind::Memory && passed => {
                 self.gap_in_tree = Some("its arrays can outgrow the limit on memory")
@@ -139,18 +144,18 @@ impl Search {
             Some(spot)
                 if passed && !self.flow.has_handlers && !self.is_baseline() && *self.subject.task() == Task::Cover =>
             {
-                self.offer_aim(descent, spot, Aim::FailedCheck, taken.negated())
+                self.offer_aim(descent, spot, ValueGoal::FailedCheck, taken.negated())
             }
             _ => {
-                self.offer(descent, descent.node, taken.negated(), Lead::After(descent.state));
+                self.offer(descent, descent.node, taken.negated(), Destination::After(descent.state));
                 if let Some(spot) = spot.filter(|_| passed) {
-                    self.offer_aim(descent, spot, Aim::FailedCheck, taken.negated());
+                    self.offer_aim(descent, spot, ValueGoal::FailedCheck, taken.negated());
                 }
             }
         }
         if let Some(spot) = spot.filter(|_| !passed && kind != BranchKind::Memory) {
-            let index = self.aim_index(spot, Aim::FailedCheck);
-            self.open_aims[index] = false;
+            let index = self.aim_index(spot, ValueGoal::FailedCheck);
+            self.open_value_goals[index] = false;
         }
     }
 
@@ -164,8 +169,9 @@ impl Search {
         default: u32,
     ) {
         let site = Site { watched: site.watched.filter(|_| descent.is_in_call), ..site };
-        let lead =
-            |search: &Search, to: u32, state: StateId| search.edge_state(site, to).map_or(Lead::After(state), Lead::To);
+        let destination = |search: &Search, to: u32, state: StateId| {
+            search.edge_state(site, to).map_or(Destination::After(state), Destination::To)
+        };
         let (fork, state) = (descent.node, descent.state);
         let taken = cases.iter().find(|case| case.0 == key).map(|case| case.1);
         // The default's condition is a chain of nodes, one for each key that the value is not.
@@ -175,12 +181,12 @@ impl Search {
             if case == key {
                 self.descend(descent, is_case);
             } else {
-                self.offer(descent, fork, is_case, lead(self, target, state));
+                self.offer(descent, fork, is_case, destination(self, target, state));
             }
             if position + 1 < cases.len() {
                 otherwise = self.tree.child(&self.runner.trace().arena, otherwise, is_case.negated());
             } else if taken.is_some() {
-                self.offer(descent, otherwise, is_case.negated(), lead(self, default, state));
+                self.offer(descent, otherwise, is_case.negated(), destination(self, default, state));
             } else {
                 descent.node = otherwise;
                 self.descend(descent, is_case.negated());
@@ -197,14 +203,14 @@ impl Search {
         }
         for other in others.filter(|&other| other != key) {
             let is_other = equals(&mut self.runner.trace_mut().arena, value, other);
-            self.offer(descent, descent.node, is_other, Lead::After(descent.state));
+            self.offer(descent, descent.node, is_other, Destination::After(descent.state));
         }
         let is_key = equals(&mut self.runner.trace_mut().arena, value, key);
         self.descend(descent, is_key);
     }
 
     fn edge_state(&self, site: Site, to: u32) -> Option<StateId> {
-        let edge = self.world.map.edge_at(site.watched?, site.instruction, to)?;
+        let edge = self.context.map.edge_at(site.watched?, site.instruction, to)?;
         Some(self.flow.edges.get(&edge)?.state)
     }
 
@@ -213,7 +219,7 @@ impl Search {
         self.tree.node_mut(descent.node).status = Status::Visited;
     }
 
-    fn offer(&mut self, descent: &Descent, parent: NodeId, constraint: Constraint, lead: Lead) {
+    fn offer(&mut self, descent: &Descent, parent: NodeId, constraint: Constraint, destination: Destination) {
         match *self.subject.task() {
             Task::AllPaths(bound) if self.tree.is_as_deep_as(parent, bound) => return,
             Task::Run(_) => return,
@@ -222,54 +228,55 @@ impl Search {
         }
         let id = self.tree.child(&self.runner.trace().arena, parent, constraint);
         let node = self.tree.node_mut(id);
-        // A boundary's constraint can be that of a branch too, which must not be lost with the aim.
-        let was_only_an_aim =
-            matches!((&node.status, &node.candidate), (Status::Open | Status::GaveUp(_), Some((Lead::Aim(_), _))));
+        // A boundary's constraint can be that of a branch too, which must not be lost with the value goal.
+        let was_only_an_aim = matches!(
+            (&node.status, &node.candidate),
+            (Status::Open | Status::GaveUp(_), Some((Destination::ValueGoal(_), _)))
+        );
         if node.status == Status::Passing || was_only_an_aim {
             node.status = Status::Open;
-            node.candidate = Some((lead, descent.packed.clone()));
+            node.candidate = Some((destination, descent.packed.clone()));
             self.strategy.offer(Candidate {
                 node: id,
-                lead,
+                destination,
                 cost: node.cost.work(),
                 effort: 0,
-                promise: descent.promise,
+                progress: descent.progress,
             });
         }
     }
 
-    fn aim_index(&mut self, spot: Spot, aim: Aim) -> usize {
-        let tries = if matches!(aim, Aim::OnBoundary | Aim::BesideBoundary) { 3 } else { 16 };
-        let entry = self.aims.entry((spot, aim));
+    fn aim_index(&mut self, spot: ProgramPoint, value_goal: ValueGoal) -> usize {
+        let tries = if matches!(value_goal, ValueGoal::OnBoundary | ValueGoal::BesideBoundary) { 3 } else { 16 };
+        let entry = self.value_goals.entry((spot, value_goal));
         let index = entry.index();
         entry.or_insert_with(|| {
-            self.open_aims.push(!self.merits.contains(&Merit::of_aim(spot, aim)));
+            self.open_value_goals.push(!self.goals.contains(&Goal::of_value_goal(spot, value_goal)));
             tries
         });
         index
     }
 
-    fn offer_aim(&mut self, descent: &Descent, spot: Spot, aim: Aim, constraint: Constraint) {
-        if !descent.is_in_call || !self.subject.own.contains(&spot.method) || !self.subject.goals.contains(spot.method)
-        {
+    fn offer_aim(&mut self, descent: &Descent, spot: ProgramPoint, value_goal: ValueGoal, constraint: Constraint) {
+        if !descent.is_in_call || !self.subject.own.contains(&spot.method) || !self.subject.code.contains(spot.method) {
             return;
         }
-        let index = self.aim_index(spot, aim);
-        if !self.open_aims[index] || self.is_baseline() {
+        let index = self.aim_index(spot, value_goal);
+        if !self.open_value_goals[index] || self.is_baseline() {
             return;
         }
         let id = self.tree.child(&self.runner.trace().arena, descent.node, constraint);
-        let (node, lead) = (self.tree.node_mut(id), Lead::Aim(index as u32));
+        let (node, destination) = (self.tree.node_mut(id), Destination::ValueGoal(index as u32));
         if node.status == Status::Passing {
-            (node.status, node.candidate) = (Status::Open, Some((lead, descent.packed.clone())));
+            (node.status, node.candidate) = (Status::Open, Some((destination, descent.packed.clone())));
         }
         if node.status == Status::Open {
             self.strategy.offer(Candidate {
                 node: id,
-                lead,
+                destination,
                 cost: node.cost.work(),
                 effort: 0,
-                promise: Promise::Plain,
+                progress: Progress::Plain,
             });
         }
     }

@@ -7,7 +7,7 @@ use jvm_interp::classfile::{Code, Insn};
 use rustc_hash::FxHashMap;
 
 use super::chain::{State, StateId};
-use super::goals::{Goals, code_of};
+use super::code::{CodeUnderTest, code_of};
 
 /// Where an edge of the coverage map is in the graph.
 #[derive(Clone, Copy)]
@@ -27,15 +27,16 @@ pub struct Flow {
 
 impl Flow {
     /// The graph and its states. State 0 calls `entries`, and the next states are the methods' entries.
-    pub fn new(goals: &Goals, entries: &[u32]) -> (Flow, Vec<State>) {
-        let methods = goals.reachable(entries, |_| true);
-        let has_deferred_calls = methods.iter().flat_map(|&method| goals.calls_of(method)).any(|site| site.is_deferred);
-        let has_handlers = methods.iter().any(|&method| !code_of(&goals.map, method).handlers.is_empty());
+    pub fn new(under_test: &CodeUnderTest, entries: &[u32]) -> (Flow, Vec<State>) {
+        let methods = under_test.reachable(entries, |_| true);
+        let has_deferred_calls =
+            methods.iter().flat_map(|&method| under_test.calls_of(method)).any(|site| site.is_deferred);
+        let has_handlers = methods.iter().any(|&method| !code_of(&under_test.map, method).handlers.is_empty());
         let mut flow = Flow { methods, edges: FxHashMap::default(), has_deferred_calls, has_handlers };
         let mut states = vec![State::default(); flow.methods.len() + 1];
         states[0].callees = entries.iter().filter_map(|&method| flow.entry(method)).collect();
         for position in 0..flow.methods.len() {
-            flow.add_method(goals, flow.methods[position], &mut states);
+            flow.add_method(under_test, flow.methods[position], &mut states);
         }
         (flow, states)
     }
@@ -44,8 +45,8 @@ impl Flow {
         self.methods.get_index_of(&method).map(|position| position as StateId + 1)
     }
 
-    fn add_method(&mut self, goals: &Goals, method: u32, states: &mut Vec<State>) {
-        let (code, calls) = (code_of(&goals.map, method), goals.calls_of(method));
+    fn add_method(&mut self, under_test: &CodeUnderTest, method: u32, states: &mut Vec<State>) {
+        let (code, calls) = (code_of(&under_test.map, method), under_test.calls_of(method));
         let routine = self.entry(method).expect("the method is in the graph");
         let starts = block_starts(code, calls.iter().map(|site| site.instruction));
         let first = states.len() as StateId;
@@ -68,8 +69,8 @@ impl Flow {
                 .callees
                 .extend(site.callees.iter().filter_map(|&callee| self.entry(callee)));
         }
-        for id in goals.map.methods()[method as usize].edges.clone() {
-            let edge = goals.map.edges()[id as usize];
+        for id in under_test.map.methods()[method as usize].edges.clone() {
+            let edge = under_test.map.edges()[id as usize];
             let (from, state) = (block(edge.from), states.len() as StateId);
             states.push(State { routine, successors: vec![block(edge.to)], ..State::default() });
             states[from as usize].successors.push(state);

@@ -8,13 +8,13 @@ use indexmap::IndexMap;
 use jvm_interp::names::dotted;
 use jvm_interp::{Concretisation, Limit, Stop};
 
-use super::{Journal, Merits, Verdict};
+use super::{GoalSet, Journal, Verdict};
 use crate::runner::Location;
 
 #[derive(Default)]
-pub struct Found {
-    /// Each run that had a new merit, in the order found.
-    pub keepers: Vec<Keeper>,
+pub struct SearchResult {
+    /// Each run that had a new goal, in the order found.
+    pub kept_runs: Vec<KeptRun>,
     /// The runs that could not finish, by their reason and place.
     pub stopped: IndexMap<(String, Option<Location>), Stopped>,
     /// By branch, for those that it can reach and didn't cover.
@@ -22,14 +22,14 @@ pub struct Found {
     pub effort: Effort,
     /// The marks of the runs that broke an assumption of a driver's.
     pub assumed_away: rustc_hash::FxHashSet<u32>,
-    /// If the subject had an inquiry.
+    /// If the subject had a journal.
     pub journal: Option<Box<Journal>>,
 }
 
 #[derive(Clone)]
-pub struct Keeper {
+pub struct KeptRun {
     pub values: Arc<[u64]>,
-    pub merits: Merits,
+    pub goals: GoalSet,
     /// The search's work and runs up to and with this one.
     pub work: u64,
     pub runs: u64,

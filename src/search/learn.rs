@@ -1,14 +1,14 @@
-//! Runs an input, and learns from the run: its merits, its promise, and why it could not finish.
+//! Runs an input, and learns from the run: its goals, its promise, and why it could not finish.
 
 use jvm_interp::{Limit, Stop, Type};
 
 use super::found::describe_stop;
+use super::goal::{goals, is_state_of_the_jvm, outcomes};
 use super::input::Input;
-use super::merit::{is_state_of_the_jvm, merits, outcomes};
-use super::strategy::Promise;
-use super::{Keeper, Merit, Search, Stopped};
-use crate::runner::{End, MAX_STEPS, MathMode, Symbolic};
-use crate::trace::{Aim, Spot};
+use super::strategy::Progress;
+use super::{Goal, KeptRun, Search, Stopped};
+use crate::runner::{MAX_STEPS, MathMode, Outcome, Symbolic};
+use crate::trace::{ProgramPoint, ValueGoal};
 
 /// Enough to tell a long run from an endless one.
 const STEPS_FOR_A_SECOND_LOOK: u64 = 3_000_000;
@@ -25,7 +25,7 @@ pub(super) enum Origin {
 }
 
 impl Search {
-    fn run(&mut self, input: &Input, symbolic: Symbolic, math: MathMode) -> End {
+    fn run(&mut self, input: &Input, symbolic: Symbolic, math: MathMode) -> Outcome {
         let end = self.runner.run(&input.script, symbolic, math);
         let steps = self.runner.vm.steps();
         let tracing = if symbolic == Symbolic::Nothing {
@@ -46,31 +46,31 @@ impl Search {
         }
         self.found.effort.runs += 1;
         let mut end = self.run(input, symbolic, math);
-        self.sampler.note_run(matches!(end, End::Stopped(Stop::Limit(_) | Stop::Hang(_))));
+        self.sampler.note_run(matches!(end, Outcome::Stopped(Stop::Limit(_) | Stop::Hang(_))));
         let needs_more_steps = self.deserves_second_look(&end);
-        let promise = self.promise(input, &end);
+        let progress = self.progress(input, &end);
         let is_approximate = math == MathMode::Libm && self.runner.vm.used_inexact_math();
         if needs_more_steps
-            || (promise == Promise::Progressing && (is_approximate || (can_trace && symbolic == Symbolic::Nothing)))
+            || (progress == Progress::Progressing && (is_approximate || (can_trace && symbolic == Symbolic::Nothing)))
         {
             symbolic = if can_trace { Symbolic::Inputs } else { Symbolic::Nothing };
             self.limit_steps(if needs_more_steps { self.steps_for_a_second_look() } else { 0 });
             let is_new = self.is_new(input, &end);
             end = self.run(input, symbolic, if is_new { MathMode::Platform } else { math });
             // If even the first run to finish is this long, others will be too.
-            if needs_more_steps && self.found.keepers.is_empty() && !matches!(end, End::Stopped(_)) {
+            if needs_more_steps && self.found.kept_runs.is_empty() && !matches!(end, Outcome::Stopped(_)) {
                 self.pace.usual_steps = self.runner.vm.steps();
             }
             self.limit_steps(0);
         }
-        let merits_before = self.merits.len();
+        let goals_before = self.goals.len();
         self.learn(input, &end, origin);
         let leaf = (symbolic != Symbolic::Nothing).then(|| {
-            self.begin_run((self.merits.len() - merits_before) as u32);
-            self.add_path(self.structure(input), &input.values, promise)
+            self.begin_run((self.goals.len() - goals_before) as u32);
+            self.add_path(self.structure(input), &input.values, progress)
         });
         self.note_run(&input.values, &input.script, &end, leaf);
-        if promise == Promise::Progressing {
+        if progress == Progress::Progressing {
             self.elite.drain(..(self.elite.len() + 1).saturating_sub(MAX_ELITE));
             self.elite.push((input.values.clone(), input.used.clone()));
         }
@@ -82,8 +82,8 @@ impl Search {
 
     /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
     /// is slow to build gets them only if it is the ordinary one, or no other could be built.
-    fn deserves_second_look(&mut self, end: &End) -> bool {
-        let is_cut_short = matches!(end, End::Stopped(Stop::Limit(Limit::Steps)))
+    fn deserves_second_look(&mut self, end: &Outcome) -> bool {
+        let is_cut_short = matches!(end, Outcome::Stopped(Stop::Limit(Limit::Steps)))
             && self.pace.second_looks < MAX_SECOND_LOOKS
             && (self.runner.trace().record.has_begun_call()
                 || (self.found.effort.calls == 0 && !(2..=16).contains(&self.found.effort.runs)));
@@ -97,38 +97,38 @@ impl Search {
         if is_ordinary_call { MAX_STEPS } else { STEPS_FOR_A_SECOND_LOOK }
     }
 
-    /// Whether the last run may have a new merit. Most have none, so this is quick.
-    fn is_new(&self, input: &Input, end: &End) -> bool {
+    /// Whether the last run may have a new goal. Most have none, so this is quick.
+    fn is_new(&self, input: &Input, end: &Outcome) -> bool {
         let Some(outcomes) = outcomes(&self.runner, &input.script, end) else { return false };
         let record = &self.runner.trace().record;
-        let origin = if let End::Returned(Some(result)) = end { record.origin_of(*result) } else { None };
-        let is_unmet = |(spot, aim): (Spot, Aim)| {
-            self.subject.goals.contains(spot.method) && !self.merits.contains(&Merit::of_aim(spot, aim))
+        let origin = if let Outcome::Returned(Some(result)) = end { record.origin_of(*result) } else { None };
+        let is_unmet = |(spot, value_goal): (ProgramPoint, ValueGoal)| {
+            self.subject.code.contains(spot.method) && !self.goals.contains(&Goal::of_value_goal(spot, value_goal))
         };
         self.runner.marks().iter().any(|mark| !self.seen_marks.contains(mark))
-            || outcomes.iter().any(|merit| !self.merits.contains(merit))
+            || outcomes.iter().any(|goal| !self.goals.contains(goal))
             || record.met.iter().map(|met| met.0).chain(origin).any(is_unmet)
     }
 
-    fn promise(&mut self, input: &Input, end: &End) -> Promise {
-        let mut promise = if self.is_new(input, end) { Promise::Progressing } else { Promise::Plain };
-        if matches!(end, End::NotMade(_)) && self.found.keepers.is_empty() {
+    fn progress(&mut self, input: &Input, end: &Outcome) -> Progress {
+        let mut progress = if self.is_new(input, end) { Progress::Progressing } else { Progress::Plain };
+        if matches!(end, Outcome::NotMade(_)) && self.found.kept_runs.is_empty() {
             // Getting further into a constructor that checks its arguments is progress too.
             if self.runner.all_marks().fold(false, |is_new, mark| self.marks_before_call.insert(mark) | is_new) {
-                promise = Promise::Progressing;
+                progress = Progress::Progressing;
             }
         }
         for (spot, &gap) in &self.runner.trace().record.gaps {
             if let Some(least) = self.frontier.get_mut(spot) {
                 let is_nearer = gap < *least * 0.9 || (*least < 1e4 && gap + 1.0 <= *least);
                 *least = if is_nearer { gap } else { *least };
-                promise = promise.max(if is_nearer { Promise::Progressing } else { Promise::AtFrontier });
+                progress = progress.max(if is_nearer { Progress::Progressing } else { Progress::AtFrontier });
             }
         }
-        promise
+        progress
     }
 
-    fn learn(&mut self, input: &Input, end: &End, origin: Origin) {
+    fn learn(&mut self, input: &Input, end: &Outcome, origin: Origin) {
         for mark in self.runner.marks() {
             if let Some(edge) = self.flow.edges.get(mark) {
                 self.chain.count(edge.from, edge.state);
@@ -136,27 +136,27 @@ impl Search {
         }
         self.note_build(input, self.runner.trace().record.has_begun_call());
         self.note_stop(input, end);
-        let merits = self.is_new(input, end).then(|| merits(&self.subject.goals, &self.runner, &input.script, end));
-        let Some(merits) = merits.flatten() else { return };
+        let goals = self.is_new(input, end).then(|| goals(&self.subject.code, &self.runner, &input.script, end));
+        let Some(goals) = goals.flatten() else { return };
         self.seen_marks.extend(self.runner.marks());
-        let new: Vec<Merit> = merits.difference(&self.merits).cloned().collect();
+        let new: Vec<Goal> = goals.difference(&self.goals).cloned().collect();
         if new.is_empty() {
             return;
         }
-        self.merits.extend(new.iter().cloned());
-        for merit in &new {
-            self.close_aim(merit);
-            if let Merit::Branch(branch) = *merit {
+        self.goals.extend(new.iter().cloned());
+        for goal in &new {
+            self.close_aim(goal);
+            if let Goal::Branch(branch) = *goal {
                 self.close_branch(branch, origin);
             }
         }
         self.pace.tests_at_gain = self.pace.tests;
         let (work, runs, is_solved) = (self.found.effort.work, self.found.effort.runs, origin == Origin::Solved);
-        self.found.keepers.push(Keeper { values: input.values.clone(), merits, work, runs, is_solved });
+        self.found.kept_runs.push(KeptRun { values: input.values.clone(), goals, work, runs, is_solved });
     }
 
     fn close_branch(&mut self, branch: u32, origin: Origin) {
-        let map = &self.world.map;
+        let map = &self.context.map;
         for id in &map.branches()[branch as usize].edges {
             let Some(states) = self.flow.edges.get(id).filter(|states| self.chain.is_open(states.state)) else {
                 continue;
@@ -168,21 +168,21 @@ impl Search {
                 map.edges()[other as usize].from == edge.from && self.chain.is_open(self.flow.edges[&other].state)
             };
             if !map.methods()[edge.method as usize].edges.clone().any(is_open_sibling) {
-                self.frontier.remove(&Spot { method: edge.method, instruction: edge.from });
+                self.frontier.remove(&ProgramPoint { method: edge.method, instruction: edge.from });
             }
         }
         let effort = &mut self.found.effort;
         *(if origin == Origin::Solved { &mut effort.branches_by_solving } else { &mut effort.branches_at_random }) += 1;
     }
 
-    fn note_stop(&mut self, input: &Input, end: &End) {
+    fn note_stop(&mut self, input: &Input, end: &Outcome) {
         let (kind, reason, location) = match end {
-            End::Stopped(Stop::Abandoned) => return self.found.assumed_away.extend(self.runner.all_marks()),
-            End::Stopped(stop) => {
+            Outcome::Stopped(Stop::Abandoned) => return self.found.assumed_away.extend(self.runner.all_marks()),
+            Outcome::Stopped(stop) => {
                 let (kind, reason) = describe_stop(stop);
                 (kind, reason, self.runner.blame(&self.runner.vm.stop_trace()))
             }
-            End::Threw(thrown) | End::NotMade(thrown) if is_state_of_the_jvm(&thrown.class) => {
+            Outcome::Threw(thrown) | Outcome::NotMade(thrown) if is_state_of_the_jvm(&thrown.class) => {
                 let message = thrown.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
                 ("error", format!("throws {}{message}", Type::class(&thrown.class)), self.runner.blame(&thrown.trace))
             }
@@ -190,7 +190,7 @@ impl Search {
         };
         self.gap_in_tree = Some("some runs could not finish");
         // A round's own limit is low, and only a run that outlasts a second look is worth reporting.
-        let is_only_slow = matches!(end, End::Stopped(Stop::Limit(Limit::Steps)))
+        let is_only_slow = matches!(end, Outcome::Stopped(Stop::Limit(Limit::Steps)))
             && self.runner.vm.steps() < STEPS_FOR_A_SECOND_LOOK / 2;
         // Where the steps ran out says little, and would make an entry for each line of a loop.
         let is_known_limit = |(known, _): &&(String, _)| kind == "limit" && *known == reason;

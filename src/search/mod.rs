@@ -1,18 +1,18 @@
 //! Searches one method's inputs for runs that are worth a test.
 //!
 //! There is one loop. A [`strategy`] chooses a random test or a path to solve; the loop runs it, adds its path to
-//! the [`tree`], updates the [`chain`], and keeps the run if it has a new [`Merit`].
+//! the [`tree`], updates the [`chain`], and keeps the run if it has a new [`Goal`].
 
 mod baseline;
 mod branching;
 pub mod chain;
+mod code;
 mod flow;
 mod found;
-mod goals;
+mod goal;
 mod input;
 mod journal;
 mod learn;
-mod merit;
 mod restrict;
 mod rounds;
 mod sample;
@@ -31,24 +31,24 @@ use jvm_interp::Num;
 use jvm_interp::classfile::{Constant, Insn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::runner::{OpaqueCalls, Runner, World};
+use crate::runner::{OpaqueCalls, RunContext, Runner};
 use crate::solve::{SolverOptions, new_solver};
-use crate::trace::{Aim, Checks, Spot};
+use crate::trace::{Checks, ProgramPoint, ValueGoal};
 use chain::Chain;
+pub use code::{CodeUnderTest, code_of};
 use flow::Flow;
-pub use found::{Found, Keeper, Stopped, describe_stop};
-pub use goals::{Goals, code_of};
-pub use journal::{Deed, Ending, Fate, Gain, Journal, Prospect, Purpose, Reason, Run, Skipped, Solve, Step};
-pub use merit::{Merit, Merits, fault_kind, merits};
+pub use found::{KeptRun, SearchResult, Stopped, describe_stop};
+pub use goal::{Goal, GoalSet, fault_kind, goals};
+pub use journal::{Action, Ending, Estimate, Fate, Gain, Journal, Purpose, Reason, Run, Skipped, Solve, Step};
 pub use restrict::{Precondition, Range, Restrictions, Term, parameter_position};
-use rounds::Budget;
 pub use rounds::Round;
+use rounds::RoundLimits;
 use sample::Sampler;
 pub use sample::ordinary;
-pub use space::Space;
+pub use space::InputSpace;
 pub use strategy::StrategyKind;
-use strategy::{Choice, Lead, Strategy, View};
-pub use subject::{Inquiry, Subject, Task};
+use strategy::{Choice, Destination, Strategy, View};
+pub use subject::{JournalOptions, Subject, Task};
 use tree::PathTree;
 pub use verdict::Verdict;
 
@@ -59,11 +59,11 @@ pub struct SearchOptions {
     pub solver: SolverOptions,
     pub checks: Checks,
     /// A study's budget for each method, which ends the search in place of the last round.
-    pub allowance: Option<Allowance>,
+    pub limits: Option<SearchLimits>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Allowance {
+pub struct SearchLimits {
     pub work: u64,
     pub runs: u64,
 }
@@ -75,7 +75,7 @@ const FREE_DETOURS: u64 = 8;
 
 pub struct Search {
     subject: Subject,
-    world: World,
+    context: RunContext,
     options: SearchOptions,
     seed: u64,
     runner: Runner,
@@ -85,7 +85,7 @@ pub struct Search {
     flow: Flow,
     chain: Chain,
     tree: PathTree,
-    budget: Budget,
+    budget: RoundLimits,
     /// The value of each variable that no draw or solve has touched.
     ordinary: Arc<[u64]>,
     /// The inputs that random tests vary, with the variables that they use.
@@ -94,17 +94,17 @@ pub struct Search {
     seen_marks: FxHashSet<u32>,
     /// Those of runs that threw before they got to the call.
     marks_before_call: FxHashSet<u32>,
-    merits: Merits,
+    goals: GoalSet,
     /// For each `if` with an open branch, the nearest that a run has come to taking it.
-    frontier: FxHashMap<Spot, f64>,
-    /// How many more tries each aim gets. `open_aims` is parallel.
-    aims: IndexMap<(Spot, Aim), u32>,
-    open_aims: Vec<bool>,
-    failures: FxHashMap<Lead, u32>,
+    frontier: FxHashMap<ProgramPoint, f64>,
+    /// How many more tries each value goal gets. `open_value_goals` is parallel.
+    value_goals: IndexMap<(ProgramPoint, ValueGoal), u32>,
+    open_value_goals: Vec<bool>,
+    failures: FxHashMap<Destination, u32>,
     /// Why the tree may lack paths.
     gap_in_tree: Option<&'static str>,
     pace: Pace,
-    found: Found,
+    found: SearchResult,
     journal: Option<Box<Journal>>,
 }
 
@@ -131,8 +131,8 @@ pub fn stable_hash(seed: u64, text: &str) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
-fn constants(goals: &Goals, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
-    let instructions = methods.iter().take(32).flat_map(|&method| &code_of(&goals.map, method).instructions);
+fn constants(code: &CodeUnderTest, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
+    let instructions = methods.iter().take(32).flat_map(|&method| &code_of(&code.map, method).instructions);
     let numbers = instructions.filter_map(|instruction| match instruction {
         Insn::Push(Constant::Number(num, raw)) => Some((*num, *raw)),
         _ => None,
@@ -141,25 +141,25 @@ fn constants(goals: &Goals, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
 }
 
 impl Search {
-    pub fn new(world: &World, subject: Subject, options: &SearchOptions) -> Search {
+    pub fn new(context: &RunContext, subject: Subject, options: &SearchOptions) -> Search {
         let (plan, member) = (&subject.plan, subject.plan.target.member());
         let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
-        let (flow, states) = Flow::new(&subject.goals, &subject.goals.entries_of(&plan.target));
+        let (flow, states) = Flow::new(&subject.code, &subject.code.entries_of(&plan.target));
         let variables = plan.variables.iter().zip(&subject.space.domains).enumerate();
-        let mut runner = Runner::new(world, options.checks.clone());
+        let mut runner = Runner::new(context, options.checks.clone());
         runner.vm.set_capture_output(false);
         Search {
-            world: world.clone(),
+            context: context.clone(),
             options: options.clone(),
             seed,
             runner,
-            opaque: OpaqueCalls::new(world, &options.checks),
-            sampler: Sampler::new(seed, constants(&subject.goals, &flow.methods)),
+            opaque: OpaqueCalls::new(context, &options.checks),
+            sampler: Sampler::new(seed, constants(&subject.code, &flow.methods)),
             strategy: subject.task().strategy().unwrap_or_else(|| options.strategy.new_strategy(seed, states.len())),
             flow,
             chain: Chain::new(states),
             tree: PathTree::default(),
-            budget: Budget::FIRST,
+            budget: RoundLimits::FIRST,
             ordinary: variables
                 .map(|(position, (variable, domain))| {
                     subject.task().given(position).unwrap_or_else(|| ordinary(variable, domain, position))
@@ -169,21 +169,21 @@ impl Search {
             builds: input::Builds::new(plan),
             seen_marks: FxHashSet::default(),
             marks_before_call: FxHashSet::default(),
-            merits: Merits::new(),
+            goals: GoalSet::new(),
             frontier: FxHashMap::default(),
-            aims: IndexMap::new(),
-            open_aims: Vec::new(),
+            value_goals: IndexMap::new(),
+            open_value_goals: Vec::new(),
             failures: FxHashMap::default(),
             gap_in_tree: None,
             pace: Pace::default(),
-            found: Found::default(),
-            journal: subject.inquiry.as_ref().map(Journal::new),
+            found: SearchResult::default(),
+            journal: subject.journal.as_ref().map(Journal::new),
             subject,
         }
     }
 
-    pub fn merits(&self) -> &Merits {
-        &self.merits
+    pub fn goals(&self) -> &GoalSet {
+        &self.goals
     }
 
     /// Searches for one round, and tells whether another could be worth it.
@@ -195,7 +195,7 @@ impl Search {
         self.pace.has_gained = false;
 
         let mut solver =
-            new_solver(&self.options.solver, self.seed ^ u64::from(round.number), Some(self.world.oracle.clone()));
+            new_solver(&self.options.solver, self.seed ^ u64::from(round.number), Some(self.context.oracle.clone()));
         let end = self.found.effort.work + self.budget.work;
         if self.found.effort.runs == 0 {
             self.first_test(&mut *solver);
@@ -225,12 +225,12 @@ impl Search {
 
     /// Even when time is up, a few runs give most methods a test.
     fn lacks_first_test(&self) -> bool {
-        self.found.effort.runs < if self.merits.contains(&Merit::Returns) { 8 } else { 40 }
+        self.found.effort.runs < if self.goals.contains(&Goal::Returns) { 8 } else { 40 }
     }
 
     fn is_spent(&self) -> bool {
         let effort = &self.found.effort;
-        self.options.allowance.is_some_and(|allowance| effort.work >= allowance.work || effort.runs >= allowance.runs)
+        self.options.limits.is_some_and(|limits| effort.work >= limits.work || effort.runs >= limits.runs)
     }
 
     fn choose(&mut self) -> Option<Choice> {
@@ -240,7 +240,7 @@ impl Search {
             self.found.effort.work += cost;
             self.pace.refresh_at = self.found.effort.work + 8 * cost;
         }
-        let has_returned = self.merits.contains(&Merit::Returns);
+        let has_returned = self.goals.contains(&Goal::Returns);
         let is_done = (has_returned && !self.chain.has_open_states()) || self.subject.plan.variables.is_empty();
         if is_done && self.is_baseline() {
             return None;
@@ -252,7 +252,7 @@ impl Search {
         };
         self.strategy.choose(&View {
             chain: &self.chain,
-            open_aims: &self.open_aims,
+            open_value_goals: &self.open_value_goals,
             test_cost: self.test_cost(),
             is_random_spent: self.pace.tests - self.pace.tests_at_gain >= patience,
             wants_any_path: !has_returned || self.pace.detours < FREE_DETOURS,
@@ -264,16 +264,16 @@ impl Search {
         (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64
     }
 
-    fn close_aim(&mut self, merit: &Merit) {
-        if let Merit::Boundary(spot, aim) | Merit::Arises(spot, aim) = *merit
-            && let Some(index) = self.aims.get_index_of(&(spot, aim))
+    fn close_aim(&mut self, goal: &Goal) {
+        if let Goal::Boundary(spot, value_goal) | Goal::Arises(spot, value_goal) = *goal
+            && let Some(index) = self.value_goals.get_index_of(&(spot, value_goal))
         {
-            self.open_aims[index] = false;
+            self.open_value_goals[index] = false;
         }
     }
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
-    pub fn finish(mut self, known: &Merits) -> Found {
+    pub fn finish(mut self, known: &GoalSet) -> SearchResult {
         // The solves behind the verdicts are no steps of the search.
         let journal = self.journal.take();
         self.found.verdicts = self.verdicts(known);

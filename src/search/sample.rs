@@ -26,9 +26,9 @@ const SPECIAL_FLOATS: [f32; 4] = [f32::MAX, -f32::MAX, f32::MIN_POSITIVE, 1e-45]
 
 /// What the numbers of one test have in common. Code that checks its inputs gets past the checks only if all are tame.
 #[derive(Clone, Copy)]
-struct Mood {
+struct Profile {
     /// The chance of a number that isn't small.
-    wildness: f64,
+    extreme_chance: f64,
     is_positive: bool,
     is_ascending: bool,
     /// One length for all arrays.
@@ -38,11 +38,11 @@ struct Mood {
 pub struct Sampler {
     pub random: Xoshiro256PlusPlus,
     constants: Vec<(Num, u64)>,
-    mood: Mood,
+    profile: Profile,
     /// The numbers of this test so far.
     drawn: Vec<Scalar>,
     /// The share of tests that may be wild. It falls when large inputs exhaust a run's steps.
-    daring: f64,
+    extreme_share: f64,
 }
 
 fn convert(from: Num, raw: u64, to: Prim) -> u64 {
@@ -94,22 +94,29 @@ fn within(domain: &Domain, share: f64) -> u64 {
 
 impl Sampler {
     pub fn new(seed: u64, constants: Vec<(Num, u64)>) -> Sampler {
-        let mood = Mood { wildness: 0.0, is_positive: false, is_ascending: false, length: None };
-        Sampler { random: Xoshiro256PlusPlus::seed_from_u64(seed), constants, mood, drawn: Vec::new(), daring: 0.75 }
+        let profile = Profile { extreme_chance: 0.0, is_positive: false, is_ascending: false, length: None };
+        Sampler {
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            constants,
+            profile,
+            drawn: Vec::new(),
+            extreme_share: 0.75,
+        }
     }
 
     pub fn note_run(&mut self, hit_limit: bool) {
-        self.daring = if hit_limit { self.daring * 0.5 } else { (self.daring + 0.002).min(0.75) };
+        self.extreme_share = if hit_limit { self.extreme_share * 0.5 } else { (self.extreme_share + 0.002).min(0.75) };
     }
 
     pub fn start_test(&mut self) {
-        let wildness = if self.chance(self.daring) {
+        let extreme_chance = if self.chance(self.extreme_share) {
             *[0.1, 0.35, 0.75, 1.0].choose(&mut self.random).unwrap_or(&1.0)
         } else {
             0.0
         };
         let length = self.chance(0.6).then(|| self.random.random_range(1..=5));
-        self.mood = Mood { wildness, is_positive: self.chance(0.5), is_ascending: self.chance(0.2), length };
+        self.profile =
+            Profile { extreme_chance, is_positive: self.chance(0.5), is_ascending: self.chance(0.2), length };
         self.drawn.clear();
     }
 
@@ -119,14 +126,14 @@ impl Sampler {
 
     pub fn draw(&mut self, variable: &Variable, domain: &Domain) -> u64 {
         let raw = match variable.role {
-            Role::Length(most) => match self.mood.length {
-                Some(length) if !self.random.random_bool(self.mood.wildness / 4.0) => length.min(most.into()),
+            Role::Length(most) => match self.profile.length {
+                Some(length) if !self.random.random_bool(self.profile.extreme_chance / 4.0) => length.min(most.into()),
                 _ => self.random.random_range(0..=most).into(),
             },
             Role::Choice { count, nullable } => self.choice(count, nullable).into(),
             Role::Scale => self.random.random_range(0..5),
             Role::Value if variable.prim == Prim::Boolean => self.chance(0.5).into(),
-            Role::Value if self.chance(self.mood.wildness) => self.wild(variable.prim),
+            Role::Value if self.chance(self.profile.extreme_chance) => self.wild(variable.prim),
             Role::Value => self.small(variable.prim),
         };
         let raw = self.confined(raw, domain);
@@ -138,16 +145,16 @@ impl Sampler {
 
     /// A draw that is free of the one length that this test's arrays share.
     pub fn redraw(&mut self, variable: &Variable, domain: &Domain) -> u64 {
-        let shared = self.mood.length.take();
+        let shared = self.profile.length.take();
         let raw = self.draw(variable, domain);
-        self.mood.length = shared;
+        self.profile.length = shared;
         raw
     }
 
     /// Another value for a variable of a good test: a fresh one, or one near the old.
     pub fn vary(&mut self, variable: &Variable, domain: &Domain, old: u64) -> u64 {
         if variable.role != Role::Value || variable.prim == Prim::Boolean || self.chance(0.5) {
-            self.mood = Mood { wildness: self.daring, length: None, ..self.mood };
+            self.profile = Profile { extreme_chance: self.extreme_share, length: None, ..self.profile };
             return self.draw(variable, domain);
         }
         let prim = variable.prim;
@@ -169,7 +176,7 @@ impl Sampler {
 
     fn choice(&mut self, count: u32, nullable: bool) -> u32 {
         match nullable {
-            true if self.chance(self.mood.wildness / 8.0) => count - 1,
+            true if self.chance(self.profile.extreme_chance / 8.0) => count - 1,
             _ if self.chance(0.25) => 0,
             _ => self.random.random_range(0..count - u32::from(nullable)),
         }
@@ -190,10 +197,10 @@ impl Sampler {
             .drawn
             .last()
             .copied()
-            .filter(|previous| self.mood.is_ascending && previous.0 == prim && previous.number().abs() < 1e3);
+            .filter(|previous| self.profile.is_ascending && previous.0 == prim && previous.number().abs() < 1e3);
         let value = match previous {
             Some(previous) => ((previous.number() + size.min(5.0)) * 100.0).round() / 100.0,
-            None if self.mood.is_positive || self.chance(0.5) => size,
+            None if self.profile.is_positive || self.chance(0.5) => size,
             None => 0.0 - size,
         };
         from_double(value, prim)
@@ -241,7 +248,7 @@ impl Sampler {
     }
 
     fn of_any_magnitude(&mut self, prim: Prim) -> u64 {
-        let sign: i64 = if self.mood.is_positive || self.chance(0.5) { 1 } else { -1 };
+        let sign: i64 = if self.profile.is_positive || self.chance(0.5) { 1 } else { -1 };
         let Some((_, greatest)) = prim.integer_range() else {
             let reach = [4.0, 12.0, 70.0][self.random.random_range(0..3u8) as usize];
             return from_double(sign as f64 * libm::exp2(self.random.random_range(-reach..reach)), prim);

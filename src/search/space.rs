@@ -9,7 +9,7 @@ use crate::solve::Domain;
 
 /// The inputs that a search may use.
 #[derive(Clone, Debug)]
-pub struct Space {
+pub struct InputSpace {
     pub domains: Vec<Domain>,
     preconditions: Vec<Bound>,
     /// Whether the user has narrowed it.
@@ -48,15 +48,15 @@ fn domain(variable: &Variable, given: Option<Range>, finite: bool) -> Result<Dom
     Ok(Domain { prim, range })
 }
 
-impl Space {
-    pub fn new(plan: &Plan, restrictions: &Restrictions) -> Result<Space, String> {
+impl InputSpace {
+    pub fn new(plan: &Plan, restrictions: &Restrictions) -> Result<InputSpace, String> {
         let names = plan.target.parameter_names();
         let given: Vec<Option<Range>> =
             plan.variables.iter().map(|variable| given_range(variable, &names, restrictions)).collect();
         let domains = plan.variables.iter().zip(&given);
         let domains = domains.map(|(variable, &given)| domain(variable, given, restrictions.finite));
         let preconditions = restrictions.preconditions.iter().map(|condition| Bound::new(condition, plan, &names));
-        Ok(Space {
+        Ok(InputSpace {
             domains: domains.collect::<Result<_, _>>()?,
             preconditions: preconditions.collect::<Result<_, _>>()?,
             is_restricted: !restrictions.preconditions.is_empty() || given.iter().any(Option::is_some),

@@ -2,13 +2,13 @@
 
 use super::input::Input;
 use super::learn::Origin;
-use super::strategy::{Candidate, Lead, StrategyKind};
+use super::strategy::{Candidate, Destination, StrategyKind};
 use super::tree::Status;
-use super::{Restrictions, Search, Space};
+use super::{InputSpace, Restrictions, Search};
 use crate::expr::Constraint;
 use crate::runner::{MathMode, Symbolic};
 use crate::solve::{Answer, Domain, Query, Solver};
-use crate::trace::Aim;
+use crate::trace::ValueGoal;
 
 impl Search {
     /// The ordinary input, with the real JVM's `Math`, since this run initialises the classes.
@@ -81,15 +81,15 @@ impl Search {
         let is_pending = !matches!(node.status, Status::Visited | Status::Infeasible);
         let Some((_, start)) = node.candidate.as_ref().filter(|_| is_pending) else { return };
         let start = self.unpack(start);
-        let is_direct = match candidate.lead {
-            Lead::To(state) => self.chain.is_open(state),
-            Lead::After(_) => false,
-            Lead::Aim(_) => true,
+        let is_direct = match candidate.destination {
+            Destination::To(state) => self.chain.is_open(state),
+            Destination::After(_) => false,
+            Destination::ValueGoal(_) => true,
         };
         self.found.effort.solves += 1;
         self.pace.detours += u64::from(!is_direct);
         let constraints = self.tree.condition(candidate.node);
-        let domains = self.spend_try_on_aim(candidate.lead);
+        let domains = self.spend_try_on_aim(candidate.destination);
         let effort = if self.is_baseline() { self.baseline_effort() } else { candidate.effort };
         let status = match self.ask(solver, &constraints, domains.as_deref(), &start, effort) {
             Answer::Model(values) => return self.try_solution(candidate, &constraints, values),
@@ -98,7 +98,7 @@ impl Search {
             }
             Answer::Infeasible => Status::Infeasible,
             Answer::GaveUp { nearest } => {
-                let is_goal = is_direct && !matches!(candidate.lead, Lead::Aim(_));
+                let is_goal = is_direct && !matches!(candidate.destination, Destination::ValueGoal(_));
                 if !self.is_baseline() && (candidate.effort == 0 || is_goal) {
                     let (effort, cost) = (candidate.effort + 1, candidate.cost * 8.0);
                     self.strategy.offer(Candidate { effort, cost, ..candidate });
@@ -110,20 +110,20 @@ impl Search {
         if domains.is_none() {
             self.tree.node_mut(candidate.node).status = status;
         }
-        if is_direct && matches!(candidate.lead, Lead::To(_)) && !self.is_baseline() {
-            self.try_last_constraint(candidate.lead, &constraints, &start, solver);
+        if is_direct && matches!(candidate.destination, Destination::To(_)) && !self.is_baseline() {
+            self.try_last_constraint(candidate.destination, &constraints, &start, solver);
         }
     }
 
-    /// Counts a try at an aim. A NaN or infinity is a fault only from finite inputs, so those get narrower domains.
-    fn spend_try_on_aim(&mut self, lead: Lead) -> Option<Vec<Domain>> {
-        let Lead::Aim(index) = lead else { return None };
-        let (&(_, aim), tries) = self.aims.get_index_mut(index as usize)?;
+    /// Counts a try at a value goal. A NaN or infinity is a fault only from finite inputs, so those get narrower domains.
+    fn spend_try_on_aim(&mut self, destination: Destination) -> Option<Vec<Domain>> {
+        let Destination::ValueGoal(index) = destination else { return None };
+        let (&(_, value_goal), tries) = self.value_goals.get_index_mut(index as usize)?;
         *tries = tries.saturating_sub(1);
-        self.open_aims[index as usize] &= *tries > 0;
+        self.open_value_goals[index as usize] &= *tries > 0;
         let finite = Restrictions { finite: true, ..Restrictions::default() };
-        let finite =
-            matches!(aim, Aim::Nan | Aim::Infinity).then(|| Space::new(&self.subject.plan, &finite).ok())??;
+        let finite = matches!(value_goal, ValueGoal::Nan | ValueGoal::Infinity)
+            .then(|| InputSpace::new(&self.subject.plan, &finite).ok())??;
         Some(
             self.subject
                 .space
@@ -144,8 +144,8 @@ impl Search {
         let input = self.input(values.into());
         self.try_input(&input, Origin::Solved, Symbolic::Inputs, math);
         let has_diverged = |search: &Search| search.tree.node(candidate.node).status != Status::Visited;
-        // An aim's constraint need not be a branch of any run.
-        if matches!(candidate.lead, Lead::Aim(_)) {
+        // A value goal's constraint need not be a branch of any run.
+        if matches!(candidate.destination, Destination::ValueGoal(_)) {
             return;
         }
         if has_diverged(self) && is_inexact && math == MathMode::Libm {
@@ -158,8 +158,14 @@ impl Search {
     }
 
     /// The path to a branch often says more than the branch needs, as when it fixes how often a loop runs.
-    fn try_last_constraint(&mut self, lead: Lead, constraints: &[Constraint], start: &[u64], solver: &mut dyn Solver) {
-        let failures = self.failures.entry(lead).or_default();
+    fn try_last_constraint(
+        &mut self,
+        destination: Destination,
+        constraints: &[Constraint],
+        start: &[u64],
+        solver: &mut dyn Solver,
+    ) {
+        let failures = self.failures.entry(destination).or_default();
         *failures += 1;
         let [_, .., last] = constraints else { return };
         if failures.is_power_of_two() {

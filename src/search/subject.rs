@@ -7,18 +7,18 @@ use indexmap::IndexSet;
 use jvm_interp::classfile::Insn;
 
 use super::strategy::{EveryPath, Strategy};
-use super::{Goals, Space, code_of};
+use super::{CodeUnderTest, InputSpace, code_of};
 
 /// A method to search, and its surroundings.
 #[derive(Clone)]
 pub struct Subject {
     pub plan: Arc<Plan>,
-    pub space: Space,
-    pub goals: Arc<Goals>,
+    pub space: InputSpace,
+    pub code: Arc<CodeUnderTest>,
     /// The methods that it answers for: itself, and what it calls short of other targets.
     pub own: IndexSet<u32>,
     /// With one, the search keeps a journal.
-    pub inquiry: Option<Inquiry>,
+    pub journal: Option<JournalOptions>,
 }
 
 impl Subject {
@@ -30,7 +30,7 @@ impl Subject {
     /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
     pub fn has_long_arithmetic(&self) -> bool {
         const MIN_OPERATIONS: usize = 16;
-        let instructions = self.own.iter().flat_map(|&method| &code_of(&self.goals.map, method).instructions);
+        let instructions = self.own.iter().flat_map(|&method| &code_of(&self.code.map, method).instructions);
         instructions
             .filter(|insn| matches!(insn, Insn::Compute(op) if op.result().is_floating()))
             .nth(MIN_OPERATIONS - 1)
@@ -47,13 +47,13 @@ impl Subject {
     }
 
     pub(super) fn task(&self) -> &Task {
-        self.inquiry.as_ref().map_or(&Task::Cover, |inquiry| &inquiry.task)
+        self.journal.as_ref().map_or(&Task::Cover, |journal| &journal.task)
     }
 }
 
 /// What someone who watches a search wants of it.
 #[derive(Clone, Debug, Default)]
-pub struct Inquiry {
+pub struct JournalOptions {
     pub task: Task,
     /// How many steps that gain nothing are recorded.
     pub idle_steps: usize,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::input::Packed;
-use super::strategy::Lead;
+use super::strategy::Destination;
 use crate::expr::{Arena, Constraint};
 use crate::solve::{Cost, estimate_cost};
 
@@ -27,7 +27,7 @@ pub struct Node {
     pub status: Status,
     pub cost: Cost,
     /// Where a candidate leads, and the inputs of the run that came by it.
-    pub candidate: Option<(Lead, Packed)>,
+    pub candidate: Option<(Destination, Packed)>,
 }
 
 #[derive(Default)]
@@ -71,7 +71,7 @@ impl PathTree {
     }
 
     /// The candidates that no run has taken, with where they lead.
-    pub fn unvisited(&self) -> impl Iterator<Item = (NodeId, &Node, Lead)> {
+    pub fn unvisited(&self) -> impl Iterator<Item = (NodeId, &Node, Destination)> {
         let nodes = (0..).zip(&self.nodes).filter(|(_, node)| node.status != Status::Visited);
         nodes.filter_map(|(id, node)| Some((id, node, node.candidate.as_ref()?.0)))
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use driver_gen::{Scalar, literal};
 
 use super::chain::StateId;
-use super::strategy::Lead;
+use super::strategy::Destination;
 use super::tree::{NodeId, Status};
-use super::{Merits, Restrictions, Search, Space};
+use super::{GoalSet, InputSpace, Restrictions, Search};
 use crate::expr::Node;
 use crate::solve::{Answer, new_solver};
 
@@ -43,9 +43,9 @@ impl Search {
 
     /// The candidates that no run has taken, and that may lead to other code, with the last state before that.
     fn loose_ends(&self) -> impl Iterator<Item = (NodeId, &Status, StateId)> {
-        self.tree.unvisited().filter_map(|(id, node, lead)| match lead {
-            Lead::To(state) | Lead::After(state) => Some((id, &node.status, state)),
-            Lead::Aim(_) => None,
+        self.tree.unvisited().filter_map(|(id, node, destination)| match destination {
+            Destination::To(state) | Destination::After(state) => Some((id, &node.status, state)),
+            Destination::ValueGoal(_) => None,
         })
     }
 
@@ -60,20 +60,20 @@ impl Search {
     }
 
     pub(super) fn has_unsolved_goal(&self) -> bool {
-        let is_unsolved = |status: &Status, lead| matches!((status, lead), (Status::GaveUp(_), Lead::To(state)) if self.chain.is_open(state));
-        self.tree.unvisited().any(|(_, node, lead)| is_unsolved(&node.status, lead))
+        let is_unsolved = |status: &Status, destination| matches!((status, destination), (Status::GaveUp(_), Destination::To(state)) if self.chain.is_open(state));
+        self.tree.unvisited().any(|(_, node, destination)| is_unsolved(&node.status, destination))
     }
 
-    pub(super) fn verdicts(&mut self, known: &Merits) -> BTreeMap<u32, Verdict> {
-        let map = self.world.map.clone();
+    pub(super) fn verdicts(&mut self, known: &GoalSet) -> BTreeMap<u32, Verdict> {
+        let map = self.context.map.clone();
         let branches = self.flow.methods.iter().flat_map(|&method| map.methods()[method as usize].branches.clone());
         let open: Vec<u32> = branches.filter(|&branch| self.is_open(branch, known)).collect();
         // For each state, a candidate there that the solver gave up on, or else one that it refuted.
         let mut tried: BTreeMap<StateId, NodeId> = BTreeMap::new();
-        for (id, node, lead) in self.tree.unvisited().filter(|_| !open.is_empty()) {
-            match (lead, &node.status) {
-                (Lead::To(state), Status::GaveUp(_)) => _ = tried.insert(state, id),
-                (Lead::To(state), Status::Infeasible) => _ = tried.entry(state).or_insert(id),
+        for (id, node, destination) in self.tree.unvisited().filter(|_| !open.is_empty()) {
+            match (destination, &node.status) {
+                (Destination::To(state), Status::GaveUp(_)) => _ = tried.insert(state, id),
+                (Destination::To(state), Status::Infeasible) => _ = tried.entry(state).or_insert(id),
                 _ => {}
             }
         }
@@ -115,10 +115,10 @@ impl Search {
             {
                 format!("the method {reason}")
             }
-            _ if self.found.keepers.is_empty() && !self.found.assumed_away.is_empty() => {
+            _ if self.found.kept_runs.is_empty() && !self.found.assumed_away.is_empty() => {
                 "no run met the assumptions".to_owned()
             }
-            _ if self.found.keepers.is_empty() => "no receiver or arguments could be built".to_owned(),
+            _ if self.found.kept_runs.is_empty() => "no receiver or arguments could be built".to_owned(),
             _ if !self.subject.plan.is_exhaustive() => self.subject.plan.limitation().to_owned(),
             (_, Some(gap)) => format!("not every path was tried, since {gap}"),
             _ => "the budget ended before all paths were tried".to_owned(),
@@ -132,8 +132,11 @@ impl Search {
 
     /// Whether one of these refuted paths has a solution once the user's restrictions are lifted.
     fn is_cut_off_by_ranges_at(&mut self, refuted: &[NodeId]) -> bool {
-        let whole =
-            self.subject.space.is_restricted.then(|| Space::new(&self.subject.plan, &Restrictions::default()).ok());
+        let whole = self
+            .subject
+            .space
+            .is_restricted
+            .then(|| InputSpace::new(&self.subject.plan, &Restrictions::default()).ok());
         let Some(whole) = whole.flatten() else { return false };
         let preconditions = self.subject.space.constraints(&mut self.runner.trace_mut().arena).len();
         let mut solver = new_solver(&self.options.solver, self.seed, None);

@@ -1,6 +1,6 @@
 //! What each way of solving a slice is given, and what it gives back.
 
-use super::machine::{Budget, Machine};
+use super::machine::{Machine, Work};
 use super::smt::Smt;
 use super::{Event, SolverKind, SolverOptions, StepKind, baseline, published, walk};
 
@@ -20,7 +20,7 @@ pub struct Attempt<'a> {
     pub random: Random,
     pub smt: &'a mut Smt,
     pub effort: u32,
-    pub budget: Budget,
+    pub budget: Work,
     pub observer: Option<&'a mut dyn FnMut(Event)>,
 }
 

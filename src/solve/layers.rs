@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::engine::{Attempt, Outcome, Random, at_effort};
-use super::machine::{Budget, Machine, Oracle, TICKS_PER_WORK};
+use super::machine::{Machine, Oracle, TICKS_PER_WORK, Work};
 use super::problem::{Compiler, Problem};
 use super::settle::settle;
 use super::slice::{cores, violated_slices};
@@ -153,7 +153,7 @@ impl Layers {
             random: Random::seed_from_u64(self.seed ^ self.ticks.rotate_left(8) ^ u64::from(query.effort)),
             smt: &mut self.smt,
             effort: query.effort,
-            budget: Budget::of(at_effort(EVALUATIONS_AT_LEAST_EFFORT, query.effort), problem),
+            budget: Work::of(at_effort(EVALUATIONS_AT_LEAST_EFFORT, query.effort), problem),
             observer: observer.map(|observer| observer as &mut dyn FnMut(Event)),
         };
         let outcome = if attempt.machine.is_solved() { Outcome::Solved(start) } else { attempt.run(&self.options) };

@@ -43,21 +43,21 @@ pub enum Library {
 
 /// An amount of work. A limit is reached when either part is.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Budget {
+pub struct Work {
     pub evaluations: u64,
     pub ticks: u64,
 }
 
-impl Budget {
+impl Work {
     /// So many evaluations, or fewer on a long tape.
-    pub fn of(evaluations: u64, problem: &Problem) -> Budget {
+    pub fn of(evaluations: u64, problem: &Problem) -> Work {
         const TICKS_EACH: u64 = 1_000;
         let each = TICKS_EACH.max(problem.size() * TERM_TICKS / 16);
-        Budget { evaluations, ticks: evaluations.saturating_mul(each) }
+        Work { evaluations, ticks: evaluations.saturating_mul(each) }
     }
 
-    pub fn percent(self, percent: u64) -> Budget {
-        Budget { evaluations: self.evaluations / 100 * percent, ticks: self.ticks / 100 * percent }
+    pub fn percent(self, percent: u64) -> Work {
+        Work { evaluations: self.evaluations / 100 * percent, ticks: self.ticks / 100 * percent }
     }
 }
 
@@ -66,7 +66,7 @@ pub struct Machine<'a> {
     pub problem: &'a Problem,
     pub values: Vec<u64>,
     pub library: Library,
-    pub spent: Budget,
+    pub spent: Work,
     /// The slots of the calls that threw, in order.
     thrown: Vec<u32>,
     functions: &'a mut dyn Functions,
@@ -89,7 +89,7 @@ impl<'a> Machine<'a> {
         oracle: Option<&'a mut Oracle>,
     ) -> Machine<'a> {
         let values = (0..problem.terms.len()).map(|slot| problem.literal(slot).unwrap_or(0)).collect();
-        let (library, spent, thrown) = (Library::Libm, Budget::default(), Vec::new());
+        let (library, spent, thrown) = (Library::Libm, Work::default(), Vec::new());
         let mut machine = Machine { problem, values, library, spent, thrown, functions, oracle };
         machine.load(point);
         machine
@@ -179,15 +179,15 @@ impl<'a> Machine<'a> {
     }
 
     /// The count at which `budget` more will have been spent.
-    pub fn limit_after(&self, budget: Budget) -> Budget {
-        Budget {
+    pub fn limit_after(&self, budget: Work) -> Work {
+        Work {
             evaluations: self.spent.evaluations.saturating_add(budget.evaluations),
             ticks: self.spent.ticks.saturating_add(budget.ticks),
         }
     }
 
     #[inline]
-    pub fn has_reached(&self, limit: Budget) -> bool {
+    pub fn has_reached(&self, limit: Work) -> bool {
         self.spent.evaluations >= limit.evaluations || self.spent.ticks >= limit.ticks
     }
 

@@ -6,7 +6,7 @@ use rand::seq::IteratorRandom;
 
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::Bounds;
-use super::machine::{Budget, Library, Machine};
+use super::machine::{Library, Machine, Work};
 use super::number::spacing;
 use super::problem::{Term, Variable};
 use super::walk::{self, draw};
@@ -38,7 +38,7 @@ pub fn settle(attempt: &mut Attempt, outcome: Outcome) -> Outcome {
     };
     attempt.machine.library = Library::Jvm;
     attempt.machine.load(&point);
-    let budget = Budget { evaluations: 2_000, ticks: at_effort(NEIGHBOUR_TICKS, attempt.effort.min(2)) };
+    let budget = Work { evaluations: 2_000, ticks: at_effort(NEIGHBOUR_TICKS, attempt.effort.min(2)) };
     walk::search_neighbours(attempt, budget).map_or(Outcome::GaveUp(Some(point)), Outcome::Solved)
 }
 
@@ -88,7 +88,7 @@ fn another_solution(attempt: &mut Attempt) -> Option<Vec<u64>> {
     }
     // Left free, the search mostly just takes the move back. Held, it fails where the variable has no freedom.
     let pinned = moved.filter(|_| problem.variables.len() > 1 && random.random());
-    walk::search_around(attempt, pinned, Budget::of(ALTERNATIVE_EVALUATIONS, problem))
+    walk::search_around(attempt, pinned, Work::of(ALTERNATIVE_EVALUATIONS, problem))
 }
 
 fn holds(machine: &mut Machine, library: Library, point: &[u64]) -> bool {

@@ -5,16 +5,16 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::bench::{Bench, Entrant};
 use super::design::RunKey;
 use super::merge::ShardRecord;
+use super::programs::{CompiledProgram, CompiledPrograms};
 use super::results::{FORMAT, WORK_PER_SECOND};
 use super::{Budget, Column, Design, Results, TableKind};
 use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Options, Workers, search_only};
 use crate::host::{HelperJvms, Jdk, Judge, Status};
 use crate::report::{Shard, Versions};
-use crate::search::{Allowance, SearchOptions};
+use crate::search::{SearchLimits, SearchOptions};
 use crate::trace::Checks;
 
 /// At most this much work is lost if the process is killed.
@@ -28,7 +28,7 @@ pub struct Suite {
 }
 
 pub struct Study {
-    pub bench: Bench,
+    pub compiled: CompiledPrograms,
     pub columns: Vec<Column>,
     pub suites: Vec<Suite>,
     pub seeds: u64,
@@ -43,7 +43,7 @@ pub struct Study {
 impl Study {
     pub fn design(&self) -> Design {
         Design {
-            programs: self.bench.entrants.iter().map(|entrant| entrant.facts.name.clone()).collect(),
+            programs: self.compiled.programs.iter().map(|program| program.facts.name.clone()).collect(),
             searches: self.columns.iter().map(|column| column.name.clone()).collect(),
             suites: self.suites.iter().map(|suite| suite.name.clone()).collect(),
             seeds: self.seeds,
@@ -69,7 +69,7 @@ impl Study {
             return Err(format!("it was made with {}, and this command has {}", flag(stored_shard), flag(self.shard)));
         }
         results.shard = fresh.shard;
-        for Entrant { facts, .. } in &self.bench.entrants {
+        for CompiledProgram { facts, .. } in &self.compiled.programs {
             match results.programs.iter_mut().find(|known| known.name == facts.name) {
                 Some(known) if known.checksum != facts.checksum => {
                     return Err(format!("program `{}` has changed since", facts.name));
@@ -83,16 +83,16 @@ impl Study {
 
     /// Suites are run each time, since their files may have changed.
     pub fn judge_suites(&self, judge: &Judge, results: &mut Results, monitor: &dyn Monitor) -> Result<()> {
-        let Bench { entrants, is_one_build, .. } = &self.bench;
+        let CompiledPrograms { programs, is_one_build, .. } = &self.compiled;
         for Suite { name, folder } in &self.suites {
-            for group in entrants.chunks(if *is_one_build { entrants.len() } else { 1 }) {
+            for group in programs.chunks(if *is_one_build { programs.len() } else { 1 }) {
                 let first = &group[0];
                 if !self.is_own(RunKey { program: &first.facts.name, column: name, seed: None }) {
                     continue;
                 }
                 monitor.status(&format!("Running the suite {name}"));
                 let folder = if *is_one_build { folder.clone() } else { folder.join(&first.facts.name) };
-                let classes = group.iter().flat_map(|entrant| entrant.project.watched_classes());
+                let classes = group.iter().flat_map(|program| program.project.watched_classes());
                 let classes: Vec<&str> = classes.map(|class| class.name.as_str()).collect();
                 let judged = judge.run(&folder, &first.project.class_path, &classes);
                 let judged = judged.map_err(|cause| bad_input!("in the suite `{name}`: {cause}"))?;
@@ -100,7 +100,7 @@ impl Study {
                     let folder = folder.display();
                     monitor.warn(&format!("{failed} of the tests in {folder} fail. Their coverage counts."));
                 }
-                for run in group.iter().map(|entrant| entrant.run_of_suite(name, &judged)) {
+                for run in group.iter().map(|program| program.run_of_suite(name, &judged)) {
                     results.runs.retain(|old| old.key() != run.key());
                     results.runs.push(run);
                 }
@@ -110,14 +110,16 @@ impl Study {
     }
 
     /// Seed by seed, so that a study that is cut short has whole seeds.
-    fn missing_searches(&self, results: &Results) -> Vec<(&Entrant, &Column, u64)> {
+    fn missing_searches(&self, results: &Results) -> Vec<(&CompiledProgram, &Column, u64)> {
         let (stored, mut missing) = (results.runs_by_key(), Vec::new());
-        for (seed, entrant) in (0..self.seeds).flat_map(|seed| self.bench.entrants.iter().map(move |one| (seed, one))) {
+        for (seed, program) in
+            (0..self.seeds).flat_map(|seed| self.compiled.programs.iter().map(move |one| (seed, one)))
+        {
             let is_missing = |column: &&Column| {
-                let key = RunKey { program: &entrant.facts.name, column: &column.name, seed: Some(seed) };
+                let key = RunKey { program: &program.facts.name, column: &column.name, seed: Some(seed) };
                 self.is_own(key) && !stored.contains_key(&key)
             };
-            missing.extend(self.columns.iter().filter(is_missing).map(|column| (entrant, column, seed)));
+            missing.extend(self.columns.iter().filter(is_missing).map(|column| (program, column, seed)));
         }
         missing
     }
@@ -139,15 +141,15 @@ impl Study {
         monitor.start(missing.len());
         let shared = Mutex::new((&mut *results, Instant::now()));
         let is_interrupted = || monitor.interrupted().load(Ordering::Relaxed);
-        let ends = Workers::new(self.jobs).map(missing, |(entrant, column, seed)| {
+        let ends = Workers::new(self.jobs).map(missing, |(program, column, seed)| {
             if is_interrupted() {
                 return Ok(());
             }
-            let found = search_only(&entrant.project, &self.options(column, seed), jvms.clone(), monitor.interrupted());
+            let found = search_only(&program.project, &self.options(column, seed), jvms.clone(), monitor.interrupted());
             if is_interrupted() {
                 return Ok(());
             }
-            let run = entrant.run_of_search(&column.name, seed, &found?);
+            let run = program.run_of_search(&column.name, seed, &found?);
             monitor.method_done();
             let (results, saved_at) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             results.runs.push(run);
@@ -168,7 +170,7 @@ impl Study {
             strategy: column.strategy,
             solver: column.solver.clone(),
             checks: Checks { boundaries: !column.strategy.is_baseline(), ..Checks::default() },
-            allowance: Some(Allowance { work, runs: self.budget.runs.unwrap_or(u64::MAX) }),
+            limits: Some(SearchLimits { work, runs: self.budget.runs.unwrap_or(u64::MAX) }),
         };
         Options { search, ..Options::default() }
     }

@@ -1,13 +1,13 @@
 //! Experiments: comparisons of tools on programs, and of strategies on simulated models.
 
 mod analysis;
-mod bench;
 mod column;
 mod compare;
 mod design;
 mod merge;
 mod plot;
 mod preset;
+mod programs;
 mod results;
 mod sheet;
 pub mod simulate;
@@ -16,13 +16,13 @@ mod tables;
 mod trial;
 
 pub use analysis::Analysis;
-pub use bench::{Bench, Programs};
 pub use column::{Column, Tool, Variation, columns};
 pub use compare::{Study, Suite};
 pub use design::Design;
 pub use merge::merge;
 pub use plot::{SVG_START, plots};
 pub use preset::Preset;
+pub use programs::{CompiledPrograms, Programs};
 pub use results::{Budget, CSV_HEADER, FORMAT, Results};
 pub use sheet::{LATEX_START, MARKDOWN_START, Sheet, latex, markdown, terminal};
 pub use tables::TableKind;

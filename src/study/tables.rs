@@ -194,13 +194,13 @@ impl Analysis<'_> {
         });
         let ahead = self.grid(&format!("How much more {first} has covered by then, points of %"), |column, program| {
             let program = program?;
-            let lead = runs(program, 0).and_then(|runs| {
+            let destination = runs(program, 0).and_then(|runs| {
                 let by_then = |run: &Run| {
                     Some(share(run.search.as_ref()?.last_point(|point| point.runs as f64 <= runs).score, run.score))
                 };
                 Some(self.median(program, 0, &by_then)? - self.median(program, column, &by_then)?)
             });
-            Some(number(lead, 1))
+            Some(number(destination, 1))
         });
         vec![fewer, ahead]
     }

@@ -2,15 +2,15 @@
 
 use java_corpus::Metric;
 
-use super::bench::Entrant;
+use super::programs::CompiledProgram;
 use super::results::{Point, Run, SearchFacts, WORK_PER_SECOND};
 use crate::coverage::{Counter, Measured};
 use crate::host::{Counts, Judged};
-use crate::search::{Found, Keeper, Merit};
+use crate::search::{Goal, KeptRun, SearchResult};
 
 /// Over all drivers.
-fn effort_of(found: &[Found]) -> SearchFacts {
-    let total = |count: fn(&Found) -> u64| found.iter().map(count).sum();
+fn effort_of(found: &[SearchResult]) -> SearchFacts {
+    let total = |count: fn(&SearchResult) -> u64| found.iter().map(count).sum();
     SearchFacts {
         seconds: found.iter().map(|found| found.effort.time.as_secs_f64()).sum(),
         counted_seconds: total(|found| found.effort.work) as f64 / WORK_PER_SECOND,
@@ -21,7 +21,7 @@ fn effort_of(found: &[Found]) -> SearchFacts {
     }
 }
 
-impl Entrant {
+impl CompiledProgram {
     fn source_of(&self, method: u32) -> Option<String> {
         let class = &self.map.methods()[method as usize].class;
         let package = class.name.rsplit_once('/').map_or("", |(package, _)| package);
@@ -53,36 +53,36 @@ impl Entrant {
     }
 
     /// `found` has one entry for each driver. They are taken to advance side by side.
-    pub fn run_of_search(&self, column: &str, seed: u64, found: &[Found]) -> Run {
-        let mut keepers: Vec<(usize, &Keeper)> = (0..)
+    pub fn run_of_search(&self, column: &str, seed: u64, found: &[SearchResult]) -> Run {
+        let mut kept_runs: Vec<(usize, &KeptRun)> = (0..)
             .zip(found)
-            .flat_map(|(driver, found)| found.keepers.iter().map(move |keeper| (driver, keeper)))
+            .flat_map(|(driver, found)| found.kept_runs.iter().map(move |kept_run| (driver, kept_run)))
             .collect();
-        keepers.sort_by_key(|(_, keeper)| keeper.work);
+        kept_runs.sort_by_key(|(_, kept_run)| kept_run.work);
         let mut search = effort_of(found);
         let count = |measured: &Measured| Counts {
             branches: self.sum(|method| measured.branches(method)),
             instructions: self.sum(|method| measured.instructions(method)),
         };
-        let probe = |merit: &Merit| if let Merit::Probe(mark) = merit { Some(*mark) } else { None };
+        let probe = |goal: &Goal| if let Goal::Probe(mark) = goal { Some(*mark) } else { None };
         let (mut marks, mut runs_by_driver) = (indexmap::IndexSet::new(), vec![0; found.len()]);
         let mut covered = count(&self.map.measure([]));
-        for (driver, keeper) in keepers {
-            marks.extend(keeper.merits.iter().filter_map(probe));
+        for (driver, kept_run) in kept_runs {
+            marks.extend(kept_run.goals.iter().filter_map(probe));
             let measured = self.map.measure(marks.iter().copied());
             let before = std::mem::replace(&mut covered, count(&measured));
             if covered == before {
                 continue;
             }
             let credit =
-                if keeper.is_solved { &mut search.branches_by_solving } else { &mut search.branches_at_random };
+                if kept_run.is_solved { &mut search.branches_by_solving } else { &mut search.branches_at_random };
             *credit += covered.branches.covered - before.branches.covered;
             let reached = self.reached(&measured);
             if reached.len() > search.reached.len() {
-                runs_by_driver[driver] = keeper.runs;
+                runs_by_driver[driver] = kept_run.runs;
             }
             search.timeline.push(Point {
-                counted_seconds: keeper.work as f64 / WORK_PER_SECOND,
+                counted_seconds: kept_run.work as f64 / WORK_PER_SECOND,
                 runs: runs_by_driver.iter().sum(),
                 score: reached.len() as u32,
                 instructions: covered.instructions.covered,

@@ -7,8 +7,8 @@ use super::findings::describe_value;
 use super::vary::Showing;
 use super::{Builder, JvmReplay, Mismatch};
 use crate::error::Result;
-use crate::runner::{End, Location, MathMode, Symbolic};
-use crate::search::{Merit, Merits, fault_kind, merits};
+use crate::runner::{Location, MathMode, Outcome, Symbolic};
+use crate::search::{Goal, GoalSet, fault_kind, goals};
 
 const MAX_PRINTED_LENGTH: usize = 1000;
 
@@ -19,7 +19,7 @@ pub struct Confirmed {
     pub statics: Statics,
     pub assumed_math: Vec<MathCall>,
     pub marks: Vec<u32>,
-    pub merits: Merits,
+    pub goals: GoalSet,
     /// The kind of finding that its exception is, with the exception and where it came from.
     pub fault: Option<(&'static str, Thrown, Option<Location>)>,
 }
@@ -70,9 +70,9 @@ impl Builder<'_> {
     /// `None` if the script makes no test that passes everywhere.
     pub(super) fn confirm(&mut self, script: &Script) -> Result<Option<Confirmed>> {
         let end = self.runner.run(script, Symbolic::All, MathMode::Platform);
-        let Some(mut merits) = merits(self.shop.goals, &self.runner, script, &end) else { return Ok(None) };
+        let Some(mut goals) = goals(self.shop.code, &self.runner, script, &end) else { return Ok(None) };
         let fault = match end {
-            End::Threw(thrown) => {
+            Outcome::Threw(thrown) => {
                 fault_kind(&self.runner, &thrown).map(|kind| (kind, thrown.clone(), self.runner.blame(&thrown.trace)))
             }
             _ => None,
@@ -101,7 +101,7 @@ impl Builder<'_> {
         if !self.ask_jvm(script, !changed.is_empty(), is_approximate, &mut checks)? {
             return Ok(None);
         }
-        self.keep_merits_shown_by(&base.marks, &mut merits);
+        self.keep_goals_shown_by(&base.marks, &mut goals);
         for check in checks.iter_mut().filter(|check| check.expected.contains(&has_unportable_number)) {
             check.expected = Value::Unknown;
         }
@@ -114,18 +114,18 @@ impl Builder<'_> {
             statics,
             assumed_math,
             marks: base.marks,
-            merits,
+            goals,
             fault,
         }))
     }
 
     /// `marks` are sorted.
-    fn keep_merits_shown_by(&self, marks: &[u32], merits: &mut Merits) {
-        let branches = marks.iter().flat_map(|&mark| self.shop.world.map.branches_covered_by(mark));
-        let covered: Merits = branches.map(|&branch| Merit::Branch(branch)).collect();
-        merits.retain(|merit| match merit {
-            Merit::Branch(_) => covered.contains(merit),
-            Merit::Probe(mark) => marks.binary_search(mark).is_ok(),
+    fn keep_goals_shown_by(&self, marks: &[u32], goals: &mut GoalSet) {
+        let branches = marks.iter().flat_map(|&mark| self.shop.context.map.branches_covered_by(mark));
+        let covered: GoalSet = branches.map(|&branch| Goal::Branch(branch)).collect();
+        goals.retain(|goal| match goal {
+            Goal::Branch(_) => covered.contains(goal),
+            Goal::Probe(mark) => marks.binary_search(mark).is_ok(),
             _ => true,
         });
     }

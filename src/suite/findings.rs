@@ -6,9 +6,9 @@ use jvm_interp::names::dotted;
 
 use super::Builder;
 use super::confirm::Confirmed;
-use crate::runner::{End, Location};
-use crate::search::{Found, Merit, Subject, code_of, describe_stop};
-use crate::trace::Aim;
+use crate::runner::{Location, Outcome};
+use crate::search::{Goal, SearchResult, Subject, code_of, describe_stop};
+use crate::trace::ValueGoal;
 
 /// Something that happens at one place, with an input that makes it happen.
 #[derive(Clone, Debug)]
@@ -87,12 +87,12 @@ impl Builder<'_> {
                 format!("{}{}", simple_name(&thrown.class), detail.map(|text| format!(": {text}")).unwrap_or_default()),
             ))
         });
-        let map = &self.shop.world.map;
-        let arisen = confirmed.merits.iter().filter_map(|merit| {
-            let Merit::Arises(spot, aim) = merit else { return None };
-            let (kind, message) = match aim {
-                Aim::Nan => ("nan", "a NaN arises from finite inputs"),
-                Aim::Infinity => ("infinity", "an infinity arises from finite inputs"),
+        let map = &self.shop.context.map;
+        let arisen = confirmed.goals.iter().filter_map(|goal| {
+            let Goal::Arises(spot, value_goal) = goal else { return None };
+            let (kind, message) = match value_goal {
+                ValueGoal::Nan => ("nan", "a NaN arises from finite inputs"),
+                ValueGoal::Infinity => ("infinity", "an infinity arises from finite inputs"),
                 _ => ("overflow", "integer overflow"),
             };
             let method = &map.methods()[spot.method as usize];
@@ -110,11 +110,10 @@ impl Builder<'_> {
         first
     }
 
-    pub(super) fn report_stops(&mut self, subject: &Subject, found: &Found) {
+    pub(super) fn report_stops(&mut self, subject: &Subject, found: &SearchResult) {
         let target = &subject.plan.target;
         for ((reason, location), stopped) in &found.stopped {
-            let stops_alike =
-                |end: &End, _: Option<&_>| matches!(end, End::Stopped(stop) if describe_stop(stop).1 == *reason);
+            let stops_alike = |end: &Outcome, _: Option<&_>| matches!(end, Outcome::Stopped(stop) if describe_stop(stop).1 == *reason);
             // A limit that the search set is lower than the one here.
             let values = match stopped.kind {
                 "limit" | "error" => stopped.values.to_vec(),

@@ -19,8 +19,8 @@ use std::sync::Arc;
 use driver_gen::{Scope, Script, TestCase, Value};
 
 use crate::error::Result;
-use crate::runner::{MathMode, Runner, Symbolic, World};
-use crate::search::{Found, Goals, Subject};
+use crate::runner::{MathMode, RunContext, Runner, Symbolic};
+use crate::search::{CodeUnderTest, SearchResult, Subject};
 use crate::trace::Checks;
 pub use findings::{Incident, Mismatch, describe_value};
 
@@ -56,10 +56,10 @@ pub struct Suite {
 
 /// What it takes to write one class's tests.
 pub struct Workshop<'a> {
-    pub world: &'a World,
+    pub context: &'a RunContext,
     pub jvm: &'a dyn RealJvm,
     pub scope: &'a Scope,
-    pub goals: &'a Arc<Goals>,
+    pub code: &'a Arc<CodeUnderTest>,
     pub checks: &'a Checks,
     /// Whether a changed expectation is rewritten.
     pub update: bool,
@@ -79,11 +79,11 @@ struct Builder<'a> {
 }
 
 impl Workshop<'_> {
-    /// Keeps the `stored` tests, and adds a test for each merit that the searches found and those lack.
-    pub fn build(&self, stored: Vec<TestCase>, searched: &[(&Subject, &Found)]) -> Result<Suite> {
+    /// Keeps the `stored` tests, and adds a test for each goal that the searches found and those lack.
+    pub fn build(&self, stored: Vec<TestCase>, searched: &[(&Subject, &SearchResult)]) -> Result<Suite> {
         let mut builder = Builder {
             shop: self,
-            runner: Runner::new(self.world, self.checks.clone()),
+            runner: Runner::new(self.context, self.checks.clone()),
             variants: Default::default(),
             claims: select::Claims::default(),
             marks: Vec::new(),
@@ -103,11 +103,11 @@ impl Workshop<'_> {
 }
 
 impl Builder<'_> {
-    fn finish(mut self, searched: &[(&Subject, &Found)]) -> Suite {
+    fn finish(mut self, searched: &[(&Subject, &SearchResult)]) -> Suite {
         self.suite.marks.extend(self.marks.into_iter().flatten());
         // Only the initialisers that the tests themselves set off count, and the workshop has run others too.
         if !self.runner.vm.initialiser_marks().is_empty() {
-            let mut fresh = Runner::new(self.shop.world, Checks::default());
+            let mut fresh = Runner::new(self.shop.context, Checks::default());
             for test in &self.suite.tests {
                 fresh.run(&test.script, Symbolic::Nothing, MathMode::Platform);
             }

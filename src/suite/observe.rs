@@ -8,7 +8,7 @@ use jvm_interp::Type;
 use jvm_interp::classfile::{Insn, MemberRef};
 
 use super::Builder;
-use crate::runner::{End, MAX_STEPS, MathMode, Symbolic};
+use crate::runner::{MAX_STEPS, MathMode, Outcome, Symbolic};
 
 /// How many getters of one object are tried, and how many observations a test keeps of each kind.
 const MAX_TRIED: usize = 12;
@@ -32,7 +32,9 @@ fn is_telling(value: &Value) -> bool {
 impl Builder<'_> {
     /// The script with its observations.
     pub(super) fn observe(&mut self, mut script: Script) -> Script {
-        let End::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else { return script };
+        let Outcome::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else {
+            return script;
+        };
         let result = self.runner.values(&script).remove(0);
         let of_result = self.views_of(&script, script.call, &result);
         let of_inputs = self.views_of_inputs(&script);
@@ -86,8 +88,10 @@ impl Builder<'_> {
         }
         let extended = Script { steps: [&script.steps, views].concat(), call: script.call };
         match self.runner.run(&extended, Symbolic::Nothing, MathMode::Libm) {
-            End::Returned(_) => self.runner.values(&extended).split_off(1),
-            End::Stopped(_) if views.len() > 1 => views.chunks(1).flat_map(|view| self.look(script, view)).collect(),
+            Outcome::Returned(_) => self.runner.values(&extended).split_off(1),
+            Outcome::Stopped(_) if views.len() > 1 => {
+                views.chunks(1).flat_map(|view| self.look(script, view)).collect()
+            }
             _ => vec![Value::Unknown; views.len()],
         }
     }

@@ -1,11 +1,11 @@
-//! Makes a run's inputs as plain as they can be while it keeps the merits that it was chosen for.
+//! Makes a run's inputs as plain as they can be while it keeps the goals that it was chosen for.
 
 use driver_gen::{Role, Scalar, literal};
 use jvm_interp::{Bits, Prim};
 
 use super::Builder;
-use crate::runner::{End, MathMode, OpaqueCalls, Symbolic};
-use crate::search::{Merits, Subject, merits, ordinary};
+use crate::runner::{MathMode, OpaqueCalls, Outcome, Symbolic};
+use crate::search::{GoalSet, Subject, goals, ordinary};
 use crate::solve::simplify;
 
 /// The steps that polishing one test may take, so that a slow method gets only a few tries.
@@ -13,8 +13,8 @@ const MAX_WORK: u64 = 4_000_000;
 /// A literal up to this long needs no more work.
 const PLAIN_LENGTH: usize = 5;
 
-/// Tells from a run's end, and its merits if it can be a test, whether it still serves.
-pub type Serves<'a> = &'a dyn Fn(&End, Option<&Merits>) -> bool;
+/// Tells from a run's end, and its goals if it can be a test, whether it still serves.
+pub type Serves<'a> = &'a dyn Fn(&Outcome, Option<&GoalSet>) -> bool;
 
 struct Polisher<'a, 'b> {
     builder: &'a mut Builder<'b>,
@@ -75,7 +75,7 @@ impl Polisher<'_, '_> {
         let end = runner.run(&script, Symbolic::Inputs, self.math);
         runner.limit_steps(crate::runner::MAX_STEPS);
         self.work += 2 * runner.vm.steps() + 4_000;
-        let serves = (self.serves)(&end, merits(&self.subject.goals, runner, &script, &end).as_ref());
+        let serves = (self.serves)(&end, goals(&self.subject.code, runner, &script, &end).as_ref());
         if serves {
             self.values = values;
         }
@@ -132,8 +132,8 @@ impl Polisher<'_, '_> {
         let (shop, trace) = (self.builder.shop, self.builder.runner.trace_mut());
         let (path, met) = (trace.path_condition(), trace.record.met.iter().map(|met| met.1).collect::<Vec<_>>());
         let path = [self.subject.space.constraints(&mut trace.arena), path].concat();
-        let mut opaque = OpaqueCalls::new(shop.world, shop.checks);
-        // Without the aims that the run happened to meet first, since it needs them only if it was chosen for one.
+        let mut opaque = OpaqueCalls::new(shop.context, shop.checks);
+        // Without the value goals that the run happened to meet first, since it needs them only if it was chosen for one.
         let mut simplest = Vec::new();
         for constraints in [Some(path.clone()), (!met.is_empty()).then(|| [path, met].concat())].into_iter().flatten() {
             let arena = &self.builder.runner.trace().arena;
@@ -147,7 +147,7 @@ impl Polisher<'_, '_> {
         }
     }
 
-    /// The path can say more than the merits need, so what is still ugly is tried on other paths.
+    /// The path can say more than the goals need, so what is still ugly is tried on other paths.
     fn round_each(&mut self) {
         for (position, variable) in
             self.numbers().into_iter().enumerate().filter(|&(_, variable)| !self.is_plain(variable)).collect::<Vec<_>>()

@@ -8,8 +8,8 @@ use super::confirm::Confirmed;
 use super::words::words;
 use crate::expr::Constraint;
 use crate::runner::{Location, MathMode, Symbolic};
-use crate::search::{Merit, Merits, Subject, code_of};
-use crate::trace::{Aim, Event, Spot};
+use crate::search::{Goal, GoalSet, Subject, code_of};
+use crate::trace::{Event, ProgramPoint, ValueGoal};
 
 const MAX_CONDITION_LENGTH: usize = 72;
 const MAX_SITUATION_LENGTH: usize = 36;
@@ -27,7 +27,7 @@ impl Purpose {
 }
 
 impl Builder<'_> {
-    pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &Merits) -> Purpose {
+    pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &GoalSet) -> Purpose {
         self.runner.run(&test.script, Symbolic::Inputs, MathMode::Platform);
         let mut purpose = self.purpose_of_last_run(subject, gained);
         let arguments = test.script.call_parts().map_or(&[][..], |call| call.2);
@@ -38,18 +38,18 @@ impl Builder<'_> {
         purpose
     }
 
-    fn purpose_of_last_run(&self, subject: &Subject, gained: &Merits) -> Purpose {
+    fn purpose_of_last_run(&self, subject: &Subject, gained: &GoalSet) -> Purpose {
         match (gained.first(), self.last_branch(subject, gained)) {
-            (Some(&Merit::Arises(spot, aim)), _) => {
-                let (what, situation) = match aim {
-                    Aim::Nan => ("Makes a NaN", "FromFiniteInputs"),
-                    Aim::Infinity => ("Makes an infinity", "FromFiniteInputs"),
+            (Some(&Goal::Arises(spot, value_goal)), _) => {
+                let (what, situation) = match value_goal {
+                    ValueGoal::Nan => ("Makes a NaN", "FromFiniteInputs"),
+                    ValueGoal::Infinity => ("Makes an infinity", "FromFiniteInputs"),
                     _ => ("Overflows", "Overflows"),
                 };
                 Purpose::new(&format!("{what} at {}", self.place(subject, spot).0), situation)
             }
-            (Some(Merit::Throws(class, location)), None) => self.throwing(subject, class, location.as_ref()),
-            (_, Some(edge)) if gained.contains(&Merit::Ordinary) && self.goes_both_ways(edge) => {
+            (Some(Goal::Throws(class, location)), None) => self.throwing(subject, class, location.as_ref()),
+            (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(edge) => {
                 let (place, _) = self.place(subject, self.spot_of(edge));
                 Purpose::new(&format!("An ordinary call, which goes both ways at {place}"), "")
             }
@@ -57,12 +57,12 @@ impl Builder<'_> {
                 let (place, line) = self.place(subject, self.spot_of(edge));
                 describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
             }
-            (Some(&Merit::Boundary(spot, aim)), _) => self.at_boundary(subject, spot, aim),
-            _ if gained.contains(&Merit::Ordinary) => Purpose::new("An ordinary call", ""),
-            _ if gained.contains(&Merit::Unrounded) => {
+            (Some(&Goal::Boundary(spot, value_goal)), _) => self.at_boundary(subject, spot, value_goal),
+            _ if gained.contains(&Goal::Ordinary) => Purpose::new("An ordinary call", ""),
+            _ if gained.contains(&Goal::Unrounded) => {
                 Purpose::new("Fractions that use every bit of the arithmetic", "OnFractions")
             }
-            _ if gained.contains(&Merit::Returns) => Purpose::new("A call that returns", ""),
+            _ if gained.contains(&Goal::Returns) => Purpose::new("A call that returns", ""),
             _ => Purpose::new("Runs code that no other test does", "OnAnotherPath"),
         }
     }
@@ -73,20 +73,20 @@ impl Builder<'_> {
         describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition, None)
     }
 
-    fn at_boundary(&self, subject: &Subject, spot: Spot, aim: Aim) -> Purpose {
+    fn at_boundary(&self, subject: &Subject, spot: ProgramPoint, value_goal: ValueGoal) -> Purpose {
         let (place, line) = self.place(subject, spot);
-        let met = self.runner.trace().record.met.iter().find(|met| met.0 == (spot, aim));
+        let met = self.runner.trace().record.met.iter().find(|met| met.0 == (spot, value_goal));
         let condition = met.and_then(|met| self.show_condition(subject, &met.1));
-        let side = if aim == Aim::OnBoundary { "On" } else { "Just beside" };
+        let side = if value_goal == ValueGoal::OnBoundary { "On" } else { "Just beside" };
         let purpose = describe(format!("{side} the boundary at {place}"), condition, line);
         Purpose { situation: purpose.situation.replace("AtLine", "AtBoundaryOfLine"), ..purpose }
     }
 
     /// The edge of the gained branch that the last run took last. One with a condition to show says more.
-    fn last_branch(&self, subject: &Subject, gained: &Merits) -> Option<u32> {
+    fn last_branch(&self, subject: &Subject, gained: &GoalSet) -> Option<u32> {
         let is_gained = |&mark: &u32| {
-            let branch = self.shop.world.map.edges().get(mark as usize).and_then(|edge| edge.branch);
-            branch.is_some_and(|branch| gained.contains(&Merit::Branch(branch)))
+            let branch = self.shop.context.map.edges().get(mark as usize).and_then(|edge| edge.branch);
+            branch.is_some_and(|branch| gained.contains(&Goal::Branch(branch)))
         };
         let edges = self.runner.marks().iter().rev().copied().filter(is_gained);
         let is_telling = |&edge: &u32| self.condition_of(subject, edge).is_some();
@@ -101,7 +101,7 @@ impl Builder<'_> {
 
     /// Whether the last run also left the edge's `if` the other way, as it does a loop's.
     fn goes_both_ways(&self, edge: u32) -> bool {
-        let is_edge = |&&mark: &&u32| (mark as usize) < self.shop.world.map.edges().len();
+        let is_edge = |&&mark: &&u32| (mark as usize) < self.shop.context.map.edges().len();
         self.runner
             .marks()
             .iter()
@@ -109,22 +109,24 @@ impl Builder<'_> {
             .any(|&other| other != edge && self.spot_of(other) == self.spot_of(edge))
     }
 
-    fn spot_of(&self, edge: u32) -> Spot {
-        let edge = self.shop.world.map.edges()[edge as usize];
-        Spot { method: edge.method, instruction: edge.from }
+    fn spot_of(&self, edge: u32) -> ProgramPoint {
+        let edge = self.shop.context.map.edges()[edge as usize];
+        ProgramPoint { method: edge.method, instruction: edge.from }
     }
 
     /// In the source's terms if possible, and else in those of the inputs.
     fn condition_of(&self, subject: &Subject, edge: u32) -> Option<String> {
-        let written = self.shop.world.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
+        let written = self.shop.context.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
         written.or_else(|| self.show_condition(subject, &self.taken_at(self.spot_of(edge))?))
     }
 
     /// The condition under which the last run left the spot, if it came by only once: in a loop none is telling.
-    fn taken_at(&self, spot: Spot) -> Option<Constraint> {
+    fn taken_at(&self, spot: ProgramPoint) -> Option<Constraint> {
         let mut taken = self.runner.trace().record.events.iter().filter_map(|event| match event {
-            Event::Fork { site, kind: BranchKind::Jump, taken, .. } if Spot::of(*site) == Some(spot) => Some(*taken),
-            Event::Switch { site, is_key, .. } if Spot::of(*site) == Some(spot) => Some(*is_key),
+            Event::Fork { site, kind: BranchKind::Jump, taken, .. } if ProgramPoint::of(*site) == Some(spot) => {
+                Some(*taken)
+            }
+            Event::Switch { site, is_key, .. } if ProgramPoint::of(*site) == Some(spot) => Some(*is_key),
             _ => None,
         });
         taken.next().filter(|_| taken.next().is_none())
@@ -143,8 +145,8 @@ impl Builder<'_> {
         (!shown.contains(['…', '#'])).then_some(shown)
     }
 
-    fn place(&self, subject: &Subject, spot: Spot) -> (String, Option<u32>) {
-        let map = &self.shop.world.map;
+    fn place(&self, subject: &Subject, spot: ProgramPoint) -> (String, Option<u32>) {
+        let map = &self.shop.context.map;
         let (method, line) =
             (&map.methods()[spot.method as usize], code_of(map, spot.method).line_of(spot.instruction));
         (self.describe_place(subject, &method.class.name, method.index, line), line)

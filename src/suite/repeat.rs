@@ -5,7 +5,7 @@ use driver_gen::{Script, Statics, TestCase};
 use super::Builder;
 use crate::error::Result;
 use crate::runner::{MathMode, Symbolic};
-use crate::search::{Merit, Merits, Subject, merits};
+use crate::search::{Goal, GoalSet, Subject, goals};
 
 /// The test up to its call, which is made twice.
 fn with_call_repeated(test: &TestCase) -> Script {
@@ -26,12 +26,12 @@ impl Builder<'_> {
         let scripts: Vec<Script> = self.suite.tests.iter().filter(is_stateful).map(with_call_repeated).collect();
         for script in scripts {
             let end = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform);
-            let shown = merits(self.shop.goals, &self.runner, &script, &end).unwrap_or_default();
-            let is_new = |merit: &Merit| matches!(merit, Merit::Branch(_)) && !self.claims.has(merit);
-            let wanted: Merits = shown.into_iter().filter(is_new).collect();
+            let shown = goals(self.shop.code, &self.runner, &script, &end).unwrap_or_default();
+            let is_new = |goal: &Goal| matches!(goal, Goal::Branch(_)) && !self.claims.has(goal);
+            let wanted: GoalSet = shown.into_iter().filter(is_new).collect();
             if !wanted.is_empty()
                 && let Some(confirmed) = self.observe_and_confirm(script)?
-                && !wanted.is_disjoint(&confirmed.merits)
+                && !wanted.is_disjoint(&confirmed.goals)
             {
                 self.keep(subject, confirmed, &wanted);
             }

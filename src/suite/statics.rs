@@ -7,7 +7,7 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::{ChangedStatic, Type};
 
 use super::Builder;
-use crate::runner::{End, MathMode, Symbolic};
+use crate::runner::{MathMode, Outcome, Symbolic};
 
 /// Lists that are as good as new once they are cleared. A hash table isn't: its size decides its order.
 const CLEARABLE: [&str; 3] = ["java/util/ArrayList", "java/util/LinkedList", "java/util/Vector"];
@@ -52,7 +52,7 @@ impl Builder<'_> {
 
     fn initial_value(&mut self, expr: Expr, ty: Type) -> Option<Value> {
         let script = Script { steps: vec![Step { expr, ty: Some(ty), name: Arc::default() }], call: 0 };
-        let End::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else { return None };
+        let Outcome::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else { return None };
         self.runner.values(&script).pop()
     }
 }

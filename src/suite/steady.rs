@@ -35,7 +35,7 @@ impl Builder<'_> {
         self.runner.run(&script, Symbolic::Inputs, MathMode::Platform);
         let trace = self.runner.trace_mut();
         let path = [subject.space.constraints(&mut trace.arena), trace.path_condition()].concat();
-        let mut opaque = OpaqueCalls::new(self.shop.world, self.shop.checks);
+        let mut opaque = OpaqueCalls::new(self.shop.context, self.shop.checks);
         for margin in MARGINS {
             let constraints = path.iter().map(|&constraint| with_margin(&mut trace.arena, constraint, margin));
             let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;

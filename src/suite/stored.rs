@@ -8,7 +8,7 @@ use super::confirm::real_values;
 use super::findings::describe_value;
 use super::{Builder, Mismatch};
 use crate::error::Result;
-use crate::runner::{End, MathMode, Symbolic};
+use crate::runner::{MathMode, Outcome, Symbolic};
 use crate::search::describe_stop;
 
 impl Builder<'_> {
@@ -27,7 +27,7 @@ impl Builder<'_> {
         let confirmed = if rewrites { self.observe_and_confirm(call_only())? } else { self.confirm(&test.script)? };
         if let Some(confirmed) = confirmed {
             let (target, ..) = test.script.call_parts().expect("a stored script is well formed");
-            self.claims.add(target, &confirmed.merits, |_| true);
+            self.claims.add(target, &confirmed.goals, |_| true);
             let fresh = self.test_case(confirmed, test.name.clone(), test.purpose.clone());
             test = if rewrites { fresh } else { TestCase { statics: fresh.statics, ..test } };
         } else if rewrites {
@@ -62,7 +62,7 @@ impl Builder<'_> {
             return Ok(None);
         }
         // The interpreter goes first, so that code which now loops or writes files never gets to the real JVM.
-        if let End::Stopped(stop) = self.runner.run(&test.script, Symbolic::Nothing, MathMode::Platform) {
+        if let Outcome::Stopped(stop) = self.runner.run(&test.script, Symbolic::Nothing, MathMode::Platform) {
             return Ok(Some((expected(), format!("it {}", describe_stop(&stop).1))));
         }
         let changes_statics = !self.runner.vm.changed_statics().is_empty();
@@ -84,7 +84,7 @@ impl Builder<'_> {
             let argument = |position: usize| call.arguments.get(position).copied().map_or(0.0, f64::from_bits);
             let function = MathFn::ALL.iter().find(|function| function.name() == call.function);
             function.is_some_and(|&function| {
-                self.shop.world.oracle.evaluate(MathClass::Math, function, argument(0), argument(1)).to_bits()
+                self.shop.context.oracle.evaluate(MathClass::Math, function, argument(0), argument(1)).to_bits()
                     == call.result
             })
         })

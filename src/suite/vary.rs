@@ -5,7 +5,7 @@ use driver_gen::{Check, MathCall, Script, Value};
 use jvm_interp::{MathClass, MathFn, Source};
 
 use super::Builder;
-use crate::runner::{End, MathMode, Runner, Symbolic};
+use crate::runner::{MathMode, Outcome, Runner, Symbolic};
 use crate::trace::Checks;
 
 /// Interpreters 0 and 1 have another `Math` from the start, since initialisers call it too. The rest have other environments.
@@ -75,12 +75,12 @@ fn ulp_of(value: &Value) -> f64 {
 impl Builder<'_> {
     fn show(&mut self, variant: usize, script: &Script, math: MathMode) -> Option<Showing> {
         let runner = self.variants[variant].get_or_insert_with(|| {
-            let mut runner = Runner::new(self.shop.world, Checks::default());
+            let mut runner = Runner::new(self.shop.context, Checks::default());
             runner.vm.set_environment((variant + 1).saturating_sub(ENVIRONMENTS.start) as u32);
             runner
         });
         let end = runner.run(script, Symbolic::Nothing, math);
-        matches!(end, End::Returned(_) | End::Threw(_)).then(|| Showing::of(runner, script))
+        matches!(end, Outcome::Returned(_) | Outcome::Threw(_)).then(|| Showing::of(runner, script))
     }
 
     /// Drops the values and marks that depend on the environment. Tells whether the same steps throw in each.
@@ -139,7 +139,7 @@ impl Builder<'_> {
     pub(super) fn assumptions(&self, calls: &[(MathFn, [f64; 2], f64)]) -> Option<Vec<MathCall>> {
         let is_rounded = |&&(function, [a, b], result): &&(MathFn, [f64; 2], f64)| {
             result.fract() != 0.0
-                || self.shop.world.oracle.evaluate(MathClass::StrictMath, function, a, b) != result
+                || self.shop.context.oracle.evaluate(MathClass::StrictMath, function, a, b) != result
                 || result.abs() > 1e15
         };
         let assumed =

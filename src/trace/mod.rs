@@ -1,6 +1,6 @@
 //! The shadow that records a run's path condition.
 
-mod aims;
+mod value_goals;
 
 use std::sync::Arc;
 
@@ -8,9 +8,9 @@ use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Op, Shadow, Site, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{Arena, Constraint, ExprId};
-pub use aims::{Aim, Checks, Spot};
+pub use value_goals::{Checks, ProgramPoint, ValueGoal};
 
-pub type Value = Slot<Option<ExprId>>;
+pub type TracedSlot = Slot<Option<ExprId>>;
 
 /// Past these, the rest of a run is concrete. No solver gets far on such a condition.
 const MAX_EVENTS: usize = 600;
@@ -40,24 +40,24 @@ pub enum Event {
         key: i32,
         count: u32,
     },
-    /// The run missed an aim that it would have met under this further constraint.
+    /// The run missed a value goal that it would have met under this further constraint.
     Missed {
-        spot: Spot,
-        aim: Aim,
+        spot: ProgramPoint,
+        value_goal: ValueGoal,
         constraint: Constraint,
     },
 }
 
 /// What one run left behind.
 #[derive(Default)]
-pub struct Record {
+pub struct PathRecord {
     pub events: Vec<Event>,
     /// How many of them came before the call under test, while its inputs were built.
     pub set_up_events: usize,
-    /// The aims that the run met, each with the constraint that says so.
-    pub met: Vec<((Spot, Aim), Constraint)>,
+    /// The value goals that the run met, each with the constraint that says so.
+    pub met: Vec<((ProgramPoint, ValueGoal), Constraint)>,
     /// For each `if` of a watched method, how near it came to going the other way.
-    pub gaps: FxHashMap<Spot, f64>,
+    pub gaps: FxHashMap<ProgramPoint, f64>,
     pub concretised: Vec<Concretisation>,
     /// The path is longer than what was recorded.
     pub is_cut_off: bool,
@@ -66,13 +66,13 @@ pub struct Record {
     /// Such a value went into a string.
     pub has_unpredictable_text: bool,
     constraints: FxHashSet<Constraint>,
-    missed: FxHashMap<(Spot, Aim), u32>,
+    missed: FxHashMap<(ProgramPoint, ValueGoal), u32>,
     /// Where each NaN or infinity arose.
-    origins: FxHashMap<ExprId, (Spot, Aim)>,
+    origins: FxHashMap<ExprId, (ProgramPoint, ValueGoal)>,
     operations: u32,
 }
 
-impl Record {
+impl PathRecord {
     /// Whether the events tell all that the path depends on. What was printed is never read again.
     pub fn is_complete(&self) -> bool {
         !self.is_cut_off
@@ -81,7 +81,7 @@ impl Record {
     }
 
     /// Where the NaN or infinity in `value` arose from ordinary numbers.
-    pub fn origin_of(&self, value: Value) -> Option<(Spot, Aim)> {
+    pub fn origin_of(&self, value: TracedSlot) -> Option<(ProgramPoint, ValueGoal)> {
         self.origins.get(&value.tag?).copied()
     }
 
@@ -112,15 +112,15 @@ impl Record {
 }
 
 #[derive(Default)]
-pub struct Trace {
+pub struct Tracer {
     pub arena: Arena,
-    pub record: Record,
+    pub record: PathRecord,
     checks: Checks,
 }
 
-impl Trace {
-    pub fn new(checks: Checks) -> Trace {
-        Trace { checks, ..Trace::default() }
+impl Tracer {
+    pub fn new(checks: Checks) -> Tracer {
+        Tracer { checks, ..Tracer::default() }
     }
 
     /// The constraints of the path that the last run took.
@@ -138,17 +138,17 @@ impl Trace {
     }
 
     #[inline(always)]
-    fn expr(&mut self, value: Value, num: Num) -> ExprId {
+    fn expr(&mut self, value: TracedSlot, num: Num) -> ExprId {
         value.tag.unwrap_or_else(|| self.arena.constant(num, value.bits))
     }
 
-    fn is_unpredictable(&self, value: Value) -> bool {
+    fn is_unpredictable(&self, value: TracedSlot) -> bool {
         value.tag.is_some_and(|tag| self.arena.is_unknown(tag))
     }
 
     /// The shadow of a result once the trace is full: concrete, but what is unpredictable stays so.
     #[inline(always)]
-    fn overflowed(&mut self, operands: &[Value], num: Num) -> Option<Option<ExprId>> {
+    fn overflowed(&mut self, operands: &[TracedSlot], num: Num) -> Option<Option<ExprId>> {
         if operands.iter().any(|&operand| self.is_unpredictable(operand)) {
             return Some(Some(self.arena.unknown(num)));
         }
@@ -158,7 +158,7 @@ impl Trace {
     }
 
     /// The expression of a value that decides the path, if it is to be recorded.
-    fn decisive(&mut self, value: Value) -> Option<ExprId> {
+    fn decisive(&mut self, value: TracedSlot) -> Option<ExprId> {
         self.record.has_unpredictable_branch |= self.is_unpredictable(value);
         value.tag.filter(|&tag| !self.record.is_cut_off && !self.arena.is_unknown(tag) && !self.arena.is_constant(tag))
     }
@@ -175,8 +175,8 @@ pub fn equals(arena: &mut Arena, value: ExprId, key: i32) -> Constraint {
     Constraint { comparison: Comparison::new(Num::Int, jvm_interp::Relation::Eq), left: value, right }
 }
 
-fn gap(num: Num, [left, right]: [Value; 2]) -> f64 {
-    let number = |value: Value| driver_gen::Scalar(num.prim(), value.bits).number();
+fn gap(num: Num, [left, right]: [TracedSlot; 2]) -> f64 {
+    let number = |value: TracedSlot| driver_gen::Scalar(num.prim(), value.bits).number();
     let gap = if num.is_floating() {
         (number(left) - number(right)).abs()
     } else {
@@ -185,11 +185,11 @@ fn gap(num: Num, [left, right]: [Value; 2]) -> f64 {
     gap.min(f64::MAX)
 }
 
-impl Shadow for Trace {
+impl Shadow for Tracer {
     type Tag = Option<ExprId>;
 
     #[inline(always)]
-    fn operation(&mut self, site: Site, op: Op, operands: &[Value], result: u64) -> Option<ExprId> {
+    fn operation(&mut self, site: Site, op: Op, operands: &[TracedSlot], result: u64) -> Option<ExprId> {
         if let Some(tag) = self.overflowed(operands, op.result()) {
             return tag;
         }
@@ -205,8 +205,8 @@ impl Shadow for Trace {
     }
 
     #[inline]
-    fn branch(&mut self, site: Site, kind: BranchKind, comparison: Comparison, operands: [Value; 2], holds: bool) {
-        let spot = Spot::of(site).filter(|_| kind == BranchKind::Jump);
+    fn branch(&mut self, site: Site, kind: BranchKind, comparison: Comparison, operands: [TracedSlot; 2], holds: bool) {
+        let spot = ProgramPoint::of(site).filter(|_| kind == BranchKind::Jump);
         if let Some(spot) = spot {
             let gap = gap(comparison.num, operands);
             let least = self.record.gaps.entry(spot).or_insert(gap);
@@ -230,7 +230,7 @@ impl Shadow for Trace {
         }
     }
 
-    fn switch(&mut self, site: Site, value: Value, cases: &[(i32, u32)], default: u32) {
+    fn switch(&mut self, site: Site, value: TracedSlot, cases: &[(i32, u32)], default: u32) {
         if let Some(expr) = self.decisive(value) {
             let key = value.bits as i32;
             let is_key = equals(&mut self.arena, expr, key);
@@ -238,7 +238,7 @@ impl Shadow for Trace {
         }
     }
 
-    fn pin(&mut self, site: Site, value: Value, count: u32) {
+    fn pin(&mut self, site: Site, value: TracedSlot, count: u32) {
         let key = value.bits as i32;
         if let Some(is_key) = self.decisive(value).map(|expr| equals(&mut self.arena, expr, key))
             && self.record.constraints.insert(is_key)
@@ -247,7 +247,7 @@ impl Shadow for Trace {
         }
     }
 
-    fn select(&mut self, num: Num, index: Value, elements: &[Value]) -> Option<ExprId> {
+    fn select(&mut self, num: Num, index: TracedSlot, elements: &[TracedSlot]) -> Option<ExprId> {
         if let Some(tag) = self.overflowed(&[index, elements[index.bits as usize]], num) {
             return tag;
         }
@@ -256,7 +256,7 @@ impl Shadow for Trace {
         Some(self.arena.select(index, &elements))
     }
 
-    fn opaque_call(&mut self, function: u32, arguments: &[Value], _result: u64) -> Option<ExprId> {
+    fn opaque_call(&mut self, function: u32, arguments: &[TracedSlot], _result: u64) -> Option<ExprId> {
         let signature = self.checks.opaque[function as usize].clone();
         if let Some(tag) = self.overflowed(arguments, signature.result) {
             return tag;
@@ -273,7 +273,7 @@ impl Shadow for Trace {
         Some(self.arena.unknown(num))
     }
 
-    fn concretised(&mut self, value: Value, reason: Concretisation) {
+    fn concretised(&mut self, value: TracedSlot, reason: Concretisation) {
         if self.is_unpredictable(value) {
             self.record.has_unpredictable_text = true;
             self.record.has_unpredictable_branch |= !matches!(reason, Concretisation::Text | Concretisation::Printed);

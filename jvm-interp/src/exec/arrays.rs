@@ -2,7 +2,7 @@
 
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
-use crate::observer::{Value, is_symbolic};
+use crate::observer::{SlotOf, is_symbolic};
 use crate::ops::{Op, Relation, apply};
 use crate::outcome::{Limit, Stop};
 use crate::shadow::{BranchKind, Shadow, Slot};
@@ -14,17 +14,23 @@ const MAX_SELECT_LENGTH: u32 = 64;
 pub(crate) const CELLS_PER_STEP: usize = 8;
 
 impl<S: Shadow> Interpreter<S> {
-    pub(crate) fn check_ints(&mut self, kind: BranchKind, left: Value<S>, relation: Relation, right: Value<S>) -> bool {
+    pub(crate) fn check_ints(
+        &mut self,
+        kind: BranchKind,
+        left: SlotOf<S>,
+        relation: Relation,
+        right: SlotOf<S>,
+    ) -> bool {
         self.observer.check(&self.site(), kind, (Num::Int, relation), [left, right])
     }
 
-    pub(crate) fn array_length(&self, array: u64) -> Value<S> {
+    pub(crate) fn array_length(&self, array: u64) -> SlotOf<S> {
         let array = self.heap.object(array);
         Slot { bits: array.length.into(), tag: array.length_tag }
     }
 
     /// Checks an access, and returns the class of the array's elements.
-    fn check_access(&mut self, array: u64, index: Value<S>) -> Result<ClassId, Stop> {
+    fn check_access(&mut self, array: u64, index: SlotOf<S>) -> Result<ClassId, Stop> {
         self.non_null(array)?;
         let element = self.program.class(self.class_of(array)).element.ok_or_else(Stop::unverifiable)?;
         let length = self.array_length(array);
@@ -37,7 +43,7 @@ impl<S: Shadow> Interpreter<S> {
         Err(self.raise("java/lang/ArrayIndexOutOfBoundsException", &message))
     }
 
-    pub(crate) fn array_load(&mut self, array: u64, index: Value<S>) -> Result<Value<S>, Stop> {
+    pub(crate) fn array_load(&mut self, array: u64, index: SlotOf<S>) -> Result<SlotOf<S>, Stop> {
         let element = self.check_access(array, index)?;
         let mut value = self.heap.get(array, index.bits as u32);
         let length = self.heap.object(array).length;
@@ -52,7 +58,7 @@ impl<S: Shadow> Interpreter<S> {
         Ok(value)
     }
 
-    pub(crate) fn array_store(&mut self, array: u64, index: Value<S>, mut value: Value<S>) -> Result<(), Stop> {
+    pub(crate) fn array_store(&mut self, array: u64, index: SlotOf<S>, mut value: SlotOf<S>) -> Result<(), Stop> {
         let element = self.check_access(array, index)?;
         match element.prim() {
             Some(prim @ (Prim::Byte | Prim::Char | Prim::Short | Prim::Boolean)) => {
@@ -73,7 +79,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Makes an array of class `class`, and as many levels of arrays in it as there are more lengths.
-    pub(crate) fn make_array(&mut self, class: ClassId, lengths: &[Value<S>]) -> Result<u64, Stop> {
+    pub(crate) fn make_array(&mut self, class: ClassId, lengths: &[SlotOf<S>]) -> Result<u64, Stop> {
         for &length in lengths {
             if !self.check_ints(BranchKind::ArraySize, length, Relation::Ge, Slot::concrete(0)) {
                 return Err(self.raise("java/lang/NegativeArraySizeException", &(length.bits as i32).to_string()));
@@ -94,7 +100,7 @@ impl<S: Shadow> Interpreter<S> {
         self.fill_levels(class, &lengths)
     }
 
-    fn fill_levels(&mut self, class: ClassId, lengths: &[Value<S>]) -> Result<u64, Stop> {
+    fn fill_levels(&mut self, class: ClassId, lengths: &[SlotOf<S>]) -> Result<u64, Stop> {
         let (length, inner) = lengths.split_first().ok_or_else(Stop::unverifiable)?;
         let array = self.heap.allocate(class, length.bits as usize)?;
         self.heap.set_length_tag(array, length.tag);

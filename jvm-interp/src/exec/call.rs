@@ -7,7 +7,7 @@ use crate::interpreter::Interpreter;
 use crate::link::inst::{FRAME_WINDOW, Inst, Opcode};
 use crate::link::{ClassId, HOST_PC, Target};
 use crate::natives::{Behaviour, Call};
-use crate::observer::{Mode, Value};
+use crate::observer::{Mode, SlotOf};
 use crate::ops::Op;
 use crate::outcome::{Limit, Stop};
 use crate::shadow::{Concretisation, MethodId, Shadow, Slot};
@@ -19,7 +19,7 @@ const MAX_NESTING: u32 = 200;
 const NATIVE_CALL_STEPS: usize = 4;
 const MUTED_CALL_STEPS: usize = 16;
 
-type Arguments<S> = SmallVec<[Value<S>; 6]>;
+type Arguments<S> = SmallVec<[SlotOf<S>; 6]>;
 
 impl<S: Shadow> Interpreter<S> {
     pub(super) fn call_slowly(&mut self, inst: Inst) -> Result<(), Stop> {
@@ -45,7 +45,7 @@ impl<S: Shadow> Interpreter<S> {
         Ok(())
     }
 
-    fn is_plain_call(&mut self, method: MethodId, arguments: &[Value<S>]) -> bool {
+    fn is_plain_call(&mut self, method: MethodId, arguments: &[SlotOf<S>]) -> bool {
         match self.behaviour(method) {
             Behaviour::Bytecode => true,
             Behaviour::Muted => matches!(self.observer.mode, Mode::Muted(_)),
@@ -85,7 +85,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Calls exactly this method. The result of a `void` one means nothing.
-    pub(crate) fn call(&mut self, method: MethodId, arguments: &[Value<S>]) -> Result<Value<S>, Stop> {
+    pub(crate) fn call(&mut self, method: MethodId, arguments: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
         if arguments.len() != self.program.method(method).argument_count() {
             return Err(Stop::Unsupported(format!(
                 "{} takes other arguments",
@@ -127,7 +127,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Calls a static method after initialising its class, or the receiver's override of an instance method.
-    pub(crate) fn call_dispatched(&mut self, mut method: MethodId, arguments: &[Value<S>]) -> Result<Value<S>, Stop> {
+    pub(crate) fn call_dispatched(&mut self, mut method: MethodId, arguments: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
         let receiver = arguments.first().map_or(0, |receiver| receiver.bits);
         if self.program.method(method).declaration().access.is_static() {
             self.ensure_initialised(self.program.method(method).class)?;
@@ -139,7 +139,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Calls a method that is spelled `class.name(descriptor)`.
-    pub(crate) fn call_named(&mut self, spelling: &'static str, arguments: &[Value<S>]) -> Result<Value<S>, Stop> {
+    pub(crate) fn call_named(&mut self, spelling: &'static str, arguments: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
         let method = self.named_method(spelling)?;
         self.call_dispatched(method, arguments)
     }
@@ -157,7 +157,7 @@ impl<S: Shadow> Interpreter<S> {
         self.construct_with(constructor, &arguments)
     }
 
-    pub(crate) fn construct_with(&mut self, constructor: MethodId, arguments: &[Value<S>]) -> Result<u64, Stop> {
+    pub(crate) fn construct_with(&mut self, constructor: MethodId, arguments: &[SlotOf<S>]) -> Result<u64, Stop> {
         let object = self.instantiate(self.program.method(constructor).class)?;
         let arguments: Arguments<S> = [Slot::concrete(object)].iter().chain(arguments).copied().collect();
         self.call(constructor, &arguments)?;
@@ -180,7 +180,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Runs a method's bytecode, whatever its behaviour. Any stop but an exception leaves the frames as they were then.
-    pub(crate) fn interpret(&mut self, method: MethodId, arguments: &[Value<S>]) -> Result<Value<S>, Stop> {
+    pub(crate) fn interpret(&mut self, method: MethodId, arguments: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
         let entry = self.program.entry(method)?;
         let (caller, depth, base) = (self.at, self.frames.len(), self.frame_end());
         self.enter(HOST_PC, base)?;
@@ -229,7 +229,7 @@ impl<S: Shadow> Interpreter<S> {
         self.meter.forget_state();
     }
 
-    fn call_opaque(&mut self, function: u32, method: MethodId, arguments: &[Value<S>]) -> Result<Value<S>, Stop> {
+    fn call_opaque(&mut self, function: u32, method: MethodId, arguments: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
         if !self.observer.follows(arguments) {
             return self.interpret(method, arguments);
         }
@@ -241,8 +241,8 @@ impl<S: Shadow> Interpreter<S> {
         Ok(Slot { bits, tag: self.observer.shadow.opaque_call(function, arguments, bits) })
     }
 
-    pub(crate) fn compute(&mut self, op: Op, operands: &[Value<S>]) -> Value<S> {
-        let bits = [0, 1, 2].map(|position| operands.get(position).map_or(0, |operand: &Value<S>| operand.bits));
+    pub(crate) fn compute(&mut self, op: Op, operands: &[SlotOf<S>]) -> SlotOf<S> {
+        let bits = [0, 1, 2].map(|position| operands.get(position).map_or(0, |operand: &SlotOf<S>| operand.bits));
         let bits = self.environment.apply(op, bits);
         Slot { bits, tag: self.observer.operation(&self.site(), || op, operands, bits) }
     }

@@ -15,7 +15,7 @@ pub(crate) use meter::Meter;
 use crate::interpreter::Interpreter;
 use crate::link::inst::{Inst, Opcode};
 use crate::link::{ClassId, HOST_PC};
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::outcome::{Limit, Stop};
 use crate::shadow::{Shadow, Site, Slot};
 
@@ -106,11 +106,11 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
-    fn register(&self, register: u16) -> Value<S> {
+    fn register(&self, register: u16) -> SlotOf<S> {
         self.stack[self.at.base as usize + usize::from(register)]
     }
 
-    fn set_register(&mut self, register: u16, value: Value<S>) {
+    fn set_register(&mut self, register: u16, value: SlotOf<S>) {
         self.stack[self.at.base as usize + usize::from(register)] = value;
     }
 

@@ -5,7 +5,7 @@ use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::names::STRING;
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};
 use crate::synthetic::ClassBuilder;
@@ -93,7 +93,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 }
 
-fn print<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn print<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (file, index) = vm.method_at(call.method);
     let method = &file.methods[index];
     let mut text = Vec::new();

@@ -3,7 +3,7 @@
 use super::{Behaviour, Call, Signature};
 use crate::classfile::MemberRef;
 use crate::interpreter::Interpreter;
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot};
 
@@ -24,7 +24,7 @@ pub(crate) struct Breakpoint {
     arguments: Option<Vec<u64>>,
 }
 
-pub(super) fn at_breakpoint<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+pub(super) fn at_breakpoint<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let is_initialising = vm.is_initialising;
     let Some(breakpoint) = vm.breakpoint.as_mut().filter(|breakpoint| !breakpoint.is_inside && !is_initialising) else {
         return vm.interpret(call.method, call.arguments);

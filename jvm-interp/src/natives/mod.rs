@@ -26,7 +26,7 @@ pub(crate) use drivers::Breakpoint;
 
 use crate::classfile::{self, Origin};
 use crate::interpreter::Interpreter;
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::ops::Op;
 use crate::outcome::Stop;
 use crate::shadow::{MethodId, Shadow, Source};
@@ -34,7 +34,7 @@ use crate::shadow::{MethodId, Shadow, Source};
 /// A call of a native method. Indexing gives an argument's bits, with the receiver first.
 pub(crate) struct Call<'a, S: Shadow> {
     pub method: MethodId,
-    pub arguments: &'a [Value<S>],
+    pub arguments: &'a [SlotOf<S>],
 }
 
 impl<S: Shadow> Index<usize> for Call<'_, S> {
@@ -55,7 +55,7 @@ pub(crate) enum Behaviour<S: Shadow> {
     /// Runs Rust code, on concretised arguments.
     Native(Function<S, u64>),
     /// Runs Rust code that minds the shadows itself.
-    Shadowed(Function<S, Value<S>>),
+    Shadowed(Function<S, SlotOf<S>>),
     /// Returns these bits.
     Constant(u64),
     /// Runs the bytecode, whose result depends on a source.

@@ -6,7 +6,7 @@ use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::names::ILLEGAL_ARGUMENT;
-use crate::observer::{Value, is_symbolic};
+use crate::observer::{SlotOf, is_symbolic};
 use crate::ops::{Bits, Op, Relation};
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Concretisation, Shadow, Slot, Source};
@@ -80,14 +80,14 @@ fn clone<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop
     Ok(copy)
 }
 
-fn value_of<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn value_of<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let [Type::Prim(prim)] = vm.program.method(call.method).declaration().ty.parameters[..] else {
         return Err(Stop::unverifiable());
     };
     vm.box_value(prim, call.arguments[0]).map(Slot::concrete)
 }
 
-fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let &[from, from_index, to, to_index, count] = call.arguments else { return Err(Stop::unverifiable()) };
     let (from, to) = (vm.non_null(from.bits)?, vm.non_null(to.bits)?);
     let elements = [from, to].map(|array| vm.program.class(vm.class_of(array)).element);
@@ -114,7 +114,7 @@ fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Valu
         vm.observer.concretise(count, Concretisation::Native);
     }
     let values = &vm.heap.contents(from)[from_index.bits as usize..][..count.bits as usize];
-    let fits = |value: &&Value<S>| value.bits == 0 || vm.program.is_subtype(vm.class_of(value.bits), target);
+    let fits = |value: &&SlotOf<S>| value.bits == 0 || vm.program.is_subtype(vm.class_of(value.bits), target);
     let copied =
         if vm.program.is_subtype(source, target) { values.len() } else { values.iter().take_while(fits).count() };
     vm.heap.copy((from, from_index.bits as usize), (to, to_index.bits as usize), copied);
@@ -125,7 +125,7 @@ fn array_copy<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Valu
     }
 }
 
-fn range_fits<S: Shadow>(vm: &mut Interpreter<S>, array: u64, start: Value<S>, count: Value<S>) -> bool {
+fn range_fits<S: Shadow>(vm: &mut Interpreter<S>, array: u64, start: SlotOf<S>, count: SlotOf<S>) -> bool {
     let length = vm.array_length(array);
     vm.check_ints(BranchKind::Bounds, start, Relation::Ge, Slot::concrete(0)) && {
         let room = if start == Slot::concrete(0) { length } else { vm.compute(Op::Sub(Num::Int), &[length, start]) };
@@ -133,7 +133,7 @@ fn range_fits<S: Shadow>(vm: &mut Interpreter<S>, array: u64, start: Value<S>, c
     }
 }
 
-fn new_array<S: Shadow>(vm: &mut Interpreter<S>, element: u64, lengths: &[Value<S>]) -> Result<Value<S>, Stop> {
+fn new_array<S: Shadow>(vm: &mut Interpreter<S>, element: u64, lengths: &[SlotOf<S>]) -> Result<SlotOf<S>, Stop> {
     let mut class = vm.mirrored(element)?;
     let dimensions = vm.program.class(class).name.matches('[').count() + lengths.len();
     if class == ClassId::VOID || lengths.is_empty() || dimensions > u8::MAX.into() {
@@ -150,14 +150,14 @@ fn element_class<S: Shadow>(vm: &mut Interpreter<S>, array: u64) -> Result<Class
     vm.program.class(vm.class_of(array)).element.ok_or_else(|| vm.raise(ILLEGAL_ARGUMENT, "Argument is not an array"))
 }
 
-fn get_element<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn get_element<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let element = element_class(vm, call[0])?;
     let value = vm.array_load(call[0], call.arguments[1])?;
     let wanted = vm.result_class(call.method)?;
     vm.adapt(value, element, wanted)
 }
 
-fn set_element<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn set_element<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (element, given) = (element_class(vm, call[0])?, vm.last_parameter_class(call.method)?);
     let value = vm.adapt(call.arguments[2], given, element)?;
     vm.array_store(call[0], call.arguments[1], value).map(|()| Slot::default())

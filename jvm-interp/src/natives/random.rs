@@ -3,7 +3,7 @@
 use super::Behaviour::{Native, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::ops::{Bits, Op, apply};
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot, Source};
@@ -34,7 +34,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
     })
 }
 
-fn draw<S: Shadow>(vm: &mut Interpreter<S>, num: Num, shape: fn(u64) -> u64) -> Value<S> {
+fn draw<S: Shadow>(vm: &mut Interpreter<S>, num: Num, shape: fn(u64) -> u64) -> SlotOf<S> {
     Slot { bits: shape(vm.environment.draw(Source::Random)), tag: vm.observer.unpredictable(Source::Random, num) }
 }
 

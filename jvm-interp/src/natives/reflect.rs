@@ -7,7 +7,7 @@ use crate::classfile::{Access, Method};
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::names::{CLASS, ILLEGAL_ARGUMENT, OBJECT, package_of};
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::ops::Op;
 use crate::outcome::Stop;
 use crate::shadow::{MethodId, Shadow, Slot};
@@ -157,13 +157,13 @@ fn locate<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<(Locatio
     }
 }
 
-fn get_field<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn get_field<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let ((location, ty, _), wanted) = (locate(vm, call)?, vm.result_class(call.method)?);
     let value = vm.read(location);
     vm.adapt(value, ty, wanted)
 }
 
-fn set_field<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn set_field<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let ((location, ty, access), given) = (locate(vm, call)?, vm.last_parameter_class(call.method)?);
     if access.is_final() && (access.is_static() || vm.field(call[0], "override")? == 0) {
         return Err(vm.raise(ILLEGAL_ACCESS, "the field is final"));
@@ -177,7 +177,7 @@ fn prepare_call<S: Shadow>(
     vm: &mut Interpreter<S>,
     member: u64,
     arguments: u64,
-) -> Result<(MethodId, Vec<Value<S>>), Stop> {
+) -> Result<(MethodId, Vec<SlotOf<S>>), Stop> {
     let (owner, slot, _) = accessible(vm, member)?;
     let method = vm.program.method_id(owner, slot).ok_or_else(Stop::unverifiable)?;
     let (given, parameters) =
@@ -190,7 +190,7 @@ fn prepare_call<S: Shadow>(
     Ok((method, given.into_iter().zip(&parameters).map(adapt).collect::<Result<_, _>>()?))
 }
 
-fn invoke<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn invoke<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (method, mut arguments) = prepare_call(vm, call[0], call[2])?;
     if !vm.program.method(method).declaration().access.is_static() {
         check_receiver(vm, call[1], vm.program.method(method).class)?;
@@ -203,7 +203,7 @@ fn invoke<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>
     }
 }
 
-fn construct<S: Shadow>(vm: &mut Interpreter<S>, constructor: MethodId, arguments: &[Value<S>]) -> Result<u64, Stop> {
+fn construct<S: Shadow>(vm: &mut Interpreter<S>, constructor: MethodId, arguments: &[SlotOf<S>]) -> Result<u64, Stop> {
     let access = vm.program.method(constructor).file.access;
     if access.is_abstract() || access.is_enum() {
         return Err(Stop::Unsupported("reflective construction of an abstract class or an enum".into()));
@@ -232,7 +232,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Boxes, unboxes and widens as reflection does.
-    pub(super) fn adapt(&mut self, value: Value<S>, from: ClassId, to: ClassId) -> Result<Value<S>, Stop> {
+    pub(super) fn adapt(&mut self, value: SlotOf<S>, from: ClassId, to: ClassId) -> Result<SlotOf<S>, Stop> {
         let Some(wanted) = to.prim() else {
             let reference = from.prim().map_or(Ok(value.bits), |prim| self.box_value(prim, value))?;
             return match reference == 0 || self.program.is_subtype(self.class_of(reference), to) {

@@ -4,7 +4,7 @@ use super::Behaviour::{Constant, Native, Noted, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
 use crate::names::ILLEGAL_ARGUMENT;
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot, Source};
 use crate::types::Num;
@@ -63,14 +63,14 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
     })
 }
 
-fn clock<S: Shadow>(vm: &mut Interpreter<S>, from_nanoseconds: impl Fn(i64) -> i64) -> Value<S> {
+fn clock<S: Shadow>(vm: &mut Interpreter<S>, from_nanoseconds: impl Fn(i64) -> i64) -> SlotOf<S> {
     Slot {
         bits: from_nanoseconds(vm.environment.now()) as u64,
         tag: vm.observer.unpredictable(Source::Clock, Num::Long),
     }
 }
 
-fn machine_figure<S: Shadow>(vm: &mut Interpreter<S>, num: Num, unit: u64) -> Value<S> {
+fn machine_figure<S: Shadow>(vm: &mut Interpreter<S>, num: Num, unit: u64) -> SlotOf<S> {
     vm.environment.touch(Source::Machine);
     Slot {
         bits: unit * u64::from(1 + vm.environment.variant % 64),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Behaviour::{Muted, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
-use crate::observer::{Value, is_symbolic};
+use crate::observer::{SlotOf, is_symbolic};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};
@@ -46,7 +46,7 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
     })
 }
 
-fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (file, index) = vm.method_at(call.method);
     let ty = &file.methods[index].ty.parameters[0];
     let mut text = Vec::new();
@@ -57,14 +57,14 @@ fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value
     }
 }
 
-fn append<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn append<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let append =
         vm.named_method("java/lang/AbstractStringBuilder.append(Ljava/lang/String;)Ljava/lang/AbstractStringBuilder;")?;
     let text = to_string(vm, call)?;
     vm.muted(Concretisation::Text, |vm| vm.call(append, &[call.arguments[0], text]))
 }
 
-fn concat<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn concat<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (file, index) = vm.method_at(call.method);
     let recipe = vm.utf16(call[0]);
     let mut constants = file.methods[index].ty.parameters.iter().zip(call.arguments).skip(1);
@@ -90,7 +90,7 @@ impl<S: Shadow> Interpreter<S> {
         &mut self,
         text: &mut Vec<u16>,
         ty: &Type,
-        value: Value<S>,
+        value: SlotOf<S>,
         reason: Concretisation,
     ) -> Result<(), Stop> {
         let bits = self.observer.concretise(value, reason).bits;

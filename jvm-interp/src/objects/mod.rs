@@ -7,7 +7,7 @@ pub(crate) use shared::{SharedObject, SharedObjects};
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::names::{CLASS, STRING};
-use crate::observer::{Value, is_symbolic};
+use crate::observer::{SlotOf, is_symbolic};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot};
@@ -108,7 +108,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Boxes as `valueOf` does. A symbolic value gets a twin of the cached box, so that no other user sees its shadow.
-    pub(crate) fn box_value(&mut self, prim: Prim, value: Value<S>) -> Result<u64, Stop> {
+    pub(crate) fn box_value(&mut self, prim: Prim, value: SlotOf<S>) -> Result<u64, Stop> {
         let class = self.box_class(prim)?;
         self.ensure_initialised(class)?;
         let cached = match prim {
@@ -135,13 +135,13 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// The value is a box's only field.
-    fn make_box(&mut self, prim: Prim, value: Value<S>) -> Result<u64, Stop> {
+    fn make_box(&mut self, prim: Prim, value: SlotOf<S>) -> Result<u64, Stop> {
         let class = self.box_class(prim)?;
         self.heap.allocate_from(class, &[value])
     }
 
     /// The type and value in a box, or `None` if it is something else.
-    pub(crate) fn unbox(&self, reference: u64) -> Option<(Prim, Value<S>)> {
+    pub(crate) fn unbox(&self, reference: u64) -> Option<(Prim, SlotOf<S>)> {
         let prim = Prim::from_box_class(&self.program.class(self.class_of(reference)).name)?;
         Some((prim, self.heap.get(reference, 0)))
     }

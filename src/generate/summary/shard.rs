@@ -1,27 +1,32 @@
 //! What a shard's report needs so that it can be merged.
 
 use super::{Summary, dotted};
-use crate::project::{Checksums, Unit};
+use crate::project::{Checksums, TargetClass};
 use crate::report::{MethodShare, OpenBranch, Shard, ShardRecord};
 use crate::search::{code_of, stable_hash};
 
 impl Summary<'_> {
-    /// `units` are those of all shards.
-    pub(super) fn shard_record(&self, shard: Shard, units: &[Unit]) -> ShardRecord {
+    /// `target_classes` are those of all shards.
+    pub(super) fn shard_record(&self, shard: Shard, target_classes: &[TargetClass]) -> ShardRecord {
         let options = self.job.options;
-        let keys = 0..self.job.world.map.methods().len() as u32;
+        let keys = 0..self.job.context.map.methods().len() as u32;
         let has_share = |key: &u32| self.expected.contains(key) || self.measured.instructions(*key).covered > 0;
         ShardRecord {
             shard,
-            run: format!("{:016x}", self.hash_of_run(units)),
-            checksums: Some(Checksums::new(&self.job.world.class_path, units, &options.rules, &options.opaque)),
+            run: format!("{:016x}", self.hash_of_run(target_classes)),
+            checksums: Some(Checksums::new(
+                &self.job.context.class_path,
+                target_classes,
+                &options.rules,
+                &options.opaque,
+            )),
             methods: keys.filter(has_share).map(|key| self.share(key)).collect(),
         }
     }
 
     /// Of what decides the results and is the same on every machine, which paths are not.
-    fn hash_of_run(&self, units: &[Unit]) -> u64 {
-        let (options, map) = (self.job.options, &self.job.world.map);
+    fn hash_of_run(&self, target_classes: &[TargetClass]) -> u64 {
+        let (options, map) = (self.job.options, &self.job.context.map);
         let (search, checks) = (&options.search, &options.search.checks);
         let settings = format!(
             "{} {:?} {:?} {:?}",
@@ -30,14 +35,14 @@ impl Summary<'_> {
             (checks.overflow, checks.nan, checks.infinity),
             (map.methods().len(), map.branches().len(), map.edges().len()),
         );
-        let targets = units.iter().flat_map(|unit| &unit.targets);
+        let targets = target_classes.iter().flat_map(|target_class| &target_class.targets);
         targets.fold(stable_hash(search.seed, &settings), |hash, target| {
             stable_hash(hash, &format!("{}#{}", target.class.name, target.label()))
         })
     }
 
     fn share(&self, key: u32) -> MethodShare {
-        let (map, target) = (&self.job.world.map, self.target(key));
+        let (map, target) = (&self.job.context.map, self.target(key));
         let all = map.methods()[key as usize].branches.clone();
         let (covered, open): (Vec<u32>, Vec<u32>) = all.clone().partition(|&branch| self.measured.is_covered(branch));
         let open = open.into_iter().zip(self.uncovered(key)).map(|(branch, uncovered)| OpenBranch {

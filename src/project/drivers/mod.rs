@@ -13,14 +13,14 @@ use indexmap::{IndexMap, IndexSet};
 use jvm_interp::classfile::{ClassFile, Insn, Kind, MemberRef};
 use jvm_interp::{ClassPath, Type};
 
-use super::Unit;
+use super::TargetClass;
 use super::reach::mentions;
 use crate::search::Restrictions;
 pub use annotations::is_concrete;
 use jpf::Entry;
 use stand_ins::{TOOLS, Tool};
 
-/// How the targets of one unit are to be driven.
+/// How the targets of one target class are to be driven.
 #[derive(Default)]
 pub struct Drivers {
     methods: IndexMap<MemberRef, Driven>,
@@ -75,23 +75,28 @@ fn full_name(method: &Target) -> String {
     format!("{}#{}", Type::class(&method.class.name), method.label())
 }
 
-fn classes_of(units: &[Unit]) -> impl Iterator<Item = &Arc<ClassFile>> {
+fn classes_of(target_classes: &[TargetClass]) -> impl Iterator<Item = &Arc<ClassFile>> {
     let mut seen = IndexSet::new();
-    units.iter().flat_map(|unit| unit.members.iter().chain(&unit.covered)).filter(move |class| seen.insert(&class.name))
+    target_classes
+        .iter()
+        .flat_map(|target_class| target_class.members.iter().chain(&target_class.covered))
+        .filter(move |class| seen.insert(&class.name))
 }
 
-/// The tools whose classes the units use.
-pub fn tools_used(class_path: &ClassPath, units: &[Unit]) -> Vec<&'static Tool> {
+/// The tools whose classes the target classes use.
+pub fn tools_used(class_path: &ClassPath, target_classes: &[TargetClass]) -> Vec<&'static Tool> {
     let mut tools = BTreeSet::new();
-    for class in classes_of(units) {
+    for class in classes_of(target_classes) {
         let callees = Target::all(class).flat_map(|method| mentions(&method));
         tools.extend(callees.filter_map(|callee| Tool::of(&callee.class)));
         tools.extend(annotations::all(class).filter_map(|annotation| Tool::of(&annotation.class)));
     }
     // The calls may also be in a jar that the targets use. Following them there takes longer.
     if TOOLS.iter().any(|tool| !tools.contains(tool) && tool.is_ours_in(class_path).is_some()) {
-        for unit in units {
-            tools.extend(unit.targets.iter().flat_map(|target| calls::demand(&unit.scope, target).tools));
+        for target_class in target_classes {
+            tools.extend(
+                target_class.targets.iter().flat_map(|target| calls::demand(&target_class.scope, target).tools),
+            );
         }
     }
     tools.into_iter().collect()
@@ -106,32 +111,36 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// Gives each unit its [`Drivers`], and tells what is ignored.
-    pub fn attach(&self, units: &mut [Unit]) -> Vec<String> {
+    /// Gives each target class its [`Drivers`], and tells what is ignored.
+    pub fn attach(&self, target_classes: &mut [TargetClass]) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.tools.is_empty() && self.entries.is_empty() {
             return warnings;
         }
-        for unit in units.iter_mut() {
-            for target in &unit.targets {
-                let demand = calls::demand(&unit.scope, target);
-                unit.drivers.is_isolated |= demand.tools.iter().any(|tool| self.originals.contains(tool));
-                let driven = self.driven(&unit.scope, target, demand.queues, &mut warnings);
-                unit.drivers.methods.insert(target.member(), driven);
+        for target_class in target_classes.iter_mut() {
+            for target in &target_class.targets {
+                let demand = calls::demand(&target_class.scope, target);
+                target_class.drivers.is_isolated |= demand.tools.iter().any(|tool| self.originals.contains(tool));
+                let driven = self.driven(&target_class.scope, target, demand.queues, &mut warnings);
+                target_class.drivers.methods.insert(target.member(), driven);
             }
         }
-        let is_target = |method: &Target| units.iter().any(|unit| unit.drivers.methods.contains_key(&method.member()));
-        for class in classes_of(units) {
+        let is_target = |method: &Target| {
+            target_classes.iter().any(|target_class| target_class.drivers.methods.contains_key(&method.member()))
+        };
+        for class in classes_of(target_classes) {
             warnings.extend(annotations::ignored(class, is_target));
             let initialiser = Target::all(class).find(|method| method.method().name == "<clinit>");
-            if initialiser.is_some_and(|method| !calls::demand(&units[0].scope, &method).queues.is_empty()) {
+            if initialiser.is_some_and(|method| !calls::demand(&target_classes[0].scope, &method).queues.is_empty()) {
                 let class = Type::class(&class.name);
                 warnings.push(format!("the inputs that the static initialiser of {class} asks for are always zero"));
             }
         }
         let is_input = |name: &str| {
             let has_parameter = |target: &Target| target.parameter_names().iter().any(|known| known == name);
-            units.iter().any(|unit| unit.drivers.has_input(name) || unit.targets.iter().any(has_parameter))
+            target_classes.iter().any(|target_class| {
+                target_class.drivers.has_input(name) || target_class.targets.iter().any(has_parameter)
+            })
         };
         let named: IndexSet<&str> = self.entries.iter().flat_map(|entry| entry.file.ranges.names()).collect();
         let unknown = named.into_iter().filter(|name| !is_input(name));

@@ -8,11 +8,11 @@ use driver_gen::Value;
 use rustc_hash::FxHashMap;
 
 use super::tree::NodeId;
-use super::{Inquiry, Merit, Merits};
+use super::{Goal, GoalSet, JournalOptions};
 use crate::expr::{Arena, Constraint};
 use crate::runner::Location;
 use crate::solve::{self, Answer, Functions, Query, Solver};
-use crate::trace::{Aim, Spot};
+use crate::trace::{ProgramPoint, ValueGoal};
 
 /// Of one solve. A hard one takes thousands of steps, and its last is kept too.
 const MAX_SOLVER_EVENTS: usize = 400;
@@ -35,8 +35,8 @@ pub struct Journal {
     idle_steps_left: usize,
     step_count: u64,
     current: Option<Step>,
-    merits: Merits,
-    keepers: usize,
+    goals: GoalSet,
+    kept_runs: usize,
     endings: FxHashMap<NodeId, (Arc<[u64]>, Ending)>,
 }
 
@@ -51,20 +51,20 @@ pub struct Step {
     /// The steps since the last that is recorded.
     pub skipped: Skipped,
     pub reason: Reason,
-    pub deeds: Vec<Deed>,
+    pub actions: Vec<Action>,
 }
 
 /// What the chain expects of a step, in open branches, and its estimated work.
 #[derive(Clone, Copy)]
-pub struct Prospect {
+pub struct Estimate {
     pub reward: f64,
     pub cost: f64,
 }
 
 pub enum Reason {
     First,
-    Random(Prospect),
-    Solve { purpose: Purpose, effort: u32, prospect: Prospect, random: Prospect },
+    Random(Estimate),
+    Solve { purpose: Purpose, effort: u32, prospect: Estimate, random: Estimate },
 }
 
 #[derive(Clone, Copy)]
@@ -73,10 +73,10 @@ pub enum Purpose {
     Branch(u32),
     /// A new path over covered branches.
     Detour,
-    Aim(Spot, Aim),
+    ValueGoal(ProgramPoint, ValueGoal),
 }
 
-pub enum Deed {
+pub enum Action {
     Solve(Solve),
     Run(Run),
 }
@@ -97,7 +97,7 @@ pub struct Run {
     /// `None` if it wasn't traced.
     pub condition: Option<Vec<Constraint>>,
     pub ending: Ending,
-    pub gained: Vec<Merit>,
+    pub gained: Vec<Goal>,
 }
 
 #[derive(Clone)]
@@ -148,33 +148,33 @@ impl Solve {
 
 impl Step {
     pub fn has_gain(&self) -> bool {
-        self.deeds.iter().any(|deed| matches!(deed, Deed::Run(run) if !run.gained.is_empty()))
+        self.actions.iter().any(|action| matches!(action, Action::Run(run) if !run.gained.is_empty()))
     }
 }
 
 impl Journal {
-    pub(super) fn new(inquiry: &Inquiry) -> Box<Journal> {
-        let mut journal = Box::new(Journal { idle_steps_left: inquiry.idle_steps, ..Journal::default() });
+    pub(super) fn new(journal: &JournalOptions) -> Box<Journal> {
+        let mut journal = Box::new(Journal { idle_steps_left: journal.idle_steps, ..Journal::default() });
         journal.begin(Reason::First);
         journal
     }
 
     fn begin(&mut self, reason: Reason) {
         self.end_step();
-        self.current = Some(Step { number: 0, skipped: Skipped::default(), reason, deeds: Vec::new() });
+        self.current = Some(Step { number: 0, skipped: Skipped::default(), reason, actions: Vec::new() });
     }
 
     /// Asks the solver, and records what it does.
     pub(super) fn watch(&mut self, solver: &mut dyn Solver, query: &Query, functions: &mut dyn Functions) -> Answer {
         let solve = Solve::of(solver, query, functions);
         let answer = solve.answer.clone();
-        self.add(Deed::Solve(solve));
+        self.add(Action::Solve(solve));
         answer
     }
 
-    fn add(&mut self, deed: Deed) {
+    fn add(&mut self, action: Action) {
         if let Some(step) = &mut self.current {
-            step.deeds.push(deed);
+            step.actions.push(action);
         }
     }
 
@@ -182,11 +182,11 @@ impl Journal {
         let Some(step) = self.current.take() else { return };
         let is_solve = matches!(step.reason, Reason::Solve { .. });
         // A run has taken that candidate since it was offered, so nothing was done.
-        if is_solve && step.deeds.is_empty() {
+        if is_solve && step.actions.is_empty() {
             return;
         }
         self.step_count += 1;
-        if step.has_gain() || (!step.deeds.is_empty() && self.idle_steps_left > 0) {
+        if step.has_gain() || (!step.actions.is_empty() && self.idle_steps_left > 0) {
             self.idle_steps_left -= usize::from(!step.has_gain());
             self.steps.push(Step { number: self.step_count, skipped: std::mem::take(&mut self.skipped), ..step });
         } else {

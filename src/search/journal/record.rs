@@ -5,38 +5,39 @@ use std::sync::Arc;
 use driver_gen::{Script, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Deed, Ending, Fate, Gain, Journal, Path, Prospect, Purpose, Reason, Run, Step};
-use crate::runner::End;
-use crate::search::strategy::{AIM_REWARD, Choice, Lead};
+use super::{Action, Ending, Estimate, Fate, Gain, Journal, Path, Purpose, Reason, Run, Step};
+use crate::runner::Outcome;
+use crate::search::strategy::{Choice, Destination, VALUE_GOAL_REWARD};
 use crate::search::tree::{NodeId, Status};
-use crate::search::{Merit, Search, describe_stop};
-use crate::trace::{Aim, Event, equals};
+use crate::search::{Goal, Search, describe_stop};
+use crate::trace::{Event, ValueGoal, equals};
 
 impl Search {
     pub(in crate::search) fn note_choice(&mut self, choice: Option<&Choice>) {
         let Some(choice) = choice.filter(|_| self.journal.is_some()) else { return };
-        let random = Prospect { reward: self.chain.reward(0), cost: self.test_cost() };
+        let random = Estimate { reward: self.chain.reward(0), cost: self.test_cost() };
         let reason = match *choice {
             Choice::RandomTest => Reason::Random(random),
             Choice::Solve(candidate) => {
-                let (purpose, reward) = self.purpose_of(candidate.lead);
-                let prospect = Prospect { reward, cost: candidate.cost };
+                let (purpose, reward) = self.purpose_of(candidate.destination);
+                let prospect = Estimate { reward, cost: candidate.cost };
                 Reason::Solve { purpose, effort: candidate.effort, prospect, random }
             }
         };
         self.journal.as_mut().expect("it was just seen").begin(reason);
     }
 
-    fn purpose_of(&self, lead: Lead) -> (Purpose, f64) {
-        match lead {
-            Lead::To(state) if self.chain.is_open(state) => {
+    fn purpose_of(&self, destination: Destination) -> (Purpose, f64) {
+        match destination {
+            Destination::To(state) if self.chain.is_open(state) => {
                 let edge = self.flow.edges.iter().find(|(_, states)| states.state == state);
                 (edge.map_or(Purpose::Detour, |(&edge, _)| Purpose::Branch(edge)), self.chain.reward(state).max(1.0))
             }
-            Lead::To(state) | Lead::After(state) => (Purpose::Detour, self.chain.prospect(state)),
-            Lead::Aim(index) => {
-                let (&(spot, aim), _) = self.aims.get_index(index as usize).expect("a lead names a known aim");
-                (Purpose::Aim(spot, aim), AIM_REWARD)
+            Destination::To(state) | Destination::After(state) => (Purpose::Detour, self.chain.prospect(state)),
+            Destination::ValueGoal(index) => {
+                let (&(spot, value_goal), _) =
+                    self.value_goals.get_index(index as usize).expect("a lead names a known aim");
+                (Purpose::ValueGoal(spot, value_goal), VALUE_GOAL_REWARD)
             }
         }
     }
@@ -46,14 +47,14 @@ impl Search {
         &mut self,
         values: &Arc<[u64]>,
         script: &Script,
-        end: &End,
+        end: &Outcome,
         leaf: Option<NodeId>,
     ) {
         let Some(mut journal) = self.journal.take() else { return };
         let is_random = matches!(journal.current, Some(Step { reason: Reason::Random(_), .. }));
-        let keepers = &self.found.keepers[std::mem::replace(&mut journal.keepers, self.found.keepers.len())..];
-        let merits = keepers.iter().flat_map(|keeper| &keeper.merits);
-        let gained: Vec<Merit> = merits.filter(|&merit| journal.merits.insert(merit.clone())).cloned().collect();
+        let kept_runs = &self.found.kept_runs[std::mem::replace(&mut journal.kept_runs, self.found.kept_runs.len())..];
+        let goals = kept_runs.iter().flat_map(|kept_run| &kept_run.goals);
+        let gained: Vec<Goal> = goals.filter(|&goal| journal.goals.insert(goal.clone())).cloned().collect();
         let new_leaf = leaf.filter(|leaf| !journal.endings.contains_key(leaf));
         if !is_random || !gained.is_empty() || new_leaf.is_some() {
             let ending = self.ending(script, end);
@@ -62,23 +63,23 @@ impl Search {
                 self.note_places(&mut journal);
             }
             let is_by_solving = matches!(journal.current, Some(Step { reason: Reason::Solve { .. }, .. }));
-            journal.gains.extend(gained.iter().filter_map(|merit| match *merit {
-                Merit::Branch(branch) => Some(Gain { branch, work: self.found.effort.work, is_by_solving }),
+            journal.gains.extend(gained.iter().filter_map(|goal| match *goal {
+                Goal::Branch(branch) => Some(Gain { branch, work: self.found.effort.work, is_by_solving }),
                 _ => None,
             }));
             let is_edge =
-                |&mark: &u32| self.world.map.edges().get(mark as usize).is_some_and(|edge| edge.branch.is_some());
+                |&mark: &u32| self.context.map.edges().get(mark as usize).is_some_and(|edge| edge.branch.is_some());
             let edges = self.runner.marks().iter().copied().filter(is_edge).collect();
             let condition = leaf.map(|leaf| self.tree.condition(leaf));
-            journal.add(Deed::Run(Run { values: values.clone(), edges, condition, ending, gained }));
+            journal.add(Action::Run(Run { values: values.clone(), edges, condition, ending, gained }));
         }
         self.journal = Some(journal);
     }
 
-    fn ending(&mut self, script: &Script, end: &End) -> Ending {
+    fn ending(&mut self, script: &Script, end: &Outcome) -> Ending {
         match end {
-            End::NotMade(thrown) => Ending::NotMade(thrown.class.clone()),
-            End::Stopped(stop) => Ending::Stopped(describe_stop(stop).1),
+            Outcome::NotMade(thrown) => Ending::NotMade(thrown.class.clone()),
+            Outcome::Stopped(stop) => Ending::Stopped(describe_stop(stop).1),
             _ => Ending::Gave(self.runner.values(script).into_iter().next().unwrap_or(Value::Unknown)),
         }
     }
@@ -125,7 +126,7 @@ impl Search {
 
     /// The tree also has nodes for boundaries and numeric faults, which are no ways through the code.
     fn nodes_on_paths(&self) -> Vec<bool> {
-        let is_path = |lead| !matches!(self.purpose_of_aim(lead), Some(aim) if aim != Aim::FailedCheck);
+        let is_path = |destination| !matches!(self.purpose_of_aim(destination), Some(value_goal) if value_goal != ValueGoal::FailedCheck);
         let mut is_shown = vec![false; self.tree.size()];
         for id in (0..self.tree.size()).rev() {
             let node = self.tree.node(id as NodeId);
@@ -137,8 +138,8 @@ impl Search {
         is_shown
     }
 
-    fn purpose_of_aim(&self, lead: Lead) -> Option<Aim> {
-        let Lead::Aim(index) = lead else { return None };
-        self.aims.get_index(index as usize).map(|(&(_, aim), _)| aim)
+    fn purpose_of_aim(&self, destination: Destination) -> Option<ValueGoal> {
+        let Destination::ValueGoal(index) = destination else { return None };
+        self.value_goals.get_index(index as usize).map(|(&(_, value_goal), _)| value_goal)
     }
 }

@@ -7,8 +7,8 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
-use super::rival::{Fate, Fork, Frontier, Lanes, Order, Pick, ROOT};
-use super::{Lead, NodeId, StateId, View};
+use super::baseline::{Fate, Fork, Frontier, Lanes, Order, Pick, ROOT};
+use super::{Destination, NodeId, StateId, View};
 
 fn first_pending(frontier: &Frontier, next: impl FnMut() -> Option<NodeId>) -> Option<Pick> {
     std::iter::from_fn(next).find(|&node| frontier.is_pending(node)).map(Pick::Solve)
@@ -149,7 +149,7 @@ impl Order for Generational {
 }
 
 /// Stands for a sequence of branches: `last`, and those before it from there backwards.
-fn subpath(last: Lead, before: impl Iterator<Item = StateId>) -> u64 {
+fn subpath(last: Destination, before: impl Iterator<Item = StateId>) -> u64 {
     let mut hasher = FxHasher::default();
     last.hash(&mut hasher);
     before.for_each(|state| state.hash(&mut hasher));
@@ -182,7 +182,7 @@ impl Order for ContextGuided {
             while let Some(Pick::Solve(node)) = self.sweep.pick(frontier, view) {
                 let fork = *frontier.get(node)?;
                 let steps = std::iter::successors(self.steps.get(&fork.parent), |step| self.steps.get(&step.0));
-                if self.tried.insert(subpath(fork.lead(), steps.take(self.look_back).map(|step| step.1))) {
+                if self.tried.insert(subpath(fork.destination(), steps.take(self.look_back).map(|step| step.1))) {
                     return Some(Pick::Solve(node));
                 }
                 self.skipped.push(fork);
@@ -213,18 +213,18 @@ impl SubpathGuided {
         SubpathGuided { length: (states / 5).clamp(1, 4), lanes, travelled, last_picked, subpaths }
     }
 
-    fn subpath_to(&self, lead: Lead, frontier: &Frontier) -> u64 {
-        subpath(lead, frontier.path.iter().rev().take(self.length - 1).map(|step| step.1))
+    fn subpath_to(&self, destination: Destination, frontier: &Frontier) -> u64 {
+        subpath(destination, frontier.path.iter().rev().take(self.length - 1).map(|step| step.1))
     }
 }
 
 impl Order for SubpathGuided {
     fn passes(&mut self, _: NodeId, state: StateId, frontier: &Frontier) {
-        *self.travelled.entry(self.subpath_to(Lead::To(state), frontier)).or_default() += 1;
+        *self.travelled.entry(self.subpath_to(Destination::To(state), frontier)).or_default() += 1;
     }
 
     fn added(&mut self, fork: &Fork, frontier: &Frontier) {
-        let subpath = self.subpath_to(fork.lead(), frontier);
+        let subpath = self.subpath_to(fork.destination(), frontier);
         self.subpaths.insert(fork.node(), subpath);
         self.lanes.add(subpath, fork.node());
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Chain, Lead, StateId};
+use super::{Chain, Destination, StateId};
 
 type States = SmallVec<[StateId; 4]>;
 
@@ -89,10 +89,10 @@ impl Branches {
 }
 
 /// A lead's entry in `measures`. A fork that isn't in the graph is `after` that of the last state before it.
-pub fn measure_of(lead: Lead, measures: &[f64], after: impl Fn(f64) -> f64) -> f64 {
-    match lead {
-        Lead::To(state) => measures[state as usize],
-        Lead::After(state) => after(measures[state as usize]),
-        Lead::Aim(_) => unreachable!("the published strategies take no aims"),
+pub fn measure_of(destination: Destination, measures: &[f64], after: impl Fn(f64) -> f64) -> f64 {
+    match destination {
+        Destination::To(state) => measures[state as usize],
+        Destination::After(state) => after(measures[state as usize]),
+        Destination::ValueGoal(_) => unreachable!("the published strategies take no aims"),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Candidate, Choice, Lead, Strategy, View};
+use super::{Candidate, Choice, Destination, Strategy, View};
 
 const MAX_EFFORT: u32 = 2;
 
@@ -11,7 +11,7 @@ pub struct EveryPath(VecDeque<Candidate>);
 
 impl Strategy for EveryPath {
     fn offer(&mut self, candidate: Candidate) {
-        if candidate.effort <= MAX_EFFORT && !matches!(candidate.lead, Lead::Aim(_)) {
+        if candidate.effort <= MAX_EFFORT && !matches!(candidate.destination, Destination::ValueGoal(_)) {
             self.0.push_back(candidate);
         }
     }

@@ -9,12 +9,12 @@ use std::collections::BinaryHeap;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Candidate, Choice, Lead, Promise, Strategy, View};
+use super::{Candidate, Choice, Destination, Progress, Strategy, View};
 
 /// After this many tries in vain at a state, the estimate of its cost is not to be trusted.
 const TRUSTED_TRIES: u32 = 3;
 /// A boundary or a fault is worth less than a branch.
-pub const AIM_REWARD: f64 = 0.25;
+pub const VALUE_GOAL_REWARD: f64 = 0.25;
 
 /// The kinds of step that share the work once the paper's rule has nothing left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +41,12 @@ impl Lane {
     }
 }
 
-type LaneKey = (Lead, u32, Promise);
+type LaneKey = (Destination, u32, Progress);
 
 #[derive(Default)]
 pub struct Greedy {
     lanes: IndexMap<LaneKey, Lane, FxBuildHasher>,
-    tries: FxHashMap<Lead, u32>,
+    tries: FxHashMap<Destination, u32>,
     /// The work of each pool, over its share.
     clocks: [f64; 4],
     last_lane: Option<usize>,
@@ -54,28 +54,28 @@ pub struct Greedy {
 }
 
 /// The reward of a lead that is itself open.
-fn direct_reward(lead: Lead, view: &View) -> Option<f64> {
-    match lead {
-        Lead::To(state) => view.chain.is_open(state).then(|| view.chain.reward(state).max(1.0)),
-        Lead::Aim(aim) => view.open_aims[aim as usize].then_some(AIM_REWARD),
-        Lead::After(_) => None,
+fn direct_reward(destination: Destination, view: &View) -> Option<f64> {
+    match destination {
+        Destination::To(state) => view.chain.is_open(state).then(|| view.chain.reward(state).max(1.0)),
+        Destination::ValueGoal(value_goal) => view.open_value_goals[value_goal as usize].then_some(VALUE_GOAL_REWARD),
+        Destination::After(_) => None,
     }
 }
 
 /// The pool of a lane and its worth there, if it has any.
-fn appraise((lead, effort, promise): LaneKey, view: &View) -> Option<(Pool, f64)> {
+fn appraise((destination, effort, progress): LaneKey, view: &View) -> Option<(Pool, f64)> {
     if effort > view.max_effort {
         return None;
     }
-    if let Some(reward) = direct_reward(lead, view) {
+    if let Some(reward) = direct_reward(destination, view) {
         return Some((if effort == 0 { Pool::Direct } else { Pool::Retry }, reward.sqrt()));
     }
-    let (Lead::To(state) | Lead::After(state)) = lead else { return None };
+    let (Destination::To(state) | Destination::After(state)) = destination else { return None };
     let prospect = view.chain.prospect(state) + if view.wants_any_path { 0.01 } else { 0.0 };
-    let boost = match promise {
-        Promise::Plain => 1.0,
-        Promise::AtFrontier => 4.0,
-        Promise::Progressing => 32.0,
+    let boost = match progress {
+        Progress::Plain => 1.0,
+        Progress::AtFrontier => 4.0,
+        Progress::Progressing => 32.0,
     };
     // The estimates span many orders of magnitude, and are poor for a branch that hangs on a flag.
     (prospect > 0.0).then(|| (Pool::Detour, prospect.sqrt().sqrt() * boost))
@@ -84,9 +84,9 @@ fn appraise((lead, effort, promise): LaneKey, view: &View) -> Option<(Pool, f64)
 impl Greedy {
     /// Algorithm 2's best path, with its reward for each random test's worth of work.
     fn local_optimum(&self, view: &View) -> Option<(usize, f64)> {
-        let rates = self.lanes.iter().enumerate().filter_map(|(index, (&(lead, effort, _), lane))| {
-            let (cost, reward) = (lane.next_cost()?, direct_reward(lead, view)?);
-            let is_trusted = effort == 0 && self.tries.get(&lead).is_none_or(|&tries| tries < TRUSTED_TRIES);
+        let rates = self.lanes.iter().enumerate().filter_map(|(index, (&(destination, effort, _), lane))| {
+            let (cost, reward) = (lane.next_cost()?, direct_reward(destination, view)?);
+            let is_trusted = effort == 0 && self.tries.get(&destination).is_none_or(|&tries| tries < TRUSTED_TRIES);
             is_trusted.then(|| (index, reward / (cost / view.test_cost)))
         });
         rates.reduce(|best, next| if next.1 > best.1 { next } else { best })
@@ -121,16 +121,16 @@ impl Greedy {
     }
 
     fn take(&mut self, index: usize) -> Choice {
-        let (&(lead, effort, promise), lane) = self.lanes.get_index_mut(index).expect("the lane was just seen");
+        let (&(destination, effort, progress), lane) = self.lanes.get_index_mut(index).expect("the lane was just seen");
         let Reverse((cost, node)) = lane.queue.pop().expect("the lane had a candidate");
         self.last_lane = Some(index);
-        Choice::Solve(Candidate { node, lead, cost: f64::from_bits(cost), effort, promise })
+        Choice::Solve(Candidate { node, destination, cost: f64::from_bits(cost), effort, progress })
     }
 }
 
 impl Strategy for Greedy {
     fn offer(&mut self, candidate: Candidate) {
-        let lane = self.lanes.entry((candidate.lead, candidate.effort, candidate.promise)).or_default();
+        let lane = self.lanes.entry((candidate.destination, candidate.effort, candidate.progress)).or_default();
         lane.queue.push(Reverse((candidate.cost.to_bits(), candidate.node)));
     }
 
@@ -147,9 +147,9 @@ impl Strategy for Greedy {
         if let Some(pool) = self.last_pool {
             self.clocks[pool] += work as f64 / POOLS[pool].1;
         }
-        if let Some((&(lead, ..), lane)) = self.last_lane.and_then(|index| self.lanes.get_index_mut(index)) {
+        if let Some((&(destination, ..), lane)) = self.last_lane.and_then(|index| self.lanes.get_index_mut(index)) {
             lane.spent += work as f64;
-            *self.tries.entry(lead).or_default() += u32::from(work > 0);
+            *self.tries.entry(destination).or_default() += u32::from(work > 0);
         }
     }
 }

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::baseline::{Fate, Fork, Frontier, Lanes, Order, Pick};
 use super::blind::RandomPath;
 use super::branches::{Branches, measure_of};
-use super::rival::{Fate, Fork, Frontier, Lanes, Order, Pick};
-use super::{Chain, Lead, NodeId, Run, StateId, View};
+use super::{Chain, Destination, NodeId, Run, StateId, View};
 
 /// Dong et al.'s discount, by which the nearer of two equal prospects wins.
 const ALPHA: f64 = 0.75;
@@ -26,13 +26,14 @@ pub struct PublishedGreedy {
 }
 
 /// A lead, and for a branch outside the graph, how many such came just before it.
-type End = (Lead, usize);
+type End = (Destination, usize);
 
 impl Order for PublishedGreedy {
     fn added(&mut self, fork: &Fork, frontier: &Frontier) {
-        let before = frontier.path.iter().rev().take_while(|step| fork.lead() == Lead::After(step.1)).count();
+        let before =
+            frontier.path.iter().rev().take_while(|step| fork.destination() == Destination::After(step.1)).count();
         self.paths
-            .entry((fork.lead(), before))
+            .entry((fork.destination(), before))
             .or_default()
             .push(Reverse((fork.candidate.cost.to_bits(), fork.node())));
     }
@@ -43,8 +44,8 @@ impl Order for PublishedGreedy {
         let mut best = (Pick::RandomTest, view.chain.reward(0));
         for (&end, paths) in &mut self.paths {
             let reward = match end.0 {
-                Lead::To(state) if view.chain.is_open(state) => view.chain.reward(state),
-                Lead::After(state) if !self.taken.contains(&end) => 1.0 + view.chain.reward(state),
+                Destination::To(state) if view.chain.is_open(state) => view.chain.reward(state),
+                Destination::After(state) if !self.taken.contains(&end) => 1.0 + view.chain.reward(state),
                 _ => continue,
             };
             while paths.peek().is_some_and(|Reverse((_, node))| !frontier.is_pending(*node)) {
@@ -77,8 +78,8 @@ impl Distances {
         has_changed
     }
 
-    fn of(&self, lead: Lead) -> f64 {
-        measure_of(lead, &self.values, |distance| distance + 1.0)
+    fn of(&self, destination: Destination) -> f64 {
+        measure_of(destination, &self.values, |distance| distance + 1.0)
     }
 }
 
@@ -87,25 +88,29 @@ impl Distances {
 #[derive(Default)]
 pub struct Shortest {
     distances: Distances,
-    tries: FxHashMap<Lead, u32>,
-    lanes: Lanes<Lead>,
+    tries: FxHashMap<Destination, u32>,
+    lanes: Lanes<Destination>,
 }
 
 impl Order for Shortest {
     fn added(&mut self, fork: &Fork, _: &Frontier) {
-        self.lanes.add(fork.lead(), fork.node());
+        self.lanes.add(fork.destination(), fork.node());
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
         if self.distances.catch_up(view.chain) {
             self.tries.clear();
         }
-        let distance = |lead| self.distances.of(lead) + f64::from(self.tries.get(&lead).copied().unwrap_or(0));
-        let local = || frontier.along_path().map(|(fork, _)| (distance(fork.lead()), fork.node()));
+        let distance = |destination| {
+            self.distances.of(destination) + f64::from(self.tries.get(&destination).copied().unwrap_or(0))
+        };
+        let local = || frontier.along_path().map(|(fork, _)| (distance(fork.destination()), fork.node()));
         let least = local().map(|(distance, _)| distance).fold(f64::MAX, f64::min);
         let nearest: SmallVec<[NodeId; 8]> = local().filter(|fork| fork.0 == least).map(|fork| fork.1).collect();
-        let node = frontier.one_of(&nearest).or_else(|| self.lanes.take_best(frontier, |lead| -distance(lead)))?;
-        *self.tries.entry(frontier.get(node)?.lead()).or_default() += 1;
+        let node = frontier
+            .one_of(&nearest)
+            .or_else(|| self.lanes.take_best(frontier, |destination| -distance(destination)))?;
+        *self.tries.entry(frontier.get(node)?.destination()).or_default() += 1;
         Some(Pick::Solve(node))
     }
 }
@@ -114,7 +119,7 @@ impl Order for Shortest {
 #[derive(Default)]
 pub struct CoverNew {
     distances: Distances,
-    lanes: Lanes<(Lead, bool)>,
+    lanes: Lanes<(Destination, bool)>,
     random_path: RandomPath,
     is_paths_turn: bool,
 }
@@ -126,7 +131,7 @@ impl Order for CoverNew {
 
     fn added(&mut self, fork: &Fork, frontier: &Frontier) {
         self.random_path.added(fork, frontier);
-        self.lanes.add((fork.lead(), frontier.gains[fork.run as usize] > 0), fork.node());
+        self.lanes.add((fork.destination(), frontier.gains[fork.run as usize] > 0), fork.node());
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
@@ -135,8 +140,8 @@ impl Order for CoverNew {
             return self.random_path.pick(frontier, view);
         }
         self.distances.catch_up(view.chain);
-        let weight = |(lead, has_gained): (Lead, bool)| {
-            let distance = 1.0 + self.distances.of(lead).min(10_000.0);
+        let weight = |(destination, has_gained): (Destination, bool)| {
+            let distance = 1.0 + self.distances.of(destination).min(10_000.0);
             1.0 / (distance * distance) + f64::from(has_gained)
         };
         self.lanes.take_weighted(frontier, weight).map(Pick::Solve)
@@ -148,11 +153,11 @@ impl Order for CoverNew {
 pub struct Expectation {
     branches: Branches,
     weights: Vec<f64>,
-    lanes: Lanes<Lead>,
+    lanes: Lanes<Destination>,
     /// The branches whose last path had no solution.
     infeasible: FxHashSet<StateId>,
     /// How many repeats of each branch have been taken from the queue since coverage last grew.
-    repeats: FxHashMap<Lead, u32>,
+    repeats: FxHashMap<Destination, u32>,
 }
 
 impl Expectation {
@@ -168,14 +173,15 @@ impl Expectation {
         });
     }
 
-    fn priority(weights: &[f64], repeats: &FxHashMap<Lead, u32>, lead: Lead) -> f64 {
-        measure_of(lead, weights, |weight| ALPHA * weight) / f64::from(1 + repeats.get(&lead).copied().unwrap_or(0))
+    fn priority(weights: &[f64], repeats: &FxHashMap<Destination, u32>, destination: Destination) -> f64 {
+        measure_of(destination, weights, |weight| ALPHA * weight)
+            / f64::from(1 + repeats.get(&destination).copied().unwrap_or(0))
     }
 }
 
 impl Order for Expectation {
     fn added(&mut self, fork: &Fork, _: &Frontier) {
-        self.lanes.add(fork.lead(), fork.node());
+        self.lanes.add(fork.destination(), fork.node());
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
@@ -183,22 +189,24 @@ impl Order for Expectation {
         if is_stale {
             self.repeats.clear();
         }
-        match frontier.last_solve.map(|(fork, fate)| (fork.lead(), fate)) {
-            Some((Lead::To(branch), Fate::Unsolved)) => is_stale |= self.infeasible.insert(branch),
-            Some((Lead::To(branch), Fate::Reached)) => is_stale |= self.infeasible.remove(&branch),
+        match frontier.last_solve.map(|(fork, fate)| (fork.destination(), fate)) {
+            Some((Destination::To(branch), Fate::Unsolved)) => is_stale |= self.infeasible.insert(branch),
+            Some((Destination::To(branch), Fate::Reached)) => is_stale |= self.infeasible.remove(&branch),
             _ => {}
         }
         if is_stale {
             self.weigh(view.chain);
         }
         // One path's failure doesn't rule a branch out, so the zeros last only while something else has weight.
-        let has_weight = |lead| Expectation::priority(&self.weights, &self.repeats, lead) > 0.0;
+        let has_weight = |destination| Expectation::priority(&self.weights, &self.repeats, destination) > 0.0;
         if !self.infeasible.is_empty() && !self.lanes.keys().any(has_weight) {
             self.infeasible.clear();
             self.weigh(view.chain);
         }
-        let node = self.lanes.take_best(frontier, |lead| Expectation::priority(&self.weights, &self.repeats, lead))?;
-        *self.repeats.entry(frontier.get(node)?.lead()).or_default() += 1;
+        let node = self
+            .lanes
+            .take_best(frontier, |destination| Expectation::priority(&self.weights, &self.repeats, destination))?;
+        *self.repeats.entry(frontier.get(node)?.destination()).or_default() += 1;
         Some(Pick::Solve(node))
     }
 }
@@ -209,12 +217,12 @@ impl Order for Expectation {
 pub struct Residual {
     branches: Branches,
     residuals: Vec<f64>,
-    lanes: Lanes<Lead>,
+    lanes: Lanes<Destination>,
 }
 
 impl Order for Residual {
     fn added(&mut self, fork: &Fork, _: &Frontier) {
-        self.lanes.add(fork.lead(), fork.node());
+        self.lanes.add(fork.destination(), fork.node());
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
@@ -223,8 +231,10 @@ impl Order for Residual {
                 f64::from(view.chain.is_open(branch)) + next.iter().copied().fold(0.0, f64::max)
             });
         }
-        let residual = |lead| measure_of(lead, &self.residuals, |residual| residual);
-        let better = frontier.along_path().find(|(fork, taken)| residual(fork.lead()) > residual(Lead::To(*taken)));
+        let residual = |destination| measure_of(destination, &self.residuals, |residual| residual);
+        let better = frontier
+            .along_path()
+            .find(|(fork, taken)| residual(fork.destination()) > residual(Destination::To(*taken)));
         let better = better.map(|(fork, _)| fork.node());
         better.or_else(|| self.lanes.take_best(frontier, residual)).map(Pick::Solve)
     }
@@ -239,9 +249,9 @@ pub struct Fitness {
     /// For each open branch, the runs that got to its `if`, nearest first.
     nearest: IndexMap<StateId, BinaryHeap<Reverse<(u64, u32)>>, FxBuildHasher>,
     /// For an open branch and a flipped one, the sum and the number of the gains.
-    gains: FxHashMap<(StateId, Lead), (f64, u32)>,
-    lanes: Lanes<Lead>,
-    flips: FxHashMap<Lead, u32>,
+    gains: FxHashMap<(StateId, Destination), (f64, u32)>,
+    lanes: Lanes<Destination>,
+    flips: FxHashMap<Destination, u32>,
     steps: usize,
 }
 
@@ -255,7 +265,7 @@ impl Fitness {
         let (before, after) = (&self.runs[flipped.run as usize], &self.runs[self.runs.len() - 1]);
         for &(goal, old) in &before.distances {
             if let Some((_, new)) = after.distances.iter().find(|distance| distance.0 == goal) {
-                let (sum, count) = self.gains.entry((goal, flipped.lead())).or_default();
+                let (sum, count) = self.gains.entry((goal, flipped.destination())).or_default();
                 (*sum, *count) = (*sum + (old - new).clamp(-1e100, 1e100), *count + 1);
             }
         }
@@ -263,8 +273,8 @@ impl Fitness {
 
     fn fittest(&mut self, index: usize, frontier: &Frontier) -> Option<NodeId> {
         let (&goal, runs) = self.nearest.get_index_mut(index)?;
-        let gain = |fork: &&Fork| match self.gains.get(&(goal, fork.lead())) {
-            _ if fork.lead() == Lead::To(goal) => f64::INFINITY,
+        let gain = |fork: &&Fork| match self.gains.get(&(goal, fork.destination())) {
+            _ if fork.destination() == Destination::To(goal) => f64::INFINITY,
             Some(&(sum, count)) => sum / f64::from(count),
             None => 0.0,
         };
@@ -289,7 +299,7 @@ impl Order for Fitness {
 
     fn added(&mut self, fork: &Fork, _: &Frontier) {
         self.runs[fork.run as usize].forks.push(fork.node());
-        self.lanes.add(fork.lead(), fork.node());
+        self.lanes.add(fork.destination(), fork.node());
     }
 
     fn pick(&mut self, frontier: &mut Frontier, view: &View) -> Option<Pick> {
@@ -300,12 +310,12 @@ impl Order for Fitness {
         self.steps += 1;
         let (turn, goals) = (self.steps / 2, if self.steps % 2 == 1 { self.nearest.len() } else { 0 });
         let fittest = (0..goals).find_map(|offset| self.fittest((turn + offset) % goals, frontier));
-        let fairness = |lead| {
-            let is_open = matches!(lead, Lead::To(state) if view.chain.is_open(state));
-            f64::from(is_open) / 2.0 - f64::from(self.flips.get(&lead).copied().unwrap_or(0))
+        let fairness = |destination| {
+            let is_open = matches!(destination, Destination::To(state) if view.chain.is_open(state));
+            f64::from(is_open) / 2.0 - f64::from(self.flips.get(&destination).copied().unwrap_or(0))
         };
         let node = fittest.or_else(|| self.lanes.take_best(frontier, fairness))?;
-        *self.flips.entry(frontier.get(node)?.lead()).or_default() += 1;
+        *self.flips.entry(frontier.get(node)?.destination()).or_default() += 1;
         Some(Pick::Solve(node))
     }
 }

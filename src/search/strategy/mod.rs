@@ -1,34 +1,34 @@
 //! Strategies choose the next step: a random test, or a path to solve. The loop does the rest.
 
+mod baseline;
 mod blind;
 mod branches;
 mod every_path;
 mod greedy;
 mod guided;
-mod rival;
 #[cfg(test)]
 mod tests;
 
 use super::chain::{Chain, StateId};
 use super::tree::NodeId;
+use baseline::baseline;
 pub use every_path::EveryPath;
-pub use greedy::AIM_REWARD;
-use rival::rival;
+pub use greedy::VALUE_GOAL_REWARD;
 
 /// Where taking a candidate would get a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lead {
+pub enum Destination {
     /// To this state.
     To(StateId),
     /// Another way from somewhere after this state, at a branch that isn't in the graph.
     After(StateId),
-    /// To a boundary or a fault, by its index in [`View::open_aims`].
-    Aim(u32),
+    /// To a boundary or a fault, by its index in [`View::open_value_goals`].
+    ValueGoal(u32),
 }
 
 /// How well the run that came by a candidate did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Promise {
+pub enum Progress {
     Plain,
     /// It got to an `if` that has an open branch.
     AtFrontier,
@@ -40,18 +40,18 @@ pub enum Promise {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
     pub node: NodeId,
-    pub lead: Lead,
+    pub destination: Destination,
     /// The estimated work to solve it.
     pub cost: f64,
     /// How often the solver has given up on it.
     pub effort: u32,
-    pub promise: Promise,
+    pub progress: Progress,
 }
 
 /// What a strategy may know of the search.
 pub struct View<'a> {
     pub chain: &'a Chain,
-    pub open_aims: &'a [bool],
+    pub open_value_goals: &'a [bool],
     /// The mean work of a random test.
     pub test_cost: f64,
     /// Whether random tests have found nothing for a long time.
@@ -135,22 +135,22 @@ impl StrategyKind {
     pub fn new_strategy(self, seed: u64, states: usize) -> Box<dyn Strategy> {
         match self {
             StrategyKind::Greedy => Box::<greedy::Greedy>::default(),
-            StrategyKind::Greedy2018 => rival(guided::PublishedGreedy::default(), seed),
-            StrategyKind::Expectation => rival(guided::Expectation::default(), seed),
-            StrategyKind::Random => rival(blind::RandomTesting, seed),
-            StrategyKind::RandomBranch => rival(blind::RandomBranch, seed),
-            StrategyKind::Dfs => rival(blind::DepthFirst::default(), seed),
-            StrategyKind::Bfs => rival(blind::BreadthFirst::default(), seed),
-            StrategyKind::Dart => rival(blind::Dart, seed),
-            StrategyKind::Generational => rival(blind::Generational::default(), seed),
-            StrategyKind::ContextGuided => rival(blind::ContextGuided::default(), seed),
-            StrategyKind::SubpathGuided => rival(blind::SubpathGuided::new(states), seed),
-            StrategyKind::Fitness => rival(guided::Fitness::default(), seed),
-            StrategyKind::CoverNew => rival(guided::CoverNew::default(), seed),
-            StrategyKind::RandomState => rival(blind::RandomState, seed),
-            StrategyKind::RandomPath => rival(blind::RandomPath::default(), seed),
-            StrategyKind::Shortest => rival(guided::Shortest::default(), seed),
-            StrategyKind::Residual => rival(guided::Residual::default(), seed),
+            StrategyKind::Greedy2018 => baseline(guided::PublishedGreedy::default(), seed),
+            StrategyKind::Expectation => baseline(guided::Expectation::default(), seed),
+            StrategyKind::Random => baseline(blind::RandomTesting, seed),
+            StrategyKind::RandomBranch => baseline(blind::RandomBranch, seed),
+            StrategyKind::Dfs => baseline(blind::DepthFirst::default(), seed),
+            StrategyKind::Bfs => baseline(blind::BreadthFirst::default(), seed),
+            StrategyKind::Dart => baseline(blind::Dart, seed),
+            StrategyKind::Generational => baseline(blind::Generational::default(), seed),
+            StrategyKind::ContextGuided => baseline(blind::ContextGuided::default(), seed),
+            StrategyKind::SubpathGuided => baseline(blind::SubpathGuided::new(states), seed),
+            StrategyKind::Fitness => baseline(guided::Fitness::default(), seed),
+            StrategyKind::CoverNew => baseline(guided::CoverNew::default(), seed),
+            StrategyKind::RandomState => baseline(blind::RandomState, seed),
+            StrategyKind::RandomPath => baseline(blind::RandomPath::default(), seed),
+            StrategyKind::Shortest => baseline(guided::Shortest::default(), seed),
+            StrategyKind::Residual => baseline(guided::Residual::default(), seed),
         }
     }
 

@@ -10,7 +10,7 @@ const LOOP: &[&[StateId]] = &[&[1, 2], &[1, 2], &[3, 4], &[], &[]];
 const RANDOM_TEST: NodeId = 0;
 
 fn view_of(chain: &Chain) -> View<'_> {
-    View { chain, open_aims: &[], test_cost: 1.0, is_random_spent: false, wants_any_path: false, max_effort: 0 }
+    View { chain, open_value_goals: &[], test_cost: 1.0, is_random_spent: false, wants_any_path: false, max_effort: 0 }
 }
 
 struct Bench {
@@ -41,9 +41,15 @@ impl Bench {
         let mut at = 0;
         for state in path.to_string().chars().filter_map(|digit| digit.to_digit(10)) {
             for &other in &self.chain.states()[at as usize % 10].successors {
-                let (node, lead) = (at * 10 + other, Lead::To(other));
+                let (node, destination) = (at * 10 + other, Destination::To(other));
                 if other != state && !self.known.contains(&node) {
-                    self.strategy.offer(Candidate { node, lead, cost: 1.0, effort: 0, promise: Promise::Plain });
+                    self.strategy.offer(Candidate {
+                        node,
+                        destination,
+                        cost: 1.0,
+                        effort: 0,
+                        progress: Progress::Plain,
+                    });
                 }
                 self.known.push(node);
             }
@@ -187,8 +193,13 @@ fn rewards_are_those_of_the_worked_example() {
 
 #[test]
 fn solving_first_wins_after_ten_tests() {
-    let candidate =
-        |state, cost| Candidate { node: state, lead: Lead::To(state), cost, effort: 0, promise: Promise::Plain };
+    let candidate = |state, cost| Candidate {
+        node: state,
+        destination: Destination::To(state),
+        cost,
+        effort: 0,
+        progress: Progress::Plain,
+    };
     let candidates = [candidate(1, 4.0), candidate(3, 50.0), candidate(5, 50.0)];
     let kinds = [Greedy, Greedy2018];
     for (tests, kind) in (1..=10).flat_map(|tests| kinds.map(|kind| (tests, kind))) {

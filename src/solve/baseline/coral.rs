@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use crate::solve::engine::{Attempt, Outcome};
 use crate::solve::interval::{Bounds, Care, Range};
-use crate::solve::machine::Budget;
+use crate::solve::machine::Work;
 use crate::solve::number::{nearest, real, spacing};
 use crate::solve::problem::{Problem, Slot, Term};
 use crate::solve::published::error;
@@ -30,7 +30,7 @@ pub fn coral(attempt: &mut Attempt) -> Outcome {
     if is_refuted {
         return Outcome::Infeasible;
     }
-    let budget = if attempt.effort == 0 { Budget::of(LEAST_EVALUATIONS, problem) } else { attempt.budget };
+    let budget = if attempt.effort == 0 { Work::of(LEAST_EVALUATIONS, problem) } else { attempt.budget };
     let limits = [50, 100].map(|percent| attempt.machine.limit_after(budget.percent(percent)));
     let mut search = Coral {
         ranges: problem.variables.iter().map(|variable| bounds.ranges[variable.slot]).collect(),
@@ -76,7 +76,7 @@ struct Particle {
 }
 
 impl Coral<'_, '_> {
-    fn is_over(&self, limit: Budget) -> bool {
+    fn is_over(&self, limit: Work) -> bool {
         self.is_solved || self.attempt.machine.has_reached(limit) || self.point.is_empty()
     }
 
@@ -114,7 +114,7 @@ impl Coral<'_, '_> {
     }
 
     /// Gives the swarm's best position.
-    fn swarm(&mut self, limit: Budget) -> Vec<f64> {
+    fn swarm(&mut self, limit: Work) -> Vec<f64> {
         let particle = |position: Vec<f64>| Particle {
             velocity: vec![0.0; position.len()],
             best: position.clone(),
@@ -164,7 +164,7 @@ impl Coral<'_, '_> {
     }
 
     /// Moves one variable at a time, in steps that double while they help, and ever finer until none does.
-    fn alternate(&mut self, position: &mut [f64], limit: Budget) {
+    fn alternate(&mut self, position: &mut [f64], limit: Work) {
         let variables = &self.attempt.machine.problem.variables;
         let (mut least, mut precision) = (self.cost(position), 1.0f64);
         while precision > 1e-18 && !self.is_over(limit) {

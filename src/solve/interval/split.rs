@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::{Bounds, Care, Range};
 use crate::solve::engine::{Outcome, Random};
-use crate::solve::machine::{Budget, Machine};
+use crate::solve::machine::{Machine, Work};
 use crate::solve::number::{from_rank, nearest, rank};
 use crate::solve::problem::{Problem, Slot, Term, Variable};
 
@@ -36,7 +36,7 @@ impl Splitter {
         Splitter { root: root.ranges.clone(), bounds: root.clone(), has_gaps: axes.is_empty(), axes, boxes }
     }
 
-    pub fn run(&mut self, machine: &mut Machine, random: &mut Random, budget: Budget) -> Outcome {
+    pub fn run(&mut self, machine: &mut Machine, random: &mut Random, budget: Work) -> Outcome {
         let (problem, limit) = (machine.problem, machine.limit_after(budget));
         let mut point = machine.point();
         while !self.boxes.is_empty() && !machine.has_reached(limit) {

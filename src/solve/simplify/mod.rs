@@ -6,7 +6,7 @@ use jvm_interp::{Op, Prim};
 use rand::SeedableRng;
 
 use super::engine::{Attempt, Random};
-use super::machine::{Budget, Machine};
+use super::machine::{Machine, Work};
 use super::number::real;
 use super::problem::{Compiler, Slot, Term};
 use super::smt::Smt;
@@ -34,7 +34,7 @@ pub fn simplify(
     let (problem, mut smt) = (Compiler::default().compile(arena, domains, constraints), Smt::default());
     let machine = Machine::new(&problem, &problem.project(values), functions, None);
     let budget =
-        machine.limit_after(Budget::of(EVALUATIONS + EVALUATIONS_PER_VARIABLE * variables.len() as u64, &problem));
+        machine.limit_after(Work::of(EVALUATIONS + EVALUATIONS_PER_VARIABLE * variables.len() as u64, &problem));
     let attempt =
         Attempt { machine, random: Random::seed_from_u64(0), smt: &mut smt, effort: 0, budget, observer: None };
     let mut positions = vec![None; values.len()];
@@ -149,7 +149,7 @@ impl Simplifier<'_> {
             }
             self.attempt.machine.set(position, raw);
             let found =
-                walk::search_around(&mut self.attempt, pinned.iter().copied(), Budget::of(REPAIR_EVALUATIONS, problem));
+                walk::search_around(&mut self.attempt, pinned.iter().copied(), Work::of(REPAIR_EVALUATIONS, problem));
             if found.is_some_and(|after| self.take_if_better(&before, &after)) {
                 return;
             }

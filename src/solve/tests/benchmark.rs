@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use super::needle::Needle;
 use super::planted::{Planted, Tier, operators};
 use crate::solve::engine::{Attempt, Outcome, Random};
-use crate::solve::machine::{Budget, Machine};
+use crate::solve::machine::{Machine, Work};
 use crate::solve::problem::Problem;
 use crate::solve::smt::Smt;
 use crate::solve::walk::{self, Features};
@@ -25,7 +25,7 @@ fn outcome(engine: Engine, problem: &Problem, start: &[u64], evaluations: u64, s
         random: Random::seed_from_u64(!seed),
         smt: &mut smt,
         effort: 1,
-        budget: Budget { evaluations, ticks: u64::MAX },
+        budget: Work { evaluations, ticks: u64::MAX },
         observer: None,
     };
     match engine(&mut attempt) {

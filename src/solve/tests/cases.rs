@@ -2,7 +2,7 @@
 
 use jvm_interp::{Bits, MathFn, Op, Prim};
 
-use super::terms::{Inputs, Value, values_of};
+use super::terms::{Inputs, Term, values_of};
 use crate::solve::{Answer, Event, Functions, Query, SolverKind, SolverOptions, StepKind, new_solver, simplify};
 
 const WALKS: [SolverKind; 2] = [SolverKind::Walk, SolverKind::Walk2014];
@@ -95,7 +95,7 @@ fn a_nan_is_known_by_its_bits() {
 fn hashes_collide() {
     let inputs = Inputs::default();
     let [a, b] = inputs.of(Prim::Long);
-    let hash = |long| -> Value { ((long ^ Value::with(long, Op::Ushr, 32)).cast(Prim::Int) + 527) * 31 + 12_345 };
+    let hash = |long| -> Term { ((long ^ Term::with(long, Op::Ushr, 32)).cast(Prim::Int) + 527) * 31 + 12_345 };
     let [a, b]: [i64; 2] = inputs.model(&[a.ne(b), hash(a).eq(hash(b)), hash(a).eq(0x5eed_f00d)], 0);
     let fold = |long: i64| (long ^ (long as u64 >> 32) as i64) as i32;
     assert!(a != b && fold(a) == fold(b));
@@ -123,7 +123,7 @@ fn exact_equalities_hold_together() {
 fn a_long_loop_ends_where_it_is_told_to() {
     let inputs = Inputs::default();
     let [x] = inputs.of(Prim::Double);
-    let values: Vec<Value> = std::iter::successors(Some(x), |&value| Some(value * 0.99 - 0.001)).take(600).collect();
+    let values: Vec<Term> = std::iter::successors(Some(x), |&value| Some(value * 0.99 - 0.001)).take(600).collect();
     let mut constraints: Vec<_> = values.iter().map(|value| value.gt(1.0)).collect();
     constraints[599] = constraints[599].negated();
     let [x]: [f64; 1] = inputs.model(&constraints, 0);

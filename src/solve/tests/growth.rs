@@ -3,17 +3,17 @@
 use jvm_interp::{Bits, Prim};
 use rand::{RngExt, SeedableRng};
 
-use super::terms::{Inputs, Value};
+use super::terms::{Inputs, Term};
 use crate::expr::Constraint;
 use crate::solve::engine::Random;
 use crate::solve::problem::{Compiler, Slot};
 use crate::solve::{Answer, SolverOptions, new_solver, simplify};
 
-fn array(inputs: &Inputs, length: usize) -> Vec<Value<'_>> {
+fn array(inputs: &Inputs, length: usize) -> Vec<Term<'_>> {
     (0..length).flat_map(|_| inputs.of::<1>(Prim::Int)).collect()
 }
 
-fn ascending(items: &[Value]) -> Vec<Constraint> {
+fn ascending(items: &[Term]) -> Vec<Constraint> {
     items.windows(2).map(|pair| pair[0].lt(pair[1])).collect()
 }
 

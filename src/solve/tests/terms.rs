@@ -15,17 +15,17 @@ pub struct Inputs {
 }
 
 #[derive(Clone, Copy)]
-pub struct Value<'a> {
+pub struct Term<'a> {
     inputs: &'a Inputs,
     pub id: ExprId,
 }
 
 impl Inputs {
-    pub fn of<const N: usize>(&self, prim: Prim) -> [Value<'_>; N] {
+    pub fn of<const N: usize>(&self, prim: Prim) -> [Term<'_>; N] {
         std::array::from_fn(|_| {
             let mut domains = self.domains.borrow_mut();
             domains.push(Domain { prim, range: None });
-            Value { inputs: self, id: self.arena.borrow_mut().variable(domains.len() as u32 - 1, prim) }
+            Term { inputs: self, id: self.arena.borrow_mut().variable(domains.len() as u32 - 1, prim) }
         })
     }
 
@@ -67,7 +67,7 @@ pub trait Operand {
     fn id(self, arena: &mut Arena) -> ExprId;
 }
 
-impl Operand for Value<'_> {
+impl Operand for Term<'_> {
     fn id(self, _: &mut Arena) -> ExprId {
         self.id
     }
@@ -87,10 +87,10 @@ literals!(i32 => Int, i64 => Long, f32 => Float, f64 => Double);
 
 macro_rules! operators {
     ($($trait:ident $method:ident $op:ident),*) => {$(
-        impl<'a, T: Operand> std::ops::$trait<T> for Value<'a> {
-            type Output = Value<'a>;
+        impl<'a, T: Operand> std::ops::$trait<T> for Term<'a> {
+            type Output = Term<'a>;
 
-            fn $method(self, other: T) -> Value<'a> {
+            fn $method(self, other: T) -> Term<'a> {
                 self.with(Op::$op, other)
             }
         }
@@ -112,40 +112,40 @@ macro_rules! relations {
     )*};
 }
 
-impl<'a> Value<'a> {
+impl<'a> Term<'a> {
     relations!(eq Eq, ne Ne, lt Lt, le Le, gt Gt, ge Ge);
 
-    fn made(self, make: impl FnOnce(&mut Arena) -> ExprId) -> Value<'a> {
-        Value { id: make(&mut self.inputs.arena.borrow_mut()), ..self }
+    fn made(self, make: impl FnOnce(&mut Arena) -> ExprId) -> Term<'a> {
+        Term { id: make(&mut self.inputs.arena.borrow_mut()), ..self }
     }
 
-    pub fn with(self, op: impl Fn(Num) -> Op, other: impl Operand) -> Value<'a> {
+    pub fn with(self, op: impl Fn(Num) -> Op, other: impl Operand) -> Term<'a> {
         self.made(|arena| {
             let operands = [self.id, other.id(arena)];
             arena.apply(op(arena.num(self.id)), &operands)
         })
     }
 
-    pub fn map(self, op: impl Fn(Num) -> Op) -> Value<'a> {
+    pub fn map(self, op: impl Fn(Num) -> Op) -> Term<'a> {
         self.with(op, self)
     }
 
-    pub fn cast(self, to: Prim) -> Value<'a> {
+    pub fn cast(self, to: Prim) -> Term<'a> {
         self.map(|from| Op::Convert(from, to))
     }
 
-    pub fn math(self, function: MathFn) -> Value<'a> {
+    pub fn math(self, function: MathFn) -> Term<'a> {
         self.map(|_| Op::Inexact(MathClass::Math, function))
     }
 
-    pub fn select_from(self, table: &[i32]) -> Value<'a> {
+    pub fn select_from(self, table: &[i32]) -> Term<'a> {
         self.made(|arena| {
             let elements: Vec<ExprId> = table.iter().map(|element| element.id(arena)).collect();
             arena.select(self.id, &elements)
         })
     }
 
-    pub fn call(self, other: Value) -> Value<'a> {
+    pub fn call(self, other: Term) -> Term<'a> {
         self.made(|arena| arena.call(0, &[self.id, other.id], Num::Double))
     }
 }

@@ -11,7 +11,7 @@ mod search;
 
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
-use super::machine::Budget;
+use super::machine::Work;
 use super::problem::{Goal, Variable};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
@@ -58,18 +58,14 @@ pub fn solve(attempt: &mut Attempt, features: Features) -> Outcome {
 }
 
 /// Looks for a solution among the last bits of the machine's point.
-pub fn search_neighbours(attempt: &mut Attempt, budget: Budget) -> Option<Vec<u64>> {
+pub fn search_neighbours(attempt: &mut Attempt, budget: Work) -> Option<Vec<u64>> {
     let mut search = Search::new(attempt, Features::ALL);
     search.try_neighbours(budget);
     search.solution()
 }
 
 /// Looks for a solution from the machine's point, in which the `pinned` variables keep their values.
-pub fn search_around(
-    attempt: &mut Attempt,
-    pinned: impl IntoIterator<Item = usize>,
-    budget: Budget,
-) -> Option<Vec<u64>> {
+pub fn search_around(attempt: &mut Attempt, pinned: impl IntoIterator<Item = usize>, budget: Work) -> Option<Vec<u64>> {
     // The budgets here are too small for a batch.
     let mut search = Search::new(attempt, Features { scanning: false, ..Features::ALL });
     for position in pinned {

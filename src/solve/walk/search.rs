@@ -10,7 +10,7 @@ use super::{Features, draw};
 use crate::solve::StepKind;
 use crate::solve::engine::Attempt;
 use crate::solve::interval::Bounds;
-use crate::solve::machine::Budget;
+use crate::solve::machine::Work;
 use crate::solve::number::stepped;
 use crate::solve::problem::{Goal, Problem};
 
@@ -42,7 +42,7 @@ pub struct Search<'s, 'a> {
     anchor: Position,
     stale: u32,
     nearest: (Distance, Vec<u64>),
-    limit: Budget,
+    limit: Work,
     has_begun: bool,
 }
 
@@ -151,7 +151,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// Steps of a few units in the last place.
-    pub fn try_neighbours(&mut self, budget: Budget) {
+    pub fn try_neighbours(&mut self, budget: Work) {
         self.limit = self.attempt.machine.limit_after(budget);
         while !self.is_over() {
             let (before, (_, variable)) = (self.distances.total, self.choose_culprit());
@@ -175,7 +175,7 @@ impl<'s, 'a> Search<'s, 'a> {
         self.drop_anchor();
     }
 
-    pub fn run(&mut self, budget: Budget) {
+    pub fn run(&mut self, budget: Work) {
         self.limit = self.attempt.machine.limit_after(budget);
         if !std::mem::replace(&mut self.has_begun, true) {
             self.descend(None);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::model::{Model, States};
 use crate::search::chain::{Chain, StateId};
-use crate::search::strategy::{Candidate, Choice, Lead, Promise, Run, Strategy, StrategyKind, View};
+use crate::search::strategy::{Candidate, Choice, Destination, Progress, Run, Strategy, StrategyKind, View};
 
 /// As in the paper, an episode ends after this many random tests.
 const MAX_RANDOM_TESTS: u64 = 1_000_000;
@@ -56,7 +56,7 @@ impl Episode<'_> {
     fn choose(&mut self) -> Option<Choice> {
         self.strategy.choose(&View {
             chain: &self.chain,
-            open_aims: &[],
+            open_value_goals: &[],
             test_cost: 1.0,
             is_random_spent: false,
             wants_any_path: false,
@@ -113,8 +113,9 @@ impl Episode<'_> {
         for pair in steps.windows(2).filter(|pair| paths[pair[0]].children.len() > 1) {
             for other in paths[pair[0]].children.clone() {
                 if !std::mem::replace(&mut self.is_known[other], true) && other != pair[1] {
-                    let (node, lead, cost) = (other as u32, Lead::To(paths[other].last), paths[other].cost);
-                    self.strategy.offer(Candidate { node, lead, cost, effort: 0, promise: Promise::Plain });
+                    let (node, destination, cost) =
+                        (other as u32, Destination::To(paths[other].last), paths[other].cost);
+                    self.strategy.offer(Candidate { node, destination, cost, effort: 0, progress: Progress::Plain });
                 }
             }
             self.strategy.pass(pair[1] as u32, paths[pair[1]].last);

@@ -5,7 +5,7 @@ use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::natives::Behaviour::{Native, Shadowed};
 use crate::natives::{Behaviour, Call, Signature};
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};
 use crate::synthetic::VAR_HANDLE_ACCESS;
@@ -79,7 +79,7 @@ fn field_handle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u6
     new_handle(vm, if field.is_static { Handle::Static } else { Handle::Field }, field.cell.into(), call[3])
 }
 
-fn access_through_handle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn access_through_handle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let [kind, detail, ty] = [0, 1, 2].map(|cell| vm.heap.get(call[0], cell).bits);
     let ty = vm.mirrored(ty)?;
     let kind = [Handle::Field, Handle::Static, Handle::Element, Handle::ByteView].get(kind as usize).copied();

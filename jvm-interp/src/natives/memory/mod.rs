@@ -6,7 +6,7 @@ mod offsets;
 use super::{Behaviour, Signature};
 use crate::interpreter::Interpreter;
 use crate::link::{ClassId, FieldId};
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::ops::{Op, Relation, apply};
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Concretisation, Shadow, Slot};
@@ -55,8 +55,8 @@ fn access<S: Shadow>(
     mode: &str,
     location: Location,
     prim: Option<Prim>,
-    operands: &[Value<S>],
-) -> Result<Value<S>, Stop> {
+    operands: &[SlotOf<S>],
+) -> Result<SlotOf<S>, Stop> {
     let old = vm.read(location);
     let (new, result) = match *operands {
         [] => return Ok(old),
@@ -87,7 +87,7 @@ fn access<S: Shadow>(
 }
 
 /// The test of a compare-and-set, which is a branch like any other. Floating-point numbers are compared by their bits.
-fn is_expected<S: Shadow>(vm: &mut Interpreter<S>, prim: Option<Prim>, found: Value<S>, expected: Value<S>) -> bool {
+fn is_expected<S: Shadow>(vm: &mut Interpreter<S>, prim: Option<Prim>, found: SlotOf<S>, expected: SlotOf<S>) -> bool {
     let Some(num) = prim.map(Prim::num) else { return vm.heap.identity(found.bits) == vm.heap.identity(expected.bits) };
     // An update loop expects the very value that it has just read, whatever that is.
     found == expected || vm.have_same_bits(num, [found, expected])
@@ -119,7 +119,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// Compares two numbers, and tells the shadow.
-    fn have_same_bits(&mut self, num: Num, pair: [Value<S>; 2]) -> bool {
+    fn have_same_bits(&mut self, num: Num, pair: [SlotOf<S>; 2]) -> bool {
         let to_bits = Op::ToRawBits(num);
         let (num, pair) = if num.is_floating() {
             (to_bits.result(), pair.map(|value| self.compute(to_bits, &[value])))
@@ -133,7 +133,7 @@ impl<S: Shadow> Interpreter<S> {
         self.program.class(self.class_of(array)).element.and_then(ClassId::prim).unwrap_or(Prim::Byte)
     }
 
-    pub(super) fn read(&mut self, location: Location) -> Value<S> {
+    pub(super) fn read(&mut self, location: Location) -> SlotOf<S> {
         match location {
             Location::Cell(object, cell) => self.heap.get(object, cell),
             Location::Static(cell) => self.heap.statics.get(cell as usize),
@@ -147,7 +147,7 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
-    pub(super) fn write(&mut self, location: Location, value: Value<S>) {
+    pub(super) fn write(&mut self, location: Location, value: SlotOf<S>) {
         match location {
             Location::Cell(object, cell) => self.heap.set(object, cell, value),
             Location::Static(cell) => self.heap.statics.set(cell as usize, value),

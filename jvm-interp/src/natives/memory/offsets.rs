@@ -5,7 +5,7 @@ use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::natives::Behaviour::{Constant, Native, Shadowed, Unsupported};
 use crate::natives::{Behaviour, Call, Signature};
-use crate::observer::Value;
+use crate::observer::SlotOf;
 use crate::ops::Relation;
 use crate::outcome::Stop;
 use crate::shadow::{BranchKind, Concretisation, Shadow, Slot};
@@ -95,7 +95,7 @@ fn locate<S: Shadow>(vm: &Interpreter<S>, object: u64, offset: u64, prim: Option
     })
 }
 
-fn access_unsafely<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn access_unsafely<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (file, index) = vm.method_at(call.method);
     let method = &file.methods[index];
     let prim = match method.ty.parameters.get(2).or(method.ty.result.as_ref()) {
@@ -108,7 +108,7 @@ fn access_unsafely<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result
 }
 
 /// The index of the first element whose bits differ, or the complement of how many are left for the caller's own loop.
-fn mismatch<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Value<S>, Stop> {
+fn mismatch<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let &[a, a_offset, b, b_offset, length, _] = call.arguments else { return Err(Stop::unverifiable()) };
     let prim = if a.bits == 0 { Prim::Byte } else { vm.element_prim(a.bits) };
     // For smaller elements the callers have such a loop, which keeps the shadows.

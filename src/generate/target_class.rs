@@ -6,23 +6,23 @@ use driver_gen::{Target, TestCase, test_class_name, write_test_class};
 use indexmap::IndexSet;
 use jvm_interp::names::dotted;
 
-use super::rounds::Campaign;
+use super::rounds::ClassSearch;
 use super::store::{Existing, TestFile};
 use super::workers::isolated;
 use super::{EarlierTests, Job};
 use crate::error::Result;
-use crate::project::Unit;
+use crate::project::TargetClass;
 use crate::report::FileState;
-use crate::search::{Found, Subject};
+use crate::search::{SearchResult, Subject};
 use crate::suite::{Suite, Workshop};
 
 /// The share of `--time` that goes to the search. The rest is for simplifying and confirming its tests.
 const SEARCH_SHARE: f64 = 0.8;
 
-pub struct UnitOutcome<'a> {
-    pub unit: &'a Unit,
-    /// For each target, what was found or why it wasn't searched. The keepers have been dropped.
-    pub methods: Vec<(&'a Target, std::result::Result<Found, String>)>,
+pub struct ClassOutcome<'a> {
+    pub target_class: &'a TargetClass,
+    /// For each target, what was found or why it wasn't searched. The kept runs have been dropped.
+    pub methods: Vec<(&'a Target, std::result::Result<SearchResult, String>)>,
     /// The methods that the targets can call, themselves included.
     pub reachable: IndexSet<u32>,
     pub suite: Suite,
@@ -31,9 +31,9 @@ pub struct UnitOutcome<'a> {
     pub faults: Vec<String>,
 }
 
-pub fn test_unit<'a>(job: &Job, unit: &'a Unit) -> Result<UnitOutcome<'a>> {
-    let mut outcome = UnitOutcome {
-        unit,
+pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassOutcome<'a>> {
+    let mut outcome = ClassOutcome {
+        target_class,
         methods: Vec::new(),
         reachable: IndexSet::new(),
         suite: Suite::default(),
@@ -42,45 +42,49 @@ pub fn test_unit<'a>(job: &Job, unit: &'a Unit) -> Result<UnitOutcome<'a>> {
     };
     match isolated(|| fill(job, &mut outcome)) {
         Ok(result) => result?,
-        Err(fault) => outcome.faults.push(format!("{}: {fault}", dotted(&unit.class.name))),
+        Err(fault) => outcome.faults.push(format!("{}: {fault}", dotted(&target_class.top_level.name))),
     }
     Ok(outcome)
 }
 
-fn fill(job: &Job, outcome: &mut UnitOutcome) -> Result<()> {
-    let (unit, start) = (outcome.unit, Instant::now());
+fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
+    let (target_class, start) = (outcome.target_class, Instant::now());
     let is_past = |share: f64| {
         job.is_interrupted() || job.options.time.is_some_and(|time| start.elapsed() >= time.mul_f64(share))
     };
-    let mut campaign = Campaign::new(job, unit);
-    let entries: Vec<u32> = unit.targets.iter().flat_map(|target| campaign.goals.entries_of(target)).collect();
-    outcome.reachable = campaign.goals.reachable(&entries, |_| true);
-    if let Some(witness) = job.witness {
-        campaign.planned.iter_mut().flatten().try_for_each(|subject| witness.prepare(subject))?;
+    let mut class_search = ClassSearch::new(job, target_class);
+    let entries: Vec<u32> =
+        target_class.targets.iter().flat_map(|target| class_search.code.entries_of(target)).collect();
+    outcome.reachable = class_search.code.reachable(&entries, |_| true);
+    if let Some(listener) = job.listener {
+        class_search.planned.iter_mut().flatten().try_for_each(|subject| listener.prepare(subject))?;
     }
-    campaign.planned.iter().filter(|subject| subject.is_err()).for_each(|_| job.monitor.method_done());
-    let found = campaign.search(&|| is_past(SEARCH_SHARE));
-    let searched: Vec<(&Subject, &Found)> =
-        campaign.subjects().zip(&found).filter_map(|(subject, found)| Some((subject, found.as_ref().ok()?))).collect();
+    class_search.planned.iter().filter(|subject| subject.is_err()).for_each(|_| job.monitor.method_done());
+    let found = class_search.search(&|| is_past(SEARCH_SHARE));
+    let searched: Vec<(&Subject, &SearchResult)> = class_search
+        .subjects()
+        .zip(&found)
+        .filter_map(|(subject, found)| Some((subject, found.as_ref().ok()?)))
+        .collect();
 
-    let file = TestFile::new(&job.out, &test_class_name(&unit.scope, &unit.class.name));
+    let file = TestFile::new(&job.out, &test_class_name(&target_class.scope, &target_class.top_level.name));
     let existing = file.read()?;
     let workshop = Workshop {
-        world: &job.world,
+        context: &job.context,
         jvm: &*job.jvms,
-        scope: &unit.scope,
-        goals: &campaign.goals,
-        checks: &campaign.options.checks,
+        scope: &target_class.scope,
+        code: &class_search.code,
+        checks: &class_search.options.checks,
         update: job.options.earlier_tests == EarlierTests::Update,
         is_late: &|| is_past(1.0),
     };
     outcome.suite = workshop.build(carried_over(job, &existing), &searched)?;
-    outcome.suite.tests.iter_mut().for_each(|test| unit.drivers.adapt(test));
-    if let Some(witness) = job.witness {
-        witness.tested(&job.world, unit, &outcome.suite, job.junit);
+    outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(test));
+    if let Some(listener) = job.listener {
+        listener.tested(&job.context, target_class, &outcome.suite, job.junit);
     }
-    outcome.file = save(job, unit, &file, &existing, &outcome.suite)?.map(|state| (file.name, state));
-    note_methods(outcome, &campaign, found);
+    outcome.file = save(job, target_class, &file, &existing, &outcome.suite)?.map(|state| (file.name, state));
+    note_methods(outcome, &class_search, found);
     Ok(())
 }
 
@@ -91,24 +95,34 @@ fn carried_over(job: &Job, existing: &Existing) -> Vec<TestCase> {
     }
 }
 
-fn note_methods(outcome: &mut UnitOutcome, campaign: &Campaign, found: Vec<std::result::Result<Found, String>>) {
+fn note_methods(
+    outcome: &mut ClassOutcome,
+    class_search: &ClassSearch,
+    found: Vec<std::result::Result<SearchResult, String>>,
+) {
     let mut found = found.into_iter();
-    for (target, subject) in outcome.unit.targets.iter().zip(&campaign.planned) {
+    for (target, subject) in outcome.target_class.targets.iter().zip(&class_search.planned) {
         let result = subject.as_ref().map_err(Clone::clone).and_then(|_| {
             found.next().expect("each subject was searched").map_err(|fault| {
                 outcome.faults.push(format!("{}#{}: {fault}", dotted(&target.class.name), target.label()));
                 "polywalk failed on it".to_owned()
             })
         });
-        outcome.methods.push((target, result.map(|found| Found { keepers: Vec::new(), ..found })));
+        outcome.methods.push((target, result.map(|found| SearchResult { kept_runs: Vec::new(), ..found })));
     }
 }
 
-fn save(job: &Job, unit: &Unit, file: &TestFile, existing: &Existing, suite: &Suite) -> Result<Option<FileState>> {
+fn save(
+    job: &Job,
+    target_class: &TargetClass,
+    file: &TestFile,
+    existing: &Existing,
+    suite: &Suite,
+) -> Result<Option<FileState>> {
     if suite.tests.is_empty() && !matches!(existing, Existing::Ours(_)) {
         return Ok(None);
     }
-    let source = write_test_class(&unit.scope, job.junit, &unit.class.name, &suite.tests);
+    let source = write_test_class(&target_class.scope, job.junit, &target_class.top_level.name, &suite.tests);
     let path = file.path.display();
     let state = match existing {
         Existing::Foreign => FileState::Foreign,

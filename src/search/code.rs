@@ -18,7 +18,7 @@ pub struct CallSite {
     pub is_deferred: bool,
 }
 
-pub struct Goals {
+pub struct CodeUnderTest {
     pub map: Arc<CoverageMap>,
     scope: Scope,
     /// The methods whose branches are to be covered.
@@ -27,13 +27,13 @@ pub struct Goals {
     calls: IndexMap<u32, Vec<CallSite>>,
 }
 
-impl Goals {
+impl CodeUnderTest {
     pub fn new(
         map: &Arc<CoverageMap>,
         scope: &Scope,
         targeted: &[Arc<ClassFile>],
         covered: &[Arc<ClassFile>],
-    ) -> Goals {
+    ) -> CodeUnderTest {
         let keys_of = |classes: &[Arc<ClassFile>]| -> IndexSet<u32> {
             classes.iter().flat_map(|class| map.methods_of(&class.name)).collect()
         };
@@ -45,7 +45,7 @@ impl Goals {
             linker.by_name.entry(&method.class.methods[method.index].name).or_default().push(key);
         }
         let calls = keys.iter().map(|&key| (key, linker.call_sites(code_of(map, key)))).collect();
-        Goals { map: map.clone(), scope: scope.clone(), covered, calls }
+        CodeUnderTest { map: map.clone(), scope: scope.clone(), covered, calls }
     }
 
     pub fn contains(&self, method: u32) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use driver_gen::Scalar;
 use jvm_interp::{Bits, Comparison, Num, Op, Prim, Relation, Site};
 
-use super::{Event, Opaque, Trace, Value};
+use super::{Event, Opaque, TracedSlot, Tracer};
 use crate::expr::{Constraint, ExprId};
 
 /// A loop would repeat each miss without end.
@@ -15,19 +15,19 @@ const MAX_BOUNDARY_DEPTH: u32 = 2;
 
 /// An instruction of a watched method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Spot {
+pub struct ProgramPoint {
     pub method: u32,
     pub instruction: u32,
 }
 
-impl Spot {
-    pub fn of(site: Site) -> Option<Spot> {
-        site.watched.map(|method| Spot { method, instruction: site.instruction })
+impl ProgramPoint {
+    pub fn of(site: Site) -> Option<ProgramPoint> {
+        site.watched.map(|method| ProgramPoint { method, instruction: site.instruction })
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Aim {
+pub enum ValueGoal {
     /// The two sides of a `<`, `<=`, `>` or `>=` are equal.
     OnBoundary,
     /// They are one step apart, and the comparison goes the other way.
@@ -70,23 +70,29 @@ fn neighbour(num: Num, raw: u64, above: bool) -> u64 {
     }
 }
 
-impl Trace {
-    fn note(&mut self, spot: Spot, aim: Aim, is_met: bool, constraint: impl FnOnce(&mut Trace) -> Constraint) {
-        let misses = self.record.missed.entry((spot, aim)).or_default();
+impl Tracer {
+    fn note(
+        &mut self,
+        spot: ProgramPoint,
+        value_goal: ValueGoal,
+        is_met: bool,
+        constraint: impl FnOnce(&mut Tracer) -> Constraint,
+    ) {
+        let misses = self.record.missed.entry((spot, value_goal)).or_default();
         if is_met && *misses != u32::MAX {
             *misses = u32::MAX;
             let constraint = constraint(self);
-            self.record.met.push(((spot, aim), constraint));
+            self.record.met.push(((spot, value_goal), constraint));
         } else if *misses < MAX_MISSES_PER_RUN {
             *misses += 1;
             let constraint = constraint(self);
-            self.record.events.push(Event::Missed { spot, aim, constraint });
+            self.record.events.push(Event::Missed { spot, value_goal, constraint });
         }
     }
 
     pub(super) fn check_boundary(
         &mut self,
-        spot: Spot,
+        spot: ProgramPoint,
         Constraint { comparison, left, right }: Constraint,
         [a, b]: [u64; 2],
     ) {
@@ -99,31 +105,31 @@ impl Trace {
             return;
         }
         let equal = Comparison::new(num, Relation::Eq);
-        self.note(spot, Aim::OnBoundary, equal.holds(a, b), |_| relate(num, Relation::Eq, left, right));
+        self.note(spot, ValueGoal::OnBoundary, equal.holds(a, b), |_| relate(num, Relation::Eq, left, right));
 
         let left_above = matches!(comparison.relation, Relation::Le | Relation::Gt);
         let is_beside = equal.holds(a, neighbour(num, b, left_above)) && !equal.holds(a, b);
         if !num.is_floating() {
-            self.note(spot, Aim::BesideBoundary, is_beside, |trace| {
+            self.note(spot, ValueGoal::BesideBoundary, is_beside, |trace| {
                 let step = trace.arena.constant(num, neighbour(num, 0, left_above));
                 relate(num, Relation::Eq, left, trace.arena.apply(Op::Add(num), &[right, step]))
             });
         } else if self.arena.literal(right).is_some() && self.arena.depth(left) == 0 {
-            self.note(spot, Aim::BesideBoundary, is_beside, |trace| {
+            self.note(spot, ValueGoal::BesideBoundary, is_beside, |trace| {
                 relate(num, Relation::Eq, left, trace.arena.constant(num, neighbour(num, b, left_above)))
             });
         }
     }
 
-    pub(super) fn check_operation(&mut self, site: Site, op: Op, operands: &[Value], result: Value) {
+    pub(super) fn check_operation(&mut self, site: Site, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         if op.result().is_floating() {
             self.check_floating(site, op, operands, result);
-        } else if let Some(spot) = Spot::of(site).filter(|_| self.checks.overflow) {
+        } else if let Some(spot) = ProgramPoint::of(site).filter(|_| self.checks.overflow) {
             self.check_overflow(spot, op, operands, result);
         }
     }
 
-    fn check_overflow(&mut self, spot: Spot, op: Op, operands: &[Value], result: Value) {
+    fn check_overflow(&mut self, spot: ProgramPoint, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         let value = |position: usize| i128::from(operands[position].bits as i64);
         let exact = match op {
             Op::Add(_) => value(0) + value(1),
@@ -135,7 +141,7 @@ impl Trace {
             _ => return,
         };
         let num = op.result();
-        self.note(spot, Aim::Overflow, exact != i128::from(result.bits as i64), |trace| {
+        self.note(spot, ValueGoal::Overflow, exact != i128::from(result.bits as i64), |trace| {
             let operands: Vec<ExprId> = operands.iter().map(|&operand| trace.expr(operand, num)).collect();
             let result = trace.expr(result, num);
             if num == Num::Int {
@@ -187,31 +193,34 @@ impl Trace {
     }
 
     /// Follows each NaN and infinity from the operation that made it.
-    fn check_floating(&mut self, site: Site, op: Op, operands: &[Value], result: Value) {
+    fn check_floating(&mut self, site: Site, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         let (num, Some(expr)) = (op.result(), result.tag) else { return };
         let number = Scalar(num.prim(), result.bits).number();
         let operand = |position: usize| Scalar(op.operand(position).prim(), operands[position].bits).number();
-        let aim = if number.is_nan() { Aim::Nan } else { Aim::Infinity };
+        let value_goal = if number.is_nan() { ValueGoal::Nan } else { ValueGoal::Infinity };
         if !number.is_finite() {
-            let inherited =
-                operands.iter().filter_map(|&operand| self.record.origin_of(operand)).find(|origin| origin.1 == aim);
+            let inherited = operands
+                .iter()
+                .filter_map(|&operand| self.record.origin_of(operand))
+                .find(|origin| origin.1 == value_goal);
             let is_new = (0..operands.len()).all(|position| {
                 if number.is_nan() { !operand(position).is_nan() } else { operand(position).is_finite() }
             });
             let is_checked = if number.is_nan() { self.checks.nan } else { self.checks.infinity };
-            let origin = inherited.or(Spot::of(site).filter(|_| is_new && is_checked).map(|spot| (spot, aim)));
+            let origin =
+                inherited.or(ProgramPoint::of(site).filter(|_| is_new && is_checked).map(|spot| (spot, value_goal)));
             self.record.origins.extend(origin.map(|origin| (expr, origin)));
             return;
         }
         let can_arise =
             matches!(op, Op::Add(_) | Op::Sub(_) | Op::Mul(_) | Op::Div(_) | Op::Rem(_) | Op::Sqrt | Op::Inexact(..))
                 || op == Op::Convert(Num::Double, Prim::Float);
-        let Some(spot) = Spot::of(site).filter(|_| can_arise) else { return };
+        let Some(spot) = ProgramPoint::of(site).filter(|_| can_arise) else { return };
         if self.checks.nan {
-            self.note(spot, Aim::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
+            self.note(spot, ValueGoal::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
         }
         if self.checks.infinity {
-            self.note(spot, Aim::Infinity, false, |trace| {
+            self.note(spot, ValueGoal::Infinity, false, |trace| {
                 let infinity = if num == Num::Float { f32::INFINITY.raw() } else { f64::INFINITY.raw() };
                 let size = trace.arena.apply(Op::Abs(num), &[expr]);
                 relate(num, Relation::Eq, size, trace.arena.constant(num, infinity))

@@ -3,15 +3,15 @@
 use driver_gen::Junit;
 
 use crate::error::Result;
-use crate::project::Unit;
-use crate::runner::World;
+use crate::project::TargetClass;
+use crate::runner::RunContext;
 use crate::search::{Journal, Subject};
 use crate::suite::Suite;
 
 /// Its methods are called from any thread, in no fixed order among classes.
-pub trait Witness: Sync {
+pub trait SearchListener: Sync {
     /// Gives a subject its inquiry, before its search begins.
     fn prepare(&self, subject: &mut Subject) -> Result<()>;
-    fn searched(&self, unit: &Unit, subject: &Subject, journal: &Journal);
-    fn tested(&self, world: &World, unit: &Unit, suite: &Suite, junit: Junit);
+    fn searched(&self, target_class: &TargetClass, subject: &Subject, journal: &Journal);
+    fn tested(&self, context: &RunContext, target_class: &TargetClass, suite: &Suite, junit: Junit);
 }

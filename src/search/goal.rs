@@ -7,21 +7,21 @@ use jvm_interp::classfile::Origin;
 use jvm_interp::{Thrown, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::goals::Goals;
-use crate::runner::{End, Location, Runner};
-use crate::trace::{Aim, Spot, Value};
+use super::code::CodeUnderTest;
+use crate::runner::{Location, Outcome, Runner};
+use crate::trace::{ProgramPoint, TracedSlot, ValueGoal};
 
 /// One reason to keep a run. The order is that of importance, for naming a test.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Merit {
+pub enum Goal {
     /// An overflow, or a NaN or an infinity that reaches the result.
-    Arises(Spot, Aim),
+    Arises(ProgramPoint, ValueGoal),
     /// The target throws this class from there.
     Throws(String, Option<Location>),
     Branch(u32),
     /// Code that no branch leads to, such as a handler.
     Probe(u32),
-    Boundary(Spot, Aim),
+    Boundary(ProgramPoint, ValueGoal),
     /// The target returns on unremarkable inputs, with a result that depends on its arithmetic.
     Ordinary,
     /// The same on fractions that use every bit, since round ones leave the correction terms of careful arithmetic at zero.
@@ -29,57 +29,57 @@ pub enum Merit {
     Returns,
 }
 
-impl Merit {
-    pub fn of_aim(spot: Spot, aim: Aim) -> Merit {
-        if matches!(aim, Aim::OnBoundary | Aim::BesideBoundary) {
-            Merit::Boundary(spot, aim)
+impl Goal {
+    pub fn of_value_goal(spot: ProgramPoint, value_goal: ValueGoal) -> Goal {
+        if matches!(value_goal, ValueGoal::OnBoundary | ValueGoal::BesideBoundary) {
+            Goal::Boundary(spot, value_goal)
         } else {
-            Merit::Arises(spot, aim)
+            Goal::Arises(spot, value_goal)
         }
     }
 
     /// Whether each target needs a test of its own for it.
     pub fn is_outcome(&self) -> bool {
-        matches!(self, Merit::Throws(..) | Merit::Ordinary | Merit::Unrounded | Merit::Returns)
+        matches!(self, Goal::Throws(..) | Goal::Ordinary | Goal::Unrounded | Goal::Returns)
     }
 }
 
-pub type Merits = BTreeSet<Merit>;
+pub type GoalSet = BTreeSet<Goal>;
 
-/// The merits of the runner's last run, or `None` if it can't be a test.
-pub fn merits(goals: &Goals, runner: &Runner, script: &Script, end: &End) -> Option<Merits> {
-    let mut merits: Merits = outcomes(runner, script, end)?.into_iter().collect();
-    let first_probe = goals.map.edges().len() as u32;
+/// The goals of the runner's last run, or `None` if it can't be a test.
+pub fn goals(code: &CodeUnderTest, runner: &Runner, script: &Script, end: &Outcome) -> Option<GoalSet> {
+    let mut goals: GoalSet = outcomes(runner, script, end)?.into_iter().collect();
+    let first_probe = code.map.edges().len() as u32;
     for &mark in runner.marks().iter().filter(|&&mark| mark >= first_probe) {
-        let method = goals.map.method_of_mark(mark);
-        if goals.contains(method) && goals.map.methods()[method as usize].counted {
-            merits.extend(goals.map.branches_covered_by(mark).iter().copied().map(Merit::Branch));
-            merits.insert(Merit::Probe(mark));
+        let method = code.map.method_of_mark(mark);
+        if code.contains(method) && code.map.methods()[method as usize].counted {
+            goals.extend(code.map.branches_covered_by(mark).iter().copied().map(Goal::Branch));
+            goals.insert(Goal::Probe(mark));
         }
     }
     let record = &runner.trace().record;
     let reached_result = match end {
-        End::Returned(Some(result)) if has_finite_inputs(script) => record.origin_of(*result),
+        Outcome::Returned(Some(result)) if has_finite_inputs(script) => record.origin_of(*result),
         _ => None,
     };
-    for (spot, aim) in
-        record.met.iter().map(|met| met.0).chain(reached_result).filter(|(spot, _)| goals.contains(spot.method))
+    for (spot, value_goal) in
+        record.met.iter().map(|met| met.0).chain(reached_result).filter(|(spot, _)| code.contains(spot.method))
     {
-        merits.insert(Merit::of_aim(spot, aim));
+        goals.insert(Goal::of_value_goal(spot, value_goal));
     }
-    Some(merits)
+    Some(goals)
 }
 
-/// The merits that lie in how the call ended, or `None` if it can't be a test.
-pub fn outcomes(runner: &Runner, script: &Script, end: &End) -> Option<SmallVec<[Merit; 3]>> {
+/// The goals that lie in how the call ended, or `None` if it can't be a test.
+pub fn outcomes(runner: &Runner, script: &Script, end: &Outcome) -> Option<SmallVec<[Goal; 3]>> {
     match end {
-        End::Returned(result) if !is_ordinary(script, *result) => Some(smallvec![Merit::Returns]),
-        End::Returned(_) if is_unrounded(script) => Some(smallvec![Merit::Returns, Merit::Ordinary, Merit::Unrounded]),
-        End::Returned(_) => Some(smallvec![Merit::Returns, Merit::Ordinary]),
-        End::Threw(thrown) if is_state_of_the_jvm(&thrown.class) => None,
-        End::Threw(thrown) if is_misuse(thrown, script) => Some(SmallVec::new()),
-        End::Threw(thrown) => Some(smallvec![Merit::Throws(thrown.class.clone(), runner.blame(&thrown.trace))]),
-        End::NotMade(_) | End::Stopped(_) => None,
+        Outcome::Returned(result) if !is_ordinary(script, *result) => Some(smallvec![Goal::Returns]),
+        Outcome::Returned(_) if is_unrounded(script) => Some(smallvec![Goal::Returns, Goal::Ordinary, Goal::Unrounded]),
+        Outcome::Returned(_) => Some(smallvec![Goal::Returns, Goal::Ordinary]),
+        Outcome::Threw(thrown) if is_state_of_the_jvm(&thrown.class) => None,
+        Outcome::Threw(thrown) if is_misuse(thrown, script) => Some(SmallVec::new()),
+        Outcome::Threw(thrown) => Some(smallvec![Goal::Throws(thrown.class.clone(), runner.blame(&thrown.trace))]),
+        Outcome::NotMade(_) | Outcome::Stopped(_) => None,
     }
 }
 
@@ -129,7 +129,7 @@ fn is_unrounded(script: &Script) -> bool {
         && !script.any_input(|input| floating(input).is_some_and(|scalar| scalar.1.trailing_zeros() > 8))
 }
 
-fn is_ordinary(script: &Script, result: Option<Value>) -> bool {
+fn is_ordinary(script: &Script, result: Option<TracedSlot>) -> bool {
     let is_number = |scalar: &Scalar| scalar.0 != jvm_interp::Prim::Boolean;
     let result = match (&script.steps[script.call].ty, result) {
         (Some(Type::Prim(prim)), Some(result)) => {

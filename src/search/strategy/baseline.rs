@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Candidate, Choice, Lead, NodeId, Run, StateId, Strategy, View};
+use super::{Candidate, Choice, Destination, NodeId, Run, StateId, Strategy, View};
 
 /// The parent of every run's first fork.
 pub const ROOT: NodeId = NodeId::MAX;
@@ -26,8 +26,8 @@ impl Fork {
         self.candidate.node
     }
 
-    pub fn lead(&self) -> Lead {
-        self.candidate.lead
+    pub fn destination(&self) -> Destination {
+        self.candidate.destination
     }
 }
 
@@ -160,12 +160,12 @@ pub trait Order: Send {
 }
 
 /// A strategy that tries each path once, in some order.
-pub struct Rival<O> {
+pub struct Baseline<O> {
     frontier: Frontier,
     order: O,
 }
 
-pub fn rival(order: impl Order + 'static, seed: u64) -> Box<dyn Strategy> {
+pub fn baseline(order: impl Order + 'static, seed: u64) -> Box<dyn Strategy> {
     let frontier = Frontier {
         pending: IndexMap::default(),
         by_parent: FxHashMap::default(),
@@ -174,10 +174,10 @@ pub fn rival(order: impl Order + 'static, seed: u64) -> Box<dyn Strategy> {
         last_solve: None,
         random: Xoshiro256PlusPlus::seed_from_u64(!seed),
     };
-    Box::new(Rival { frontier, order })
+    Box::new(Baseline { frontier, order })
 }
 
-impl<O: Order> Strategy for Rival<O> {
+impl<O: Order> Strategy for Baseline<O> {
     fn begin_run(&mut self, run: &Run) {
         self.frontier.path.clear();
         self.frontier.gains.push(run.gain);
@@ -191,7 +191,9 @@ impl<O: Order> Strategy for Rival<O> {
         let frontier = &mut self.frontier;
         let (depth, run) = (frontier.path.len() as u32, frontier.gains.len() as u32 - 1);
         let fork = Fork { candidate, parent: frontier.tip(), depth, run };
-        if !matches!(candidate.lead, Lead::Aim(_)) && frontier.pending.insert(candidate.node, fork).is_none() {
+        if !matches!(candidate.destination, Destination::ValueGoal(_))
+            && frontier.pending.insert(candidate.node, fork).is_none()
+        {
             frontier.by_parent.entry(fork.parent).or_default().push(candidate.node);
             self.order.added(&fork, frontier);
         }

@@ -11,7 +11,7 @@ use crate::coverage::CoverageMap;
 use crate::error::{Error, Result, bad_input};
 use crate::host::{Compiled, Jars, Jdk, compile, read_text, temporary_folder, write_scratch_file};
 use crate::project::{Prepared, Project, Request, hash_of_classes};
-use crate::search::{Goals, stable_hash};
+use crate::search::{CodeUnderTest, stable_hash};
 
 const COMMONS_MATH: &str = "org.apache.commons:commons-math3:3.6.1";
 /// Those of its package `special` that have branches of their own.
@@ -99,7 +99,7 @@ impl Programs {
 }
 
 /// A program that is ready for its runs.
-pub struct Entrant {
+pub struct CompiledProgram {
     pub facts: ProgramFacts,
     pub project: Project,
     pub map: CoverageMap,
@@ -109,8 +109,8 @@ pub struct Entrant {
     pub targets: Vec<(String, u32)>,
 }
 
-pub struct Bench {
-    pub entrants: Vec<Entrant>,
+pub struct CompiledPrograms {
+    pub programs: Vec<CompiledProgram>,
     /// Whether they all have one class path.
     pub is_one_build: bool,
     _compiled: Vec<Compiled>,
@@ -122,8 +122,8 @@ struct Files {
     class_path: Vec<PathBuf>,
 }
 
-impl Bench {
-    pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars) -> Result<Bench> {
+impl CompiledPrograms {
+    pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars) -> Result<CompiledPrograms> {
         let scratch = temporary_folder()?;
         let files = programs.all.iter().map(|program| files_of(program, &programs.home, jars, scratch.path()));
         let files: Vec<Files> = files.collect::<Result<_>>()?;
@@ -135,7 +135,7 @@ impl Bench {
         let mut compiled: Vec<Compiled> = together.into_iter().flatten().collect();
         let is_one_build = !compiled.is_empty() || (is_alike && all_sources.is_empty());
 
-        let mut entrants = Vec::new();
+        let mut ready = Vec::new();
         for &index in &programs.chosen {
             let (program, Files { sources, class_path }) = (&programs.all[index], &files[index]);
             let in_program = |error| match error {
@@ -149,9 +149,9 @@ impl Bench {
             let class_path = build.map(Compiled::classes).into_iter().chain(class_path.clone()).collect();
             let given = if is_one_build { &all_sources } else { sources };
             let targets = build.map(|build| targets_in(sources, given, build)).transpose()?.unwrap_or_default();
-            entrants.push(Entrant::new(program, jdk, class_path, targets).map_err(in_program)?);
+            ready.push(CompiledProgram::new(program, jdk, class_path, targets).map_err(in_program)?);
         }
-        Ok(Bench { entrants, is_one_build, _compiled: compiled })
+        Ok(CompiledPrograms { programs: ready, is_one_build, _compiled: compiled })
     }
 }
 
@@ -181,8 +181,13 @@ fn targets_in(sources: &[PathBuf], given: &[PathBuf], build: &Compiled) -> Resul
     Ok(targets)
 }
 
-impl Entrant {
-    fn new(program: &Program, jdk: &Jdk, class_path: Vec<PathBuf>, targets: Vec<(String, u32)>) -> Result<Entrant> {
+impl CompiledProgram {
+    fn new(
+        program: &Program,
+        jdk: &Jdk,
+        class_path: Vec<PathBuf>,
+        targets: Vec<(String, u32)>,
+    ) -> Result<CompiledProgram> {
         if program.metric == Metric::Targets && targets.is_empty() {
             return Err(bad_input!("it is scored by targets, but no line of its sources ends in `// target`"));
         }
@@ -190,12 +195,12 @@ impl Entrant {
         let project = Prepared::without_build_tool(jdk, &request)?.open(jdk, &request)?;
         let map = Arc::new(project.coverage_map());
         let mut methods = IndexSet::new();
-        for unit in &project.units {
-            let goals = Goals::new(&map, &unit.scope, &unit.members, &unit.covered);
-            let entries: Vec<u32> = unit.targets.iter().flat_map(|target| goals.entries_of(target)).collect();
+        for target_class in &project.target_classes {
+            let code = CodeUnderTest::new(&map, &target_class.scope, &target_class.members, &target_class.covered);
+            let entries: Vec<u32> = target_class.targets.iter().flat_map(|target| code.entries_of(target)).collect();
             // A library's classes hold much else than the function under study.
-            let reachable = program.sources.is_empty().then(|| goals.reachable(&entries, |_| true));
-            methods.extend(goals.methods().filter(|key| reachable.as_ref().is_none_or(|keys| keys.contains(key))));
+            let reachable = program.sources.is_empty().then(|| code.reachable(&entries, |_| true));
+            methods.extend(code.methods().filter(|key| reachable.as_ref().is_none_or(|keys| keys.contains(key))));
         }
         let seed = stable_hash(0, &format!("{:?}{:?}{targets:?}", program.drivers, program.metric));
         let checksum = hash_of_classes(seed, &project.class_path, project.watched_classes())?;
@@ -207,6 +212,6 @@ impl Entrant {
             checksum: format!("{checksum:016x}"),
         };
         let map = Arc::into_inner(map).expect("the goals are gone");
-        Ok(Entrant { facts, project, map, methods: methods.into_iter().collect(), targets })
+        Ok(CompiledProgram { facts, project, map, methods: methods.into_iter().collect(), targets })
     }
 }
