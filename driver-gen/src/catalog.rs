@@ -8,6 +8,7 @@ use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
 use crate::hints;
+use crate::input_kind::InputKind;
 use crate::scope::{Scope, Target};
 
 /// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
@@ -22,8 +23,8 @@ const VALUE_PACKAGES: [&str; 8] = [
     "java/awt/geom",
 ];
 
-/// For the JDK's abstract types, a class that stands in.
-const STAND_INS: [(&str, &str); 11] = [
+/// The class that is built for each of these abstract types of the JDK.
+const IMPLEMENTATIONS: [(&str, &str); 11] = [
     ("java/util/SortedMap", "java/util/TreeMap"),
     ("java/util/SortedSet", "java/util/TreeSet"),
     ("java/util/Queue", "java/util/ArrayDeque"),
@@ -37,8 +38,8 @@ const STAND_INS: [(&str, &str); 11] = [
     ("java/io/InputStream", "java/io/ByteArrayInputStream"),
 ];
 
-/// For these classes of the JDK only the named members make instances: those that keep a number's shadow,
-/// and none that is unseeded or reads the machine.
+/// Instances of these classes of the JDK come only from the named members. The others would turn a symbolic number
+/// into a concrete one, or depend on the clock or the machine.
 const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 8] = [
     ("java/math/BigInteger", &[("valueOf", "(J)Ljava/math/BigInteger;"), ("<init>", "([B)V")]),
     ("java/math/BigDecimal", &[("valueOf", "(JI)Ljava/math/BigDecimal;"), ("valueOf", "(J)Ljava/math/BigDecimal;")]),
@@ -75,7 +76,7 @@ pub(crate) enum Maker {
 }
 
 impl Maker {
-    /// The most that is known of the object's class.
+    /// The declared class of the object. Its class at run time may be a subclass.
     pub fn product(&self) -> String {
         let ty = match self {
             Maker::Constant(field) => Type::parse(&field.descriptor),
@@ -88,16 +89,19 @@ impl Maker {
         }
     }
 
-    /// Lower is plainer: few objects to build, and some numbers for the solver to choose.
-    fn rank(&self) -> usize {
+    /// Makers of a lower rank are tried first. They take few objects, and some numbers for the solver to choose.
+    fn rank(&self, scope: &Scope) -> usize {
         let Maker::Call(target) = self else { return 6 };
         let weight = |ty: &Type| match ty {
             // An int is often a size, and a large one makes a slow or huge object.
             Type::Prim(prim) => 2 * usize::from(*prim == Prim::Int),
             Type::Array(element) if matches!(**element, Type::Prim(_)) => 1,
-            Type::Class(name) if name == STRING => 5,
-            Type::Class(name) if name.starts_with("java/lang/") => 0,
-            _ => 4,
+            Type::Array(_) => 4,
+            Type::Class(name) => match InputKind::of(&scope.class_path, name) {
+                InputKind::Boxed(_) | InputKind::AnyNumber => 0,
+                InputKind::Text => 5,
+                _ => 4,
+            },
         };
         let parameters = &target.method().ty.parameters;
         let weights: usize = parameters.iter().map(weight).sum();
@@ -157,7 +161,7 @@ impl Catalog {
         Catalog { class_path, own_entries, indexes, makers: Cache::new(), mutators: Cache::new() }
     }
 
-    /// The makers of `class` and of its subtypes, plainest first.
+    /// The makers of `class` and of its subtypes, simplest first.
     pub(crate) fn makers(&self, scope: &Scope, class: &str) -> Arc<[Maker]> {
         self.makers
             .get_or_find(scope, class, || scope.load(class).map_or(Vec::new(), |class| self.find_makers(scope, &class)))
@@ -188,11 +192,11 @@ impl Catalog {
             if group.is_empty() && (name != class.name || class.origin != Origin::Jdk) {
                 let producers = indexes.iter().filter_map(|index| index.producers.get(&name)).flatten();
                 group.extend(producers.filter(|target| can_supply(scope, target)).cloned().map(Maker::Call));
-                group.sort_by_key(Maker::rank);
+                group.sort_by_cached_key(|maker| maker.rank(scope));
             }
             groups.push(group);
         }
-        interleave(groups)
+        interleave(scope, groups)
     }
 
     fn indexes_near(&self, class: &ClassFile) -> Vec<&Index> {
@@ -235,10 +239,10 @@ fn subtypes(indexes: &[&Index], class: &str) -> Vec<String> {
     found.into_iter().collect()
 }
 
-/// Each class's plainest maker first, then each one's second, so that a few makers give a variety of classes.
-fn interleave(groups: Vec<Vec<Maker>>) -> Vec<Maker> {
+/// Puts each class's best maker first and then each one's second best, so that a few makers give a variety of classes.
+fn interleave(scope: &Scope, groups: Vec<Vec<Maker>>) -> Vec<Maker> {
     let mut placed: Vec<(usize, Maker)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
-    placed.sort_by_key(|(place, maker)| place * 5 + maker.rank());
+    placed.sort_by_cached_key(|(place, maker)| place * 5 + maker.rank(scope));
     placed.into_iter().map(|(_, maker)| maker).collect()
 }
 
@@ -270,12 +274,13 @@ fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     });
     let constants = constants.map(|field| Maker::Constant(MemberRef::new(&class.name, &field.name, &field.descriptor)));
     let mut makers: Vec<Maker> = calls.map(Maker::Call).chain(constants).collect();
-    makers.sort_by_key(Maker::rank);
+    makers.sort_by_cached_key(|maker| maker.rank(scope));
     makers
 }
 
 fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
-    let stand_in = STAND_INS.iter().find(|(wanted, _)| *wanted == class.name).and_then(|(_, name)| scope.load(name));
+    let implementation =
+        IMPLEMENTATIONS.iter().find(|(wanted, _)| *wanted == class.name).and_then(|(_, name)| scope.load(name));
     if class.name == LOCALE {
         // The interpreter has few locales' data, and these two format alike in every release.
         return ["US", "GERMANY"]
@@ -284,10 +289,10 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     }
     let package = package_of(&class.name);
     let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&unqualified(&class.name));
-    if stand_in.is_none() && !is_value && !class.access.is_enum() {
+    if implementation.is_none() && !is_value && !class.access.is_enum() {
         return Vec::new();
     }
-    let class = stand_in.as_ref().unwrap_or(class);
+    let class = implementation.as_ref().unwrap_or(class);
     if let Some((_, chosen)) = CHOSEN_MAKERS.iter().find(|(name, _)| *name == class.name) {
         let target = |&(name, descriptor): &(&str, &str)| scope.resolve(&class.name, name, descriptor);
         return chosen.iter().filter_map(target).map(Maker::Call).collect();

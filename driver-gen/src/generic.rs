@@ -1,7 +1,9 @@
 //! Reads generic signatures (JVMS 4.7.9.1), as far as building arguments needs them.
 
 use jvm_interp::classfile::{ClassFile, Method};
-use jvm_interp::{Prim, Type};
+use jvm_interp::{ClassPath, Prim, Type};
+
+use crate::input_kind::accepts_double;
 
 /// Deeper than any real signature, and shallow enough for the stack.
 const MAX_DEPTH: u32 = 32;
@@ -52,26 +54,26 @@ pub fn method_types(method: &Method) -> (Vec<Generic>, Option<Generic>) {
     })
 }
 
-/// The generic types of a method's parameters, with each variable that is bounded by a class of the
-/// program's replaced by that class.
-pub fn parameter_types(class: &ClassFile, method: &Method) -> Vec<Generic> {
+/// The generic types of a method's parameters. A type variable that can't stand for `Double` is replaced by its bound.
+pub fn parameter_types(class_path: &ClassPath, class: &ClassFile, method: &Method) -> Vec<Generic> {
     let declared = [&method.signature, &class.signature].into_iter().flatten();
     let bounds: Vec<(String, Generic)> = declared.filter_map(|text| Reader(text).type_parameters()).flatten().collect();
-    method_types(method).0.iter().map(|ty| with_bounds(ty, &bounds)).collect()
+    method_types(method).0.iter().map(|ty| with_bounds(class_path, ty, &bounds)).collect()
 }
 
-fn with_bounds(ty: &Generic, bounds: &[(String, Generic)]) -> Generic {
+fn with_bounds(class_path: &ClassPath, ty: &Generic, bounds: &[(String, Generic)]) -> Generic {
     match ty {
         Generic::Variable(name) => match bounds.iter().find(|(variable, _)| variable == name) {
-            Some((_, Generic::Class(bound, _))) if !bound.starts_with("java/lang/") => {
+            Some((_, Generic::Class(bound, _))) if !accepts_double(class_path, bound) => {
                 Generic::Class(bound.clone(), vec![Generic::Unbounded])
             }
             _ => ty.clone(),
         },
-        Generic::Class(name, arguments) => {
-            Generic::Class(name.clone(), arguments.iter().map(|argument| with_bounds(argument, bounds)).collect())
-        }
-        Generic::Array(element) => Generic::Array(Box::new(with_bounds(element, bounds))),
+        Generic::Class(name, arguments) => Generic::Class(
+            name.clone(),
+            arguments.iter().map(|argument| with_bounds(class_path, argument, bounds)).collect(),
+        ),
+        Generic::Array(element) => Generic::Array(Box::new(with_bounds(class_path, element, bounds))),
         _ => ty.clone(),
     }
 }

@@ -44,7 +44,7 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
     if classes.is_empty() {
         let known = JDK_GETTERS.iter().find(|(ty, ..)| scope.class_path.is_subtype(class, ty));
         let mut steps: Vec<Step> = known.map(|(_, name, descriptor)| call(name, descriptor)).into_iter().collect();
-        if class.starts_with("java/util/Optional") {
+        if scope.resolve(class, "isPresent", "()Z").is_some() {
             steps.insert(0, call("isPresent", "()Z"));
         }
         return steps;

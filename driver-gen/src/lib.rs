@@ -10,6 +10,7 @@ mod driven;
 mod generic;
 mod getters;
 mod hints;
+mod input_kind;
 mod java;
 mod lambda;
 mod plan;

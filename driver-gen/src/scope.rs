@@ -79,6 +79,11 @@ pub fn is_inner(class: &ClassFile) -> bool {
     class.nesting.as_ref().is_some_and(|nesting| nesting.outer.is_some() && !nesting.access.is_static())
 }
 
+/// Whether a class of the JDK is in `java.*` or `javax.*`, which every JDK has and exports.
+fn is_in_standard_package(class: &str) -> bool {
+    matches!(class.split('/').next(), Some("java" | "javax"))
+}
+
 #[derive(Clone)]
 pub struct Scope {
     pub class_path: Arc<ClassPath>,
@@ -112,7 +117,7 @@ impl Scope {
         for _ in 0..MAX_ANCESTORS {
             let Some(class) = self.load(&name) else { return false };
             let Some(nesting) = &class.nesting else {
-                let is_exported = class.origin != Origin::Jdk || name.starts_with("java");
+                let is_exported = class.origin != Origin::Jdk || is_in_standard_package(&name);
                 let is_visible = name.contains('/') || self.package.is_empty();
                 return is_exported
                     && is_visible

@@ -29,7 +29,7 @@ impl Planner<'_> {
         let mut free = 0;
         for target in calls.take(most * TRIES_PER_OPTION) {
             let is_free = target.method().ty.parameters.is_empty() && target.method().access.is_static();
-            if is_free || options.is_empty() || (options.len() - free < most && !self.is_crowded()) {
+            if is_free || options.is_empty() || (options.len() - free < most && !self.has_too_many_variables()) {
                 options.extend(self.call(target, place));
                 free += usize::from(is_free);
             }
@@ -70,7 +70,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn call_arguments(&mut self, target: &Target, place: &Place) -> Option<Vec<Shape>> {
-        parameters(target).map(|(ty, generic, name)| self.shape(ty, &generic, &place.part(&name))).collect()
+        parameters(self.scope, target).map(|(ty, generic, name)| self.shape(ty, &generic, &place.part(&name))).collect()
     }
 
     /// The last resort: a call with null for what can't be built.
@@ -79,7 +79,7 @@ impl Planner<'_> {
         if target.needs_receiver() || is_inner(&target.class) {
             return None;
         }
-        let arguments = parameters(target).map(|(ty, generic, name)| {
+        let arguments = parameters(self.scope, target).map(|(ty, generic, name)| {
             self.shape(ty, &generic, &place.part(&name)).unwrap_or(Shape::Fixed(Expr::Null))
         });
         Some(Shape::Call { receiver: None, method: target.member(), arguments: arguments.collect() })

@@ -45,8 +45,9 @@ impl Plan {
 }
 
 /// Each parameter's erased type, generic type and name.
-fn parameters(target: &Target) -> impl Iterator<Item = (&Type, Generic, String)> {
-    let types = target.method().ty.parameters.iter().zip(parameter_types(&target.class, target.method()));
+fn parameters<'t>(scope: &Scope, target: &'t Target) -> impl Iterator<Item = (&'t Type, Generic, String)> + use<'t> {
+    let types =
+        target.method().ty.parameters.iter().zip(parameter_types(&scope.class_path, &target.class, target.method()));
     types.zip(target.parameter_names()).map(|((ty, generic), name)| (ty, generic, name))
 }
 
@@ -117,7 +118,7 @@ impl Planner<'_> {
 
     fn arguments(&mut self) -> Vec<Input> {
         let mut inputs = Vec::new();
-        for (position, (ty, generic, name)) in parameters(self.target).enumerate() {
+        for (position, (ty, generic, name)) in parameters(self.scope, self.target).enumerate() {
             (self.parameter, self.input_start) = (Some(position), self.variables.len());
             let place = Place::top(&name);
             let mut options = self.options(ty, &generic, &place);
@@ -157,7 +158,7 @@ impl Planner<'_> {
         self.variables.len() as u32 - 1
     }
 
-    fn is_crowded(&self) -> bool {
+    fn has_too_many_variables(&self) -> bool {
         self.variables.len() - self.input_start > VARIABLES_PER_INPUT
     }
 
@@ -175,7 +176,7 @@ impl Planner<'_> {
     /// A part of an input, or `None` if it could only be null.
     fn shape(&mut self, ty: &Type, generic: &Generic, place: &Place) -> Option<Shape> {
         let options = self.options(ty, generic, place);
-        // Null inside an input is mostly noise, but a list or array is where code looks for it.
+        // Code often checks the items of an array or list for null. Deeper inside an input, null mostly just throws.
         let nullable = !options.is_empty() && !matches!(ty, Type::Prim(_)) && place.depth == 0 && place.nesting == 1;
         self.choice(place, options, nullable)
     }

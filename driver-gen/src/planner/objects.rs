@@ -9,46 +9,44 @@ use jvm_interp::{Prim, Type};
 use super::{Place, Planner};
 use crate::generic::Generic;
 use crate::hints::{MAX_STRINGS, strings};
+use crate::input_kind::{HASH_MAP, InputKind, OPTIONAL, is_of_jdk};
 use crate::lambda::Lambda;
 use crate::plan::{Role, Shape};
 use crate::script::Expr;
 
-const NUMBER_TYPES: [&str; 4] = [OBJECT, "java/lang/Number", "java/lang/Comparable", "java/io/Serializable"];
-const LIST_TYPES: [&str; 4] = ["java/util/List", "java/util/Collection", "java/lang/Iterable", "java/util/ArrayList"];
-const MAP_TYPES: [&str; 2] = ["java/util/Map", "java/util/HashMap"];
-const SET_TYPES: [&str; 3] = ["java/util/Set", "java/util/HashSet", "java/util/LinkedHashSet"];
+/// A string that is a part of another input gets only this many candidates.
+const MAX_INNER_STRINGS: usize = 4;
 
 impl Planner<'_> {
     pub(super) fn object_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        if let Some(prim) = Prim::from_box_class(class) {
-            return vec![self.boxed(prim, place)];
+        match InputKind::of(&self.scope.class_path, class) {
+            InputKind::Boxed(prim) => vec![self.boxed(prim, place)],
+            InputKind::AnyNumber => self.number_options(class, generic, place),
+            InputKind::Text => self.text_options(place),
+            kind @ (InputKind::List | InputKind::Set) => vec![self.collection(generic, kind == InputKind::Set, place)],
+            InputKind::Map => self.map_options(generic, place),
+            InputKind::Optional => self.optional_options(generic, place),
+            InputKind::Iterator => {
+                let receiver = Some(Box::new(self.collection(generic, false, place)));
+                let method = MemberRef::new("java/util/List", "iterator", "()Ljava/util/Iterator;");
+                vec![Shape::Call { receiver, method, arguments: Vec::new() }]
+            }
+            InputKind::Other => self.lambdas_and_instances(class, generic, place),
         }
-        if class == STRING || class == "java/lang/CharSequence" {
-            let most = if place.depth == 0 { MAX_STRINGS } else { 4 };
-            return strings(&self.target.class, self.target.index)
-                .take(most)
-                .map(|text| Shape::Fixed(Expr::Text(text)))
-                .collect();
-        }
-        if NUMBER_TYPES.contains(&class) {
-            return self.number_options(class, generic, place);
-        }
-        if LIST_TYPES.contains(&class) || SET_TYPES.contains(&class) {
-            return vec![self.collection(generic, SET_TYPES.contains(&class), place)];
-        }
-        if MAP_TYPES.contains(&class) || class == "java/util/Optional" {
-            return self.holder_options(class, generic, place);
-        }
-        if class == "java/util/Iterator" {
-            let receiver = Some(Box::new(self.collection(generic, false, place)));
-            let method = MemberRef::new("java/util/List", "iterator", "()Ljava/util/Iterator;");
-            return vec![Shape::Call { receiver, method, arguments: Vec::new() }];
-        }
+    }
+
+    /// The program's own implementations of a functional interface are worth trying beside the lambdas.
+    fn lambdas_and_instances(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
         let mut options = self.lambdas(class, generic.arguments());
-        if options.is_empty() || (place.depth == 0 && !class.starts_with("java/")) {
+        if options.is_empty() || (place.depth == 0 && !is_of_jdk(&self.scope.class_path, class)) {
             options.extend(self.made_by(&self.catalog.makers(self.scope, class), class, place));
         }
         options
+    }
+
+    fn text_options(&self, place: &Place) -> Vec<Shape> {
+        let most = if place.depth == 0 { MAX_STRINGS } else { MAX_INNER_STRINGS };
+        strings(&self.target.class, self.target.index).take(most).map(|text| Shape::Fixed(Expr::Text(text))).collect()
     }
 
     pub(super) fn lambdas(&self, interface: &str, arguments: &[Generic]) -> Vec<Shape> {
@@ -64,7 +62,7 @@ impl Planner<'_> {
 
     /// Values for `Object`, `Number` and their like.
     fn number_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        // The values of one type variable must agree, so it is always Double.
+        // All values of one type variable must have the same class, so a type variable always gets a `Double`.
         if matches!(generic, Generic::Variable(_)) || place.depth + place.nesting > 0 {
             return vec![self.boxed(Prim::Double, place)];
         }
@@ -74,7 +72,7 @@ impl Planner<'_> {
             options = self.made_by(&self.catalog.makers(self.scope, own_class), own_class, place);
         }
         options.extend([Prim::Double, Prim::Int, Prim::Long].map(|prim| self.boxed(prim, place)));
-        if class != "java/lang/Number" {
+        if self.scope.class_path.is_subtype(STRING, class) {
             options.push(Shape::Fixed(Expr::Text("abc".to_owned())));
         }
         options
@@ -96,33 +94,32 @@ impl Planner<'_> {
         Shape::Collection { element, length, items, distinct }
     }
 
-    /// A map of one entry or none, or an `Optional` that is present or not.
-    fn holder_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        let call = |class: &str, name: &str, descriptor: String, arguments| Shape::Call {
-            receiver: None,
-            method: MemberRef::new(class, name, &descriptor),
-            arguments,
-        };
-        let mut part = |position: usize, name: &str| {
-            let (ty, generic) = self.content(generic, position);
-            self.shape(&ty, &generic, &place.part(name))
-        };
-        let [map, hash_map] = MAP_TYPES;
-        let (full, empty) = if MAP_TYPES.contains(&class) {
-            let entry = part(0, "key").zip(part(1, "value")).map(|(key, value)| {
-                call(
-                    "java/util/Collections",
-                    "singletonMap",
-                    format!("(L{OBJECT};L{OBJECT};)L{map};"),
-                    vec![key, value],
-                )
-            });
-            let full = entry.map(|entry| call(hash_map, "<init>", format!("(L{map};)V"), vec![entry]));
-            (full, call(hash_map, "<init>", "()V".to_owned(), Vec::new()))
-        } else {
-            let full = part(0, "value").map(|value| call(class, "of", format!("(L{OBJECT};)L{class};"), vec![value]));
-            (full, call(class, "empty", format!("()L{class};"), Vec::new()))
-        };
-        full.into_iter().chain([empty]).collect()
+    fn content_shape(&mut self, generic: &Generic, position: usize, place: &Place) -> Option<Shape> {
+        let (ty, generic) = self.content(generic, position);
+        self.shape(&ty, &generic, place)
     }
+
+    /// A map of one entry, and an empty one.
+    fn map_options(&mut self, generic: &Generic, place: &Place) -> Vec<Shape> {
+        let key = self.content_shape(generic, 0, &place.part("key"));
+        let value = self.content_shape(generic, 1, &place.part("value"));
+        let full = key.zip(value).map(|(key, value)| {
+            let descriptor = format!("(L{OBJECT};L{OBJECT};)Ljava/util/Map;");
+            let entry = static_call("java/util/Collections", "singletonMap", &descriptor, vec![key, value]);
+            static_call(HASH_MAP, "<init>", "(Ljava/util/Map;)V", vec![entry])
+        });
+        full.into_iter().chain([static_call(HASH_MAP, "<init>", "()V", Vec::new())]).collect()
+    }
+
+    /// An `Optional` that is present, and one that is not.
+    fn optional_options(&mut self, generic: &Generic, place: &Place) -> Vec<Shape> {
+        let value = self.content_shape(generic, 0, &place.part("value"));
+        let full = value.map(|value| static_call(OPTIONAL, "of", &format!("(L{OBJECT};)L{OPTIONAL};"), vec![value]));
+        full.into_iter().chain([static_call(OPTIONAL, "empty", &format!("()L{OPTIONAL};"), Vec::new())]).collect()
+    }
+}
+
+/// A call of a static method or a constructor.
+fn static_call(class: &str, name: &str, descriptor: &str, arguments: Vec<Shape>) -> Shape {
+    Shape::Call { receiver: None, method: MemberRef::new(class, name, descriptor), arguments }
 }
