@@ -1,16 +1,22 @@
 # Each target first installs the tools that it lacks, and says so.
 
-.PHONY: bench demo dist test
+.PHONY: bench bench-solver demo dist results test
 
-# `make bench ONLY="walk small"` runs just those sections.
+# The targets that measure take ONLY, as in `make bench ONLY="walk small"`, to run just those sections.
 bench:
 	@scripts/with-tools.sh test cargo bench --features bench --bench speed -- $(ONLY)
+
+bench-solver:
+	@scripts/with-tools.sh build cargo bench --features bench --bench solver -- $(ONLY)
 
 demo:
 	@scripts/with-tools.sh build cargo run --release -- corpus
 
 dist:
 	@scripts/with-tools.sh build scripts/dist.sh
+
+results:
+	@scripts/with-tools.sh test cargo bench --bench results -- $(ONLY)
 
 test:
 	@scripts/with-tools.sh test scripts/check.sh

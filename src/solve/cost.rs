@@ -6,7 +6,7 @@ use crate::expr::{Arena, Constraint, Traits};
 
 pub const FEATURES: usize = 7;
 
-/// The weights of [`Cost::features`] in the logarithm of the work. `fit_cost_weights` in the tests fits them.
+/// The weights of [`Cost::features`] in the logarithm of the work. `make bench-solver ONLY=cost` fits them.
 pub const WEIGHTS: [f64; FEATURES] = [4.59, 0.71, 0.14, 0.07, 0.31, -0.10, 0.49];
 
 /// What is known of a path's condition without looking into its expressions.

@@ -7,6 +7,9 @@ mod batch;
 mod cost;
 mod dependencies;
 mod engine;
+#[cfg(any(test, feature = "bench"))]
+#[cfg_attr(not(all(test, feature = "bench")), allow(dead_code, reason = "tests and benchmarks each use a part"))]
+pub mod generated;
 mod gradient;
 mod interval;
 mod kernel;
@@ -35,7 +38,7 @@ pub use simplify::simplify;
 pub use smt::smt_lib;
 pub use survey::{Ground, survey};
 #[cfg(feature = "bench")]
-pub use {batch::Batch, kernel::Lanes, machine::Machine, problem::Compiler};
+pub use {batch::Batch, kernel::Lanes, machine::Machine, problem::Compiler, walk::Features};
 
 /// The values that a variable may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,7 +11,6 @@ mod growth;
 mod html;
 mod inputs;
 mod judge;
-mod libraries;
 mod needles;
 mod pitfalls;
 mod product;

@@ -3,20 +3,20 @@
 use jvm_interp::{Comparison, Num, Prim, apply};
 use rand::{RngExt, SeedableRng};
 
-use super::needle::{RELATIONS, edgy};
-use super::planted::{NUMS, Planted, Tier, operators};
 use super::terms::Inputs;
 use crate::expr::{Arena, Constraint};
 use crate::solve::Domain;
 use crate::solve::batch::Batch;
 use crate::solve::engine::Random;
+use crate::solve::generated::edge_values::{RELATIONS, edge_value};
+use crate::solve::generated::planted::{NUMS, Planted, Tier, operators};
 use crate::solve::kernel::{Code, LANES, Lanes, count_misses, evaluate_lanes};
 use crate::solve::machine::Machine;
 use crate::solve::number::is_nan;
 use crate::solve::problem::{Compiler, Problem};
 
-fn edgy_lanes(random: &mut Random, num: Num) -> Lanes {
-    std::array::from_fn(|_| edgy(random, num))
+fn edge_value_lanes(random: &mut Random, num: Num) -> Lanes {
+    std::array::from_fn(|_| edge_value(random, num))
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn lanes_compute_what_apply_does() {
     let (mut random, mut results) = (Random::seed_from_u64(1), [0; LANES]);
     for op in operators().into_iter().filter(|&op| !matches!(Code::of(op), Code::Other)) {
         for _ in 0..200 {
-            let [a, b] = [0, 1].map(|position| edgy_lanes(&mut random, op.operand(position)));
+            let [a, b] = [0, 1].map(|position| edge_value_lanes(&mut random, op.operand(position)));
             assert!(evaluate_lanes(Code::of(op), &a, &b, &mut results));
             for ((a, b), result) in a.into_iter().zip(b).zip(results) {
                 // Which of two NaNs comes through is open in Java, and in Rust.
@@ -41,7 +41,8 @@ fn lanes_compare_as_java_does() {
     let plain = NUMS.into_iter().flat_map(|num| RELATIONS.map(|relation| Comparison::new(num, relation)));
     for comparison in plain.flat_map(|comparison| [comparison, comparison.negated()]) {
         for _ in 0..100 {
-            let ([left, right], mut misses) = ([(); 2].map(|()| edgy_lanes(&mut random, comparison.num)), [5; LANES]);
+            let ([left, right], mut misses) =
+                ([(); 2].map(|()| edge_value_lanes(&mut random, comparison.num)), [5; LANES]);
             count_misses(comparison, &left, &right, &mut misses);
             let expected = std::array::from_fn(|lane| if comparison.holds(left[lane], right[lane]) { 5 } else { 6 });
             assert_eq!(misses, expected, "{comparison:?}");
@@ -57,7 +58,7 @@ fn check_batches(random: &mut Random, problem: &Problem, start: &[u64]) -> bool 
     let Some(mut batch) = Batch::new(&machine) else { return false };
     for _ in 0..6 {
         let variable = random.random_range(0..problem.variables.len());
-        let values = edgy_lanes(random, problem.variables[variable].num);
+        let values = edge_value_lanes(random, problem.variables[variable].num);
         batch.evaluate(&mut machine, variable, &values);
         for (lane, raw) in values.into_iter().enumerate() {
             machine.set(variable, raw);

@@ -1,11 +1,8 @@
 mod baselines;
 mod batches;
-mod benchmark;
 mod cases;
-mod fitting;
 mod growth;
-mod needle;
 mod oracle;
-mod planted;
+mod rates;
 mod soundness;
 mod terms;

@@ -5,10 +5,10 @@ use jvm_interp::{Comparison, Num, Op, Relation, apply};
 
 use rand::{RngExt, SeedableRng};
 
-use super::needle::{Needle, RELATIONS, edgy};
-use super::planted::{NUMS, operators};
 use crate::expr::{Arena, Constraint};
 use crate::solve::engine::Random;
+use crate::solve::generated::edge_values::{EdgeCondition, RELATIONS, edge_value};
+use crate::solve::generated::planted::{NUMS, operators};
 use crate::solve::interval::{Bounds, Care, Range, has_contradictory_order, image};
 use crate::solve::machine::Machine;
 use crate::solve::number::{from_rank, limits, nearest, stepped, width};
@@ -20,7 +20,7 @@ fn range_around(random: &mut Random, num: Num, raw: u64) -> Range {
     let point = Range::point(num, raw);
     (0..random.random_range(0..3)).fold(point, |range, _| {
         let near = stepped(num, raw, random.random::<i64>() >> random.random_range(64 - width(num)..64));
-        range.join(Range::point(num, if random.random() { edgy(random, num) } else { near }))
+        range.join(Range::point(num, if random.random() { edge_value(random, num) } else { near }))
     })
 }
 
@@ -30,7 +30,7 @@ fn images_hold_every_result() {
     for op in operators() {
         for _ in 0..4_000 {
             let is_repeated = op.arity() > 1 && op.operand(0) == op.operand(1) && random.random_ratio(1, 8);
-            let mut raws: [u64; 3] = std::array::from_fn(|position| edgy(&mut random, op.operand(position)));
+            let mut raws: [u64; 3] = std::array::from_fn(|position| edge_value(&mut random, op.operand(position)));
             let mut ranges: [Range; 3] =
                 std::array::from_fn(|position| range_around(&mut random, op.operand(position), raws[position]));
             if is_repeated {
@@ -50,16 +50,16 @@ fn folding_and_narrowing_keep_every_solution() {
     let mut random = Random::seed_from_u64(2);
     let operators = operators();
     for _ in 0..30_000 {
-        let needle = Needle::new(&mut random, &operators);
-        let (problem, mut functions) = (needle.problem(), ());
-        let machine = Machine::new(&problem, &problem.project(&needle.solution), &mut functions, None);
-        assert!(machine.is_solved(), "{needle}");
+        let condition = EdgeCondition::new(&mut random, &operators);
+        let (problem, mut functions) = (condition.problem(), ());
+        let machine = Machine::new(&problem, &problem.project(&condition.solution), &mut functions, None);
+        assert!(machine.is_solved(), "{condition}");
         let mut bounds = Bounds::new(&problem);
         let is_kept = bounds.narrow(&problem, 4, Care::Thorough(100_000)).is_ok()
             && !has_contradictory_order(&problem, &bounds.ranges)
             && (0..problem.terms.len())
                 .all(|slot| bounds.ranges[slot].contains(problem.nums[slot], machine.values[slot]));
-        assert!(is_kept, "lost {needle}");
+        assert!(is_kept, "lost {condition}");
     }
 }
 
@@ -67,10 +67,11 @@ fn folding_and_narrowing_keep_every_solution() {
 fn needles_found(kind: SolverKind, count: u32) -> u32 {
     let (mut random, operators) = (Random::seed_from_u64(5), operators());
     let is_found = |_: &u32| {
-        let needle @ Needle { arena, domains, constraints, start, .. } = &Needle::new(&mut random, &operators);
+        let condition @ EdgeCondition { arena, domains, constraints, start, .. } =
+            &EdgeCondition::new(&mut random, &operators);
         let query = Query { arena, domains, constraints, start, effort: 0 };
         let answer = new_solver(&SolverOptions { kind, ..SolverOptions::default() }, 1, None).solve(&query, &mut ());
-        assert_ne!(answer, Answer::Infeasible, "{kind:?}: {needle}");
+        assert_ne!(answer, Answer::Infeasible, "{kind:?}: {condition}");
         matches!(answer, Answer::Model(_))
     };
     (0..count).filter(is_found).count() as u32 * 100 / count
@@ -115,7 +116,7 @@ fn z3_computes_what_apply_does() {
     for op in operators().into_iter().filter(is_encoded) {
         let (mut arena, mut values, mut differences) = (Arena::default(), Vec::new(), Vec::new());
         for _ in 0..40 {
-            let raws: [u64; 3] = std::array::from_fn(|position| edgy(&mut random, op.operand(position)));
+            let raws: [u64; 3] = std::array::from_fn(|position| edge_value(&mut random, op.operand(position)));
             let operands = [0, 1].map(|position| {
                 values.push((op.operand(position), raws[position]));
                 arena.variable(values.len() as u32 - 1, op.operand(position).prim())
@@ -143,8 +144,11 @@ fn z3_compares_as_java_does() {
     for num in NUMS {
         let (least, greatest) = limits(num);
         let ends = [least, -1, 0, greatest].map(|rank| from_rank(num, rank));
-        let values: Vec<(Num, u64)> =
-            ends.into_iter().chain([nearest(num, f64::NAN), edgy(&mut random, num)]).map(|raw| (num, raw)).collect();
+        let values: Vec<(Num, u64)> = ends
+            .into_iter()
+            .chain([nearest(num, f64::NAN), edge_value(&mut random, num)])
+            .map(|raw| (num, raw))
+            .collect();
         let (mut arena, mut truths) = (Arena::default(), Vec::new());
         for (a, b, relation) in
             (0..6).flat_map(|a| (0..6).flat_map(move |b| RELATIONS.map(|relation| (a, b, relation))))

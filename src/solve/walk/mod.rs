@@ -20,17 +20,26 @@ use search::Search;
 /// The parts of the solver, which the benchmark turns off one at a time to measure their worth.
 #[derive(Clone, Copy)]
 pub struct Features {
+    /// Solves a constraint for one variable by undoing the operators above it.
     pub inversion: bool,
+    /// Levenberg-Marquardt steps on all variables at once.
     pub newton: bool,
+    /// Bisection between two points on opposite sides of a constraint.
     pub bracketing: bool,
+    /// Tries many values of one variable in a batch.
     pub scanning: bool,
+    /// Draws values such as zero, NaN and the condition's own constants.
     pub special_values: bool,
+    /// Narrows the variables' ranges by interval propagation.
     pub intervals: bool,
+    /// Branch and prune on those ranges.
     pub splitting: bool,
+    /// Asks Z3 where the search fails.
     pub z3: bool,
 }
 
 impl Features {
+    /// The default solver.
     pub const ALL: Features = Features {
         inversion: true,
         newton: true,

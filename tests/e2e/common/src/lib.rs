@@ -4,6 +4,7 @@
 
 mod jacoco;
 mod judge;
+mod sections;
 
 use std::env;
 use std::ffi::OsString;
@@ -14,6 +15,7 @@ use std::sync::Mutex;
 
 pub use jacoco::{ClassCoverage, Counts, Coverage, Line, run_with_coverage};
 pub use judge::{Verdict, judge};
+pub use sections::{chosen, run_sections};
 
 /// Makes `Math` give the results of `StrictMath`. Only x86 JVMs have the last flag.
 pub const STRICT_MATH: &[&str] =

@@ -15,7 +15,7 @@ pub const RELATIONS: [Relation; 6] =
     [Relation::Eq, Relation::Ne, Relation::Lt, Relation::Le, Relation::Gt, Relation::Ge];
 
 /// Mostly a value at which some operator changes its behaviour, or a neighbour of one.
-pub fn edgy(random: &mut Random, num: Num) -> u64 {
+pub fn edge_value(random: &mut Random, num: Num) -> u64 {
     let size = match random.random_range(0..8) {
         0 if num == Num::Float => return random.random::<u32>().into(),
         0 => return wrap(num, random.random()),
@@ -31,7 +31,7 @@ pub fn edgy(random: &mut Random, num: Num) -> u64 {
 
 /// A few constraints that share subterms, with a solution at edge values.
 #[derive(Default)]
-pub struct Needle {
+pub struct EdgeCondition {
     pub arena: Arena,
     pub domains: Vec<Domain>,
     pub constraints: Vec<Constraint>,
@@ -42,7 +42,7 @@ pub struct Needle {
     terms: Vec<(ExprId, u64)>,
 }
 
-impl std::fmt::Display for Needle {
+impl std::fmt::Display for EdgeCondition {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let shown: Vec<String> =
             self.constraints.iter().map(|constraint| self.arena.show(constraint, &[], 200)).collect();
@@ -50,20 +50,20 @@ impl std::fmt::Display for Needle {
     }
 }
 
-impl Needle {
-    pub fn new(random: &mut Random, operators: &[Op]) -> Needle {
-        let mut needle = Needle::default();
+impl EdgeCondition {
+    pub fn new(random: &mut Random, operators: &[Op]) -> EdgeCondition {
+        let mut condition = EdgeCondition::default();
         let favourite = *NUMS.choose(random).unwrap();
         for _ in 0..random.random_range(1..8) {
             let common = [Op::Add, Op::Sub, Op::Mul, Op::Div].choose(random).unwrap()(favourite);
             let op = if random.random() { common } else { *operators.choose(random).unwrap() };
             let operands: [(ExprId, u64); 3] =
-                std::array::from_fn(|position| needle.term(random, op.operand(position)));
-            let id = needle.arena.apply(op, &operands.map(|operand| operand.0));
-            needle.terms.push((id, apply(op, operands.map(|operand| operand.1))));
+                std::array::from_fn(|position| condition.term(random, op.operand(position)));
+            let id = condition.arena.apply(op, &operands.map(|operand| operand.0));
+            condition.terms.push((id, apply(op, operands.map(|operand| operand.1))));
         }
-        needle.constraints = (0..random.random_range(1..8)).map(|_| needle.true_constraint(random)).collect();
-        needle
+        condition.constraints = (0..random.random_range(1..8)).map(|_| condition.true_constraint(random)).collect();
+        condition
     }
 
     pub fn problem(&self) -> Problem {
@@ -75,14 +75,14 @@ impl Needle {
         if let Some(&&term) = known.choose(random).filter(|_| random.random_ratio(2, 3)) {
             return term;
         }
-        let raw = edgy(random, num);
+        let raw = edge_value(random, num);
         if random.random() {
             return (self.arena.constant(num, raw), raw);
         }
         let term = (self.arena.variable(self.domains.len() as u32, num.prim()), raw);
         self.domains.push(Domain { prim: num.prim(), range: None });
         self.solution.push(raw);
-        self.start.push(edgy(random, num));
+        self.start.push(edge_value(random, num));
         self.terms.push(term);
         term
     }

@@ -1,4 +1,4 @@
-//! Measurements on published libraries. They take too long for `make test`: `scripts/libraries.sh` runs them.
+//! Coverage and mutation scores on published libraries.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::process::Command;
 use common::{Verdict, files_in, jar, java_version, javac, jdks, judge, run};
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, branches, list};
+use crate::report::{branches, list, report_of};
 
 const TEN_CLASSES: &str = "special.Gamma special.Erf special.Beta util.Precision util.ArithmeticUtils \
     util.CombinatoricsUtils util.FastMath util.MathArrays fraction.Fraction complex.Complex";
@@ -26,10 +26,11 @@ fn mean(shares: &[f64]) -> f64 {
 
 /// Writes tests into `out`, and has JUnit and JaCoCo judge them.
 fn generate_and_judge(library: &Path, arguments: &str, out: &Path) -> (Value, Verdict) {
-    let sandbox = Sandbox::new();
-    std::fs::copy(library, sandbox.path("library.jar")).unwrap();
-    let report = sandbox.report(&format!("generate library.jar {arguments} --out {}", out.display()));
-    let verdict = judge(&sandbox.jdk, library, &[], out, &[]);
+    let jdk = &jdks()[0];
+    let report = report_of(jdk, |polywalk| {
+        polywalk.arg("generate").arg(library).arg("--out").arg(out).args(arguments.split_whitespace())
+    });
+    let verdict = judge(jdk, library, &[], out, &[]);
     assert_eq!(verdict.failed, 0, "{}", verdict.output);
     (report, verdict)
 }
@@ -61,9 +62,7 @@ fn mutation_scores(tests: &Path) -> BTreeMap<String, (u32, u32)> {
     scores
 }
 
-#[test]
-#[ignore = "takes about a quarter of an hour"]
-fn ten_classes_of_commons_math() {
+pub fn ten_classes_of_commons_math() {
     let out = tempfile::tempdir().unwrap();
     let arguments = format!("--include {} --time 30 --junit 4", ten_classes().join(","));
     let (report, verdict) = generate_and_judge(&jar("commons-math3"), &arguments, out.path());
@@ -72,7 +71,8 @@ fn ten_classes_of_commons_math() {
     let mut shares = Vec::new();
     for name in ten_classes() {
         let counted = verdict.coverage.classes[&name.replace('.', "/")].branches;
-        let (tests, killed) = (&crate::sandbox::named(&report, "classes", &name)["tests"], mutants[&name]);
+        let class = list(&report, "classes").iter().find(|class| class["name"] == name).unwrap();
+        let (tests, killed) = (&class["tests"], mutants[&name]);
         shares.push(percent(counted));
         let simple = name.rsplit('.').next().unwrap();
         println!(
@@ -112,54 +112,26 @@ fn whole_library(name: &str, arguments: &str) {
     assert!(tested >= 90.0 && unsupported < 2.0 && unexplained.is_empty(), "{unexplained:#?}");
 }
 
-#[test]
-#[ignore = "takes about ten minutes"]
-fn whole_commons_math() {
+pub fn whole_commons_math() {
     whole_library("commons-math3", "");
 }
 
-#[test]
-#[ignore = "takes about five minutes"]
-fn whole_jts() {
+pub fn whole_jts() {
     whole_library("jts-core", "");
 }
 
-#[test]
-#[ignore = "takes half a minute"]
-fn whole_guava_math() {
+pub fn whole_guava_math() {
     whole_library("guava", "--include com.google.common.math");
 }
 
 /// JaCoCo can't instrument the JDK's own classes, so these are polywalk's counts.
-#[test]
-#[ignore = "needs JDK 25"]
-fn fdlibm_through_strict_math() {
-    let mut sandbox = Sandbox::new();
-    sandbox.jdk = jdks().into_iter().find(|jdk| java_version(jdk) == 25).expect("a JDK 25 among POLYWALK_TEST_JDKS");
-    let report = sandbox.report("generate java.lang.StrictMath --cover java.lang.FdLibm");
+pub fn fdlibm_through_strict_math() {
+    let jdk = jdks().into_iter().find(|jdk| java_version(jdk) == 25).expect("a JDK 25 among POLYWALK_TEST_JDKS");
+    let report =
+        report_of(&jdk, |polywalk| polywalk.args(["generate", "java.lang.StrictMath", "--cover", "java.lang.FdLibm"]));
     let functions: Vec<&Value> = list(&report, "classes").iter().filter(|class| branches(class).1 > 0).collect();
     let shares: Vec<f64> = functions.iter().map(|function| percent(branches(function))).collect();
     functions.iter().for_each(|function| println!("{} {:?}", function["name"], branches(function)));
     println!("Mean of {} functions: {:.1}%", shares.len(), mean(&shares));
     assert!(mean(&shares) > 91.0);
-}
-
-#[test]
-#[ignore = "takes half a minute"]
-fn corpus_over_seven_seeds() {
-    for seed in 1..=7 {
-        let report = Sandbox::new().report(&format!("corpus --seed {seed}"));
-        let count = |program: &Value, pointer| program.pointer(pointer).unwrap().as_u64().unwrap();
-        let is_short = |program: &&Value| {
-            count(program, "/score/covered") + count(program, "/unreachable") < count(program, "/score/total")
-        };
-        let short: Vec<&Value> = list(&report, "programs").iter().filter(is_short).collect();
-        println!(
-            "Seed {seed}: {:.2}%, {} platform-dependent tests of {}",
-            report["weighted_coverage"].as_f64().unwrap(),
-            report["platform_dependent_tests"],
-            report["tests"]
-        );
-        assert!(short.is_empty(), "{short:#?}");
-    }
 }

@@ -34,6 +34,7 @@ pub fn operators() -> Vec<Op> {
     all
 }
 
+/// A family of conditions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tier {
     /// Depth 2 to 4, one to six conjuncts, and equal shares of none to three equalities.
