@@ -1,6 +1,6 @@
 # Each target first installs the tools that it lacks, and says so.
 
-.PHONY: bench bench-solver demo dist results test
+.PHONY: bench bench-solver demo dist libraries results test
 
 # The targets that measure take ONLY, as in `make bench ONLY="walk small"`, to run just those sections.
 bench:
@@ -14,6 +14,9 @@ demo:
 
 dist:
 	@scripts/with-tools.sh build scripts/dist.sh
+
+libraries:
+	@scripts/with-tools.sh test cargo bench --bench libraries -- $(ONLY)
 
 results:
 	@scripts/with-tools.sh test cargo bench --bench results -- $(ONLY)

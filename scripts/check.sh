@@ -19,7 +19,7 @@ for jdk in $POLYWALK_TEST_JDKS; do
     find src java-corpus -name '*.java' -exec "$jdk/bin/javac" -Xlint:all -Werror -d "$classes" {} +
 done
 unset IFS
-tools=$(scripts/jar.sh jacoco-agent jacoco-core asm | tr '\n' :)
-run javac -Xlint:all -Werror -cp "$tools" -d "$classes" benches/speed/java/*.java
+tools=$(scripts/jar.sh jacoco-agent jacoco-core asm junit5 | tr '\n' :)
+run javac -Xlint:all -Werror -cp "$tools" -d "$classes" benches/*/java/*.java
 run cargo clippy --workspace --all-targets --all-features -- -D warnings
 run cargo test --workspace

@@ -17,12 +17,17 @@ coordinates() {
         commons-math3) echo org.apache.commons:commons-math3:3.6.1 ;;
         jts-core) echo org.locationtech.jts:jts-core:1.20.0 ;;
         guava) echo com.google.guava:guava:33.4.8-jre ;;
-        # The mutation tester, and what it needs.
+        colormath) echo com.github.ajalt.colormath:colormath-jvm:3.6.0 ;;
+        commons-codec) echo commons-codec:commons-codec:1.17.1 ;;
+        commons-lang3) echo org.apache.commons:commons-lang3:3.14.0 ;;
+        commons-text) echo org.apache.commons:commons-text:1.12.0 ;;
+        kotlin-stdlib) echo org.jetbrains.kotlin:kotlin-stdlib:2.0.0 ;;
+        la4j) echo org.la4j:la4j:0.6.0 ;;
+        threeten-extra) echo org.threeten:threeten-extra:1.8.0 ;;
+        # The mutation tester, and what it needs beside commons-text.
         pitest | pitest-entry | pitest-command-line) echo "org.pitest:$1:1.19.1" ;;
         asm | asm-*) echo "org.ow2.asm:$1:9.7.1" ;;
         jopt-simple) echo net.sf.jopt-simple:jopt-simple:4.9 ;;
-        commons-text) echo org.apache.commons:commons-text:1.12.0 ;;
-        commons-lang3) echo org.apache.commons:commons-lang3:3.14.0 ;;
         *) echo "$0: no jar is called '$1'" >&2 && return 2 ;;
     esac
 }
