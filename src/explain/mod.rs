@@ -69,7 +69,7 @@ pub fn explain(mut options: Options, request: &Request, monitor: &dyn Monitor) -
     if !matches!(request.question, Question::Search) {
         (options.search.checks.boundaries, options.search.strategy) = (false, StrategyKind::default());
     }
-    let uses_rewards = options.search.strategy.uses_rewards();
+    let uses_rewards = options.search.policy().needs_rewards;
     let listener = Explainer { request, uses_rewards, accounts: Mutex::default() };
     let report = generate_with(&options, monitor, Some(&listener))?;
     let Accounts { accounts, tests } = std::mem::take(&mut *listener.accounts());

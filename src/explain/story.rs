@@ -97,15 +97,15 @@ impl Story<'_> {
         match *reason {
             Reason::First => ("the first test".to_owned(), None),
             Reason::Random(random) => ("a random test".to_owned(), Some(weighed(random))),
-            Reason::Solve { purpose, effort, prospect, random } => {
+            Reason::Solve { purpose, effort, estimate, random } => {
                 let goal = match purpose {
                     Purpose::Branch(edge) => self.words.edge(edge),
                     Purpose::Detour => "a new path over covered branches".to_owned(),
-                    Purpose::ValueGoal(spot, value_goal) => self.words.value_goal(spot, value_goal),
+                    Purpose::ValueGoal(point, value_goal) => self.words.value_goal(point, value_goal),
                 };
                 let again =
                     if effort == 0 { String::new() } else { format!(" (try {}, with more effort)", effort + 1) };
-                let why = format!("{}; a random test has {}", weighed(prospect), weighed(random));
+                let why = format!("{}; a random test has {}", weighed(estimate), weighed(random));
                 (format!("solve for {goal}{again}"), Some(why))
             }
         }
@@ -177,7 +177,7 @@ impl Story<'_> {
         ];
         let counts = counts.into_iter().filter(|count| count.0 > 0).map(|(count, one, many)| counted(count, one, many));
         let others = goals.iter().filter_map(|goal| match goal {
-            Goal::Arises(spot, value_goal) => Some(self.words.value_goal(*spot, *value_goal)),
+            Goal::Arises(point, value_goal) => Some(self.words.value_goal(*point, *value_goal)),
             Goal::Throws(class, _) => Some(format!("a new {}", simple_name(class))),
             Goal::Ordinary => Some("an ordinary result".to_owned()),
             _ => None,

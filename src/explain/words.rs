@@ -125,7 +125,7 @@ impl<'a> Words<'a> {
         constraints.find_map(|(_, constraint)| self.journal.places.get(&constraint)).map(|place| self.place(place))
     }
 
-    fn spot(&self, ProgramPoint { method, instruction }: ProgramPoint) -> String {
+    fn point(&self, ProgramPoint { method, instruction }: ProgramPoint) -> String {
         let map = &self.subject.code.map;
         let (watched, line) = (&map.methods()[method as usize], code_of(map, method).line_of(instruction));
         self.place(&Location { class: watched.class.name.clone(), method: watched.index, line })
@@ -136,12 +136,12 @@ impl<'a> Words<'a> {
         let edge = map.edges()[id as usize];
         format!(
             "{}: {}",
-            self.spot(ProgramPoint { method: edge.method, instruction: edge.from }),
+            self.point(ProgramPoint { method: edge.method, instruction: edge.from }),
             edge_condition(map, id)
         )
     }
 
-    pub fn value_goal(&self, spot: ProgramPoint, value_goal: ValueGoal) -> String {
+    pub fn value_goal(&self, point: ProgramPoint, value_goal: ValueGoal) -> String {
         let what = match value_goal {
             ValueGoal::OnBoundary => "the boundary of a comparison",
             ValueGoal::BesideBoundary => "the value beside a boundary",
@@ -150,6 +150,6 @@ impl<'a> Words<'a> {
             ValueGoal::Nan => "a NaN",
             ValueGoal::Infinity => "an infinity",
         };
-        format!("{what} at {}", self.spot(spot))
+        format!("{what} at {}", self.point(point))
     }
 }

@@ -148,6 +148,43 @@ impl Arena {
         self.lists.clear();
     }
 
+    /// A copy of just the expressions that `constraints` need, in the same order. The constraints then refer to the copy.
+    pub fn extract<'a>(&self, constraints: impl Iterator<Item = &'a mut Constraint>) -> Arena {
+        let mut sides: Vec<&mut ExprId> = constraints.flat_map(|each| [&mut each.left, &mut each.right]).collect();
+        let mut needed = self.subexpressions(sides.iter().map(|side| **side));
+        needed.sort_unstable();
+        let copy_of = |id: ExprId| ExprId::at(needed.get_index_of(&id).expect("an operand is needed too"));
+        let mut copy = Arena::default();
+        for &id in &needed {
+            let mut copy_list =
+                |list| copy.intern_list(&self.list(list).iter().copied().map(copy_of).collect::<Vec<_>>());
+            let node = match *self.node(id) {
+                Node::Apply(op, operands) => Node::Apply(op, operands.map(copy_of)),
+                Node::Select { index, elements } => {
+                    Node::Select { index: copy_of(index), elements: copy_list(elements) }
+                }
+                Node::Call { function, arguments, result } => {
+                    Node::Call { function, arguments: copy_list(arguments), result }
+                }
+                leaf => leaf,
+            };
+            copy.intern(node);
+        }
+        sides.iter_mut().for_each(|side| **side = copy_of(**side));
+        copy
+    }
+
+    /// `roots`, and all that is in them.
+    pub fn subexpressions(&self, roots: impl IntoIterator<Item = ExprId>) -> IndexSet<ExprId, FxBuildHasher> {
+        let mut found: IndexSet<ExprId, FxBuildHasher> = roots.into_iter().collect();
+        let mut next = 0;
+        while let Some(&id) = found.get_index(next) {
+            found.extend(self.operands(id));
+            next += 1;
+        }
+        found
+    }
+
     pub fn constant(&mut self, num: Num, raw: u64) -> ExprId {
         self.intern(Node::Const(num, raw))
     }

@@ -81,7 +81,7 @@ impl<'a> ClassSearch<'a> {
             _ => Box::new(Search::new(&self.job.context, subject.clone(), &self.options)),
         };
         let goes_on = search.advance(round) && !(round.must_stop)();
-        let goals = search.goals().clone();
+        let goals = search.reached().clone();
         if goes_on {
             return (Stage::Searching(search), goals);
         }

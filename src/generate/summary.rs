@@ -16,7 +16,7 @@ use crate::coverage::Measured;
 use crate::host::Jdk;
 use crate::project::TargetClass;
 use crate::report::{self, Report, VerdictKind, name_of};
-use crate::search::{SearchResult, Verdict, code_of};
+use crate::search::{SearchResult, StopKind, Verdict, code_of};
 use crate::suite::{Incident, Mismatch};
 
 /// What is known of one target.
@@ -265,7 +265,7 @@ impl<'a> Summary<'a> {
 }
 
 fn why_untested(found: &SearchResult) -> String {
-    match found.stopped.iter().max_by_key(|(_, stopped)| stopped.runs) {
+    match found.stops.by_reason.iter().max_by_key(|(_, stopped)| stopped.runs) {
         Some(((reason, _), _)) => format!("it {reason}"),
         None if found.effort.runs == 0 => "no input meets its preconditions".to_owned(),
         None if found.effort.calls == 0 => {
@@ -289,9 +289,10 @@ fn effort(found: &SearchResult) -> report::Effort {
             .map(|(reason, &runs)| (format!("{reason:?}").to_lowercase(), runs))
             .collect(),
         unsupported_runs: found
-            .stopped
+            .stops
+            .by_reason
             .values()
-            .filter(|stopped| stopped.kind == "unsupported")
+            .filter(|stopped| stopped.kind == StopKind::Unsupported)
             .map(|stopped| stopped.runs)
             .sum(),
         work: effort.work,

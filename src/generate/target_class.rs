@@ -11,6 +11,7 @@ use super::store::{Existing, TestFile};
 use super::workers::isolated;
 use super::{EarlierTests, Job};
 use crate::error::Result;
+use crate::expr::Arena;
 use crate::project::TargetClass;
 use crate::report::FileState;
 use crate::search::{SearchResult, Subject};
@@ -108,7 +109,10 @@ fn note_methods(
                 "polywalk failed on it".to_owned()
             })
         });
-        outcome.methods.push((target, result.map(|found| SearchResult { kept_runs: Vec::new(), ..found })));
+        outcome.methods.push((
+            target,
+            result.map(|found| SearchResult { kept_runs: Vec::new(), arena: Arena::default(), ..found }),
+        ));
     }
 }
 

@@ -7,7 +7,7 @@ use maud::html;
 
 use super::{highlight, layout};
 use crate::project::TargetClass;
-use crate::runner::{MathMode, RunContext, Runner, Symbolic};
+use crate::runner::{RunContext, RunOptions, Runner};
 use crate::suite::Suite;
 use crate::trace::Checks;
 
@@ -34,10 +34,10 @@ pub fn links(context: &RunContext, target_class: &TargetClass, suite: &Suite) ->
     let (map, page) = (&context.map, name(&target_class.top_level.name));
     let (mut runner, mut links) = (Runner::new(context, Checks::default()), BTreeMap::new());
     for (position, test) in suite.tests.iter().enumerate() {
-        runner.run(&test.script, Symbolic::Nothing, MathMode::Platform);
+        let run = runner.run_concretely(&test.script, RunOptions::CONCRETE);
         let (call, called) =
             (describe_call(&target_class.scope, &test.script), test.script.call_parts().map(|call| call.0));
-        let marks = runner.all_marks().chain(runner.vm.initialiser_marks().iter().copied());
+        let marks = run.all_marks().chain(runner.initialiser_marks().iter().copied());
         for &branch in marks.filter(|mark| suite.marks.contains(mark)).flat_map(|mark| map.branches_covered_by(mark)) {
             let watched = &map.methods()[map.branches()[branch as usize].method as usize];
             let method = driver_gen::Target { class: watched.class.clone(), index: watched.index };

@@ -52,7 +52,7 @@ impl Evaluator<'_> {
         let mut value_goals_met = 0;
         for (index, step) in script.steps.iter().enumerate() {
             if index == script.call {
-                self.vm.shadow_mut().record.begin_call();
+                self.vm.shadow_mut().begin_call();
             }
             let printed_before = self.vm.printed().len();
             let evaluated = self.evaluate(&step.expr);

@@ -4,19 +4,22 @@ mod evaluate;
 mod math;
 mod opaque;
 mod read;
+mod result;
 mod supplied;
 
 use std::sync::Arc;
 
 use driver_gen::Script;
 use jvm_interp::classfile::Origin;
-use jvm_interp::{ClassPath, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop, Thrown};
+use jvm_interp::{ClassPath, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop};
 
 use crate::coverage::CoverageMap;
-use crate::trace::{Checks, TracedSlot, Tracer};
+use crate::expr::Arena;
+use crate::trace::{Checks, Tracer};
 use evaluate::{CallEffects, StepResult, evaluate};
 pub use math::{MathLog, MathMode};
 pub use opaque::OpaqueCalls;
+pub use result::{Exception, Location, Observations, Outcome, RunResult};
 
 /// The most steps that a test may take. A real JVM gets through them in a blink.
 pub const MAX_STEPS: u64 = 20_000_000;
@@ -42,32 +45,42 @@ pub enum Symbolic {
     All,
 }
 
-/// How the call under test ended.
-#[derive(Clone, Debug)]
-pub enum Outcome {
-    Returned(Option<TracedSlot>),
-    Threw(Thrown),
-    /// A step before it threw.
-    NotMade(Thrown),
-    Stopped(Stop),
+/// How much of the heap is read into a result's [`Observations`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Observe {
+    Nothing,
+    Values,
+    /// Finding the changed static fields can mean a walk over the whole heap.
+    ValuesAndStatics,
 }
 
-/// A line of the program.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Location {
-    pub class: String,
-    /// An index into the class's methods.
-    pub method: usize,
-    pub line: Option<u32>,
+#[derive(Clone, Copy, Debug)]
+pub struct RunOptions {
+    pub symbolic: Symbolic,
+    pub math: MathMode,
+    pub max_steps: u64,
+    pub observe: Observe,
 }
 
+impl RunOptions {
+    /// A run as a real JVM would make it.
+    pub const CONCRETE: RunOptions = RunOptions {
+        symbolic: Symbolic::Nothing,
+        math: MathMode::Platform,
+        max_steps: MAX_STEPS,
+        observe: Observe::Nothing,
+    };
+    pub const TRACED: RunOptions = RunOptions { symbolic: Symbolic::Inputs, ..RunOptions::CONCRETE };
+    pub const OBSERVED: RunOptions = RunOptions { observe: Observe::ValuesAndStatics, ..RunOptions::CONCRETE };
+}
+
+/// An interpreter with its initialised classes. All that one run did is in its [`RunResult`].
 pub struct Runner {
-    pub vm: Interpreter<Tracer>,
+    vm: Interpreter<Tracer>,
     class_path: Arc<ClassPath>,
     oracle: Arc<dyn MathOracle>,
-    /// Of each step of the last run.
+    /// Buffers that are used again, since most runs take only a microsecond.
     results: Vec<StepResult>,
-    math_log: Option<Arc<MathLog>>,
     call: CallEffects,
 }
 
@@ -76,77 +89,117 @@ impl Runner {
         let opaque = checks.opaque.iter().map(|opaque| opaque.method.clone()).collect();
         let mut vm = Interpreter::new(context.class_path.clone(), Some(context.map.clone()), Tracer::new(checks));
         vm.set_opaque(opaque);
-        let mut runner = Runner {
+        Runner {
             vm,
             class_path: context.class_path.clone(),
             oracle: context.oracle.clone(),
             results: Vec::new(),
-            math_log: None,
             call: CallEffects::default(),
-        };
-        runner.limit_steps(MAX_STEPS);
-        runner
+        }
     }
 
-    pub fn limit_steps(&mut self, steps: u64) {
+    /// Throws away what is printed, which spares formatting it.
+    pub fn without_output(mut self) -> Runner {
+        self.vm.set_capture_output(false);
+        self
+    }
+
+    /// Gives the program another locale, clock, identity hashes and so on. Environment 0 is the usual one.
+    pub fn in_environment(mut self, environment: u32) -> Runner {
+        self.vm.set_environment(environment);
+        self
+    }
+
+    /// Runs a script, and adds the expressions of its path to `arena`.
+    pub fn run(&mut self, arena: &mut Arena, script: &Script, options: RunOptions) -> RunResult {
+        std::mem::swap(arena, &mut self.vm.shadow_mut().arena);
+        let result = self.run_in_own_arena(script, options);
+        std::mem::swap(arena, &mut self.vm.shadow_mut().arena);
+        result
+    }
+
+    /// Runs a script for a caller that has no use for expressions.
+    pub fn run_concretely(&mut self, script: &Script, options: RunOptions) -> RunResult {
+        self.run_in_own_arena(script, RunOptions { symbolic: Symbolic::Nothing, ..options })
+    }
+
+    fn run_in_own_arena(&mut self, script: &Script, options: RunOptions) -> RunResult {
+        let math_log =
+            (options.math != MathMode::Libm).then(|| Arc::new(MathLog::new(options.math, self.oracle.clone())));
+        self.vm.set_math(math_log.clone().map(|log| log as Arc<dyn MathOracle>));
+        self.limit_steps(options.max_steps);
+        self.vm.shadow_mut().restart();
+        self.call.clear();
+        let finished = self.vm.run(|vm| evaluate(vm, script, options.symbolic, &mut self.results, &mut self.call));
+        let outcome = self.outcome(script, finished);
+        let (steps, sources, used_inexact_math) = (self.vm.steps(), self.vm.sources(), self.vm.used_inexact_math());
+        let (returned, observations) = match outcome {
+            Outcome::Stopped(..) => (None, Observations::default()),
+            Outcome::Returned(value) => (value, self.observe(script, options.observe)),
+            _ => (None, self.observe(script, options.observe)),
+        };
+        RunResult {
+            outcome,
+            path: self.vm.shadow_mut().finish(returned),
+            marks: self.call.marks.clone(),
+            other_marks: self.call.other_marks.clone(),
+            steps,
+            sources,
+            used_inexact_math,
+            math_log,
+            observations,
+        }
+    }
+
+    fn limit_steps(&mut self, steps: u64) {
         self.vm.set_limits(Limits { steps, depth: MAX_DEPTH, memory: MAX_MEMORY });
     }
 
-    pub fn trace(&self) -> &Tracer {
-        self.vm.shadow()
-    }
-
-    pub fn trace_mut(&mut self) -> &mut Tracer {
-        self.vm.shadow_mut()
-    }
-
-    /// The marks that the call under test fired, in order.
-    pub fn marks(&self) -> &[u32] {
-        &self.call.marks
-    }
-
-    /// Those of the whole script. One may come more than once.
-    pub fn all_marks(&self) -> impl Iterator<Item = u32> {
-        self.call.marks.iter().chain(&self.call.other_marks).copied()
-    }
-
-    /// What the call under test printed.
-    pub fn printed(&self) -> &str {
-        self.vm.printed().get(self.call.printed.clone()).unwrap_or_default()
-    }
-
-    /// The calls of inexact functions in the last run, unless `libm` answered them.
-    pub fn math_log(&self) -> Option<&MathLog> {
-        self.math_log.as_deref()
-    }
-
-    pub fn run(&mut self, script: &Script, symbolic: Symbolic, math: MathMode) -> Outcome {
-        self.math_log = (math != MathMode::Libm).then(|| Arc::new(MathLog::new(math, self.oracle.clone())));
-        self.vm.set_math(self.math_log.clone().map(|log| log as Arc<dyn MathOracle>));
-        self.vm.shadow_mut().restart();
-        self.call.clear();
-        let finished = self.vm.run(|vm| evaluate(vm, script, symbolic, &mut self.results, &mut self.call));
-        let thrown = |exception: &u64| self.vm.thrown(Slot::concrete(*exception));
+    fn outcome(&self, script: &Script, finished: Result<(), Stop>) -> Outcome {
         match (finished, self.results.get(script.call), self.results.last()) {
-            (Err(stop), ..) => Outcome::Stopped(stop),
+            (Err(stop), ..) => Outcome::Stopped(stop, self.blame(&self.vm.stop_trace())),
             (_, Some(Ok(value)), _) => Outcome::Returned(*value),
-            (_, Some(Err(exception)), _) => Outcome::Threw(thrown(exception)),
-            (_, None, Some(Err(exception))) => Outcome::NotMade(thrown(exception)),
+            (_, Some(Err(exception)), _) => Outcome::Threw(self.exception(*exception)),
+            (_, None, Some(Err(exception))) => Outcome::NotMade(self.exception(*exception)),
             (_, None, _) => unreachable!("only an exception ends a script early"),
         }
     }
 
-    pub fn location(&self, site: Site) -> (Location, Origin) {
+    fn exception(&self, reference: u64) -> Exception {
+        let thrown = self.vm.thrown(Slot::concrete(reference));
+        Exception {
+            location: self.blame(&thrown.trace),
+            made_by_jdk: thrown.trace.first().is_some_and(|&site| site.watched.is_none() && self.is_in_jdk(site)),
+            class: thrown.class,
+            message: thrown.message,
+            raised_by_jvm: thrown.raised_by_jvm,
+        }
+    }
+
+    /// The marks that static initialisers have fired, in all runs so far.
+    pub fn initialiser_marks(&self) -> &[u32] {
+        self.vm.initialiser_marks()
+    }
+
+    /// Frees the memory that is kept for the next run.
+    pub fn shrink_to_fit(&mut self) {
+        self.vm.rest();
+    }
+
+    /// The line of a site in one of this runner's results.
+    pub fn location(&self, site: Site) -> Location {
         let (class, method) = self.vm.method_at(site.method);
         let line = class.methods[method].code().ok().flatten().and_then(|code| code.line_of(site.instruction));
-        (Location { class: class.name.clone(), method, line }, class.origin)
+        Location { class: class.name.clone(), method, line }
+    }
+
+    fn is_in_jdk(&self, site: Site) -> bool {
+        self.vm.method_at(site.method).0.origin == Origin::Jdk
     }
 
     /// The innermost frame in watched code, or else outside the JDK.
-    pub fn blame(&self, stack: &[Site]) -> Option<Location> {
-        let watched = stack.iter().find(|site| site.watched.is_some()).map(|&site| self.location(site));
-        watched
-            .or_else(|| stack.iter().map(|&site| self.location(site)).find(|(_, origin)| *origin != Origin::Jdk))
-            .map(|found| found.0)
+    fn blame(&self, stack: &[Site]) -> Option<Location> {
+        let watched = stack.iter().find(|site| site.watched.is_some());
+        watched.or_else(|| stack.iter().find(|&&site| !self.is_in_jdk(site))).map(|&site| self.location(site))
     }
 }

@@ -1,18 +1,33 @@
-//! Reads the values of the last run out of the interpreter's heap.
+//! Reads what a run has left out of the interpreter's heap.
 
 use driver_gen::{MAX_ARRAY_ITEMS, Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Slot, Type};
 
-use super::{Runner, StepResult};
+use super::{Observations, Observe, Runner, StepResult};
 use crate::trace;
 
 /// As in the helper JVM.
 const MAX_ARRAY_DEPTH: u32 = 3;
 
 impl Runner {
-    /// The values of the call under test and of each step after it that ran.
-    pub fn values(&mut self, script: &Script) -> Vec<Value> {
+    pub(super) fn observe(&mut self, script: &Script, wanted: Observe) -> Observations {
+        if wanted == Observe::Nothing {
+            return Observations::default();
+        }
+        let reference = |(result, step): (&StepResult, &driver_gen::Step)| {
+            let slot = result.ok()?.filter(|_| !matches!(step.ty, None | Some(Type::Prim(_))))?;
+            Some((slot.bits, self.vm.type_of(slot)))
+        };
+        Observations {
+            references: self.results.iter().zip(&script.steps).map(reference).collect(),
+            changed_statics: if wanted == Observe::Values { Vec::new() } else { self.vm.changed_statics() },
+            printed: self.vm.printed().get(self.call.printed.clone()).unwrap_or_default().to_owned(),
+            values: self.values(script),
+        }
+    }
+
+    fn values(&mut self, script: &Script) -> Vec<Value> {
         let results = self.results.get(script.call..).unwrap_or_default().to_vec();
         let read = |(result, step): (StepResult, &driver_gen::Step)| match (result, &step.ty) {
             (Err(exception), _) => Value::Threw(self.vm.thrown(Slot::concrete(exception)).class),
@@ -22,19 +37,8 @@ impl Runner {
         results.into_iter().zip(&script.steps[script.call..]).map(read).collect()
     }
 
-    /// The class of the object that a step gave.
-    pub fn type_of_step(&self, step: usize) -> Option<Type> {
-        self.vm.type_of((*self.results.get(step)?).ok()??)
-    }
-
-    /// Whether two steps gave the very same object.
-    pub fn is_same_object(&self, first: usize, second: usize) -> bool {
-        let address = |step: usize| Some((*self.results.get(step)?).ok()??.bits);
-        address(first) == address(second)
-    }
-
     fn read(&mut self, value: trace::TracedSlot, declared: &Type, depth: u32) -> Value {
-        if value.tag.is_some_and(|tag| self.trace().arena.is_unknown(tag)) {
+        if value.tag.is_some_and(|tag| self.vm.shadow().arena.is_unknown(tag)) {
             return Value::Unknown;
         }
         if let Type::Prim(prim) = declared {
@@ -55,7 +59,7 @@ impl Runner {
 
     fn read_object(&mut self, object: trace::TracedSlot, class: &str) -> Option<Value> {
         if class == "java/lang/String" {
-            let is_predictable = !self.trace().record.has_unpredictable_text;
+            let is_predictable = !self.vm.shadow().record.has_unpredictable_text;
             return Some(if is_predictable { Value::Text(self.vm.string_value(object)) } else { Value::Unknown });
         }
         if let Some(prim) = Prim::from_box_class(class) {

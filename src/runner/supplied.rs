@@ -3,7 +3,7 @@
 use driver_gen::{INPUTS_CLASS, Script};
 use jvm_interp::classfile::MemberRef;
 
-use super::{MathMode, Runner, Symbolic};
+use super::{RunOptions, Runner};
 
 impl Runner {
     /// For a script that ends with the call under test.
@@ -11,7 +11,7 @@ impl Runner {
         if script.steps.iter().all(|step| step.supplied().is_none()) {
             return script;
         }
-        self.run(&script, Symbolic::Nothing, MathMode::Platform);
+        self.run_concretely(&script, RunOptions::CONCRETE);
         let counter = MemberRef::new(INPUTS_CLASS, "taken", "I");
         for index in (0..script.call).rev() {
             let (Some(_), Some(&Ok(Some(queue)))) = (script.steps[index].supplied(), self.results.get(index)) else {

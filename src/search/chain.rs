@@ -3,12 +3,9 @@
 //! This is section 4 of Wang et al., *Towards Optimal Concolic Testing* (ICSE 2018), with each call summarised
 //! by the reward of its callee's entry.
 
-pub type StateId = u32;
+use super::tuning::{HANDLER_PROBABILITY, MAX_SWEEPS};
 
-/// The chance given to an exception's handler: enough to keep what lies behind it in view.
-const HANDLER_PROBABILITY: f64 = 0.01;
-/// One sweep solves an acyclic graph, and each further one goes once more round its loops.
-const MAX_SWEEPS: usize = 8;
+pub type StateId = u32;
 
 #[derive(Clone, Debug, Default)]
 pub struct State {

@@ -16,7 +16,7 @@ pub struct EdgeStates {
     pub state: StateId,
 }
 
-pub struct Flow {
+pub struct FlowGraph {
     pub methods: IndexSet<u32>,
     pub edges: FxHashMap<u32, EdgeStates>,
     /// Whether some method runs at a time that the graph doesn't show.
@@ -25,20 +25,20 @@ pub struct Flow {
     pub has_handlers: bool,
 }
 
-impl Flow {
+impl FlowGraph {
     /// The graph and its states. State 0 calls `entries`, and the next states are the methods' entries.
-    pub fn new(under_test: &CodeUnderTest, entries: &[u32]) -> (Flow, Vec<State>) {
+    pub fn new(under_test: &CodeUnderTest, entries: &[u32]) -> (FlowGraph, Vec<State>) {
         let methods = under_test.reachable(entries, |_| true);
         let has_deferred_calls =
             methods.iter().flat_map(|&method| under_test.calls_of(method)).any(|site| site.is_deferred);
         let has_handlers = methods.iter().any(|&method| !code_of(&under_test.map, method).handlers.is_empty());
-        let mut flow = Flow { methods, edges: FxHashMap::default(), has_deferred_calls, has_handlers };
-        let mut states = vec![State::default(); flow.methods.len() + 1];
-        states[0].callees = entries.iter().filter_map(|&method| flow.entry(method)).collect();
-        for position in 0..flow.methods.len() {
-            flow.add_method(under_test, flow.methods[position], &mut states);
+        let mut graph = FlowGraph { methods, edges: FxHashMap::default(), has_deferred_calls, has_handlers };
+        let mut states = vec![State::default(); graph.methods.len() + 1];
+        states[0].callees = entries.iter().filter_map(|&method| graph.entry(method)).collect();
+        for position in 0..graph.methods.len() {
+            graph.add_method(under_test, graph.methods[position], &mut states);
         }
-        (flow, states)
+        (graph, states)
     }
 
     fn entry(&self, method: u32) -> Option<StateId> {

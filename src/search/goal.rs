@@ -1,14 +1,13 @@
-//! What a run is good for: the reasons to keep it as a test.
+//! Goals: the reasons to keep a run as a test.
 
 use std::collections::BTreeSet;
 
 use driver_gen::{Expr, Scalar, Script};
-use jvm_interp::classfile::Origin;
-use jvm_interp::{Thrown, Type};
+use jvm_interp::Type;
 use smallvec::{SmallVec, smallvec};
 
 use super::code::CodeUnderTest;
-use crate::runner::{Location, Outcome, Runner};
+use crate::runner::{Exception, Location, Outcome, RunResult};
 use crate::trace::{ProgramPoint, TracedSlot, ValueGoal};
 
 /// One reason to keep a run. The order is that of importance, for naming a test.
@@ -30,12 +29,8 @@ pub enum Goal {
 }
 
 impl Goal {
-    pub fn of_value_goal(spot: ProgramPoint, value_goal: ValueGoal) -> Goal {
-        if matches!(value_goal, ValueGoal::OnBoundary | ValueGoal::BesideBoundary) {
-            Goal::Boundary(spot, value_goal)
-        } else {
-            Goal::Arises(spot, value_goal)
-        }
+    pub fn of_value_goal(point: ProgramPoint, value_goal: ValueGoal) -> Goal {
+        if value_goal.is_boundary() { Goal::Boundary(point, value_goal) } else { Goal::Arises(point, value_goal) }
     }
 
     /// Whether each target needs a test of its own for it.
@@ -46,40 +41,36 @@ impl Goal {
 
 pub type GoalSet = BTreeSet<Goal>;
 
-/// The goals of the runner's last run, or `None` if it can't be a test.
-pub fn goals(code: &CodeUnderTest, runner: &Runner, script: &Script, end: &Outcome) -> Option<GoalSet> {
-    let mut goals: GoalSet = outcomes(runner, script, end)?.into_iter().collect();
+/// The goals that a run of `script` reached, or `None` if it can't be a test.
+pub fn goals_reached(code: &CodeUnderTest, script: &Script, run: &RunResult) -> Option<GoalSet> {
+    let mut goals: GoalSet = outcome_goals(script, &run.outcome)?.into_iter().collect();
     let first_probe = code.map.edges().len() as u32;
-    for &mark in runner.marks().iter().filter(|&&mark| mark >= first_probe) {
+    for &mark in run.marks.iter().filter(|&&mark| mark >= first_probe) {
         let method = code.map.method_of_mark(mark);
         if code.contains(method) && code.map.methods()[method as usize].counted {
             goals.extend(code.map.branches_covered_by(mark).iter().copied().map(Goal::Branch));
             goals.insert(Goal::Probe(mark));
         }
     }
-    let record = &runner.trace().record;
-    let reached_result = match end {
-        Outcome::Returned(Some(result)) if has_finite_inputs(script) => record.origin_of(*result),
-        _ => None,
-    };
-    for (spot, value_goal) in
-        record.met.iter().map(|met| met.0).chain(reached_result).filter(|(spot, _)| code.contains(spot.method))
+    let reached_result = run.path.result_origin.filter(|_| has_finite_inputs(script));
+    for (point, value_goal) in
+        run.path.met.iter().map(|met| met.0).chain(reached_result).filter(|(point, _)| code.contains(point.method))
     {
-        goals.insert(Goal::of_value_goal(spot, value_goal));
+        goals.insert(Goal::of_value_goal(point, value_goal));
     }
     Some(goals)
 }
 
 /// The goals that lie in how the call ended, or `None` if it can't be a test.
-pub fn outcomes(runner: &Runner, script: &Script, end: &Outcome) -> Option<SmallVec<[Goal; 3]>> {
-    match end {
+pub fn outcome_goals(script: &Script, outcome: &Outcome) -> Option<SmallVec<[Goal; 3]>> {
+    match outcome {
         Outcome::Returned(result) if !is_ordinary(script, *result) => Some(smallvec![Goal::Returns]),
         Outcome::Returned(_) if is_unrounded(script) => Some(smallvec![Goal::Returns, Goal::Ordinary, Goal::Unrounded]),
         Outcome::Returned(_) => Some(smallvec![Goal::Returns, Goal::Ordinary]),
         Outcome::Threw(thrown) if is_state_of_the_jvm(&thrown.class) => None,
         Outcome::Threw(thrown) if is_misuse(thrown, script) => Some(SmallVec::new()),
-        Outcome::Threw(thrown) => Some(smallvec![Goal::Throws(thrown.class.clone(), runner.blame(&thrown.trace))]),
-        Outcome::NotMade(_) | Outcome::Stopped(_) => None,
+        Outcome::Threw(thrown) => Some(smallvec![Goal::Throws(thrown.class.clone(), thrown.location.clone())]),
+        Outcome::NotMade(_) | Outcome::Stopped(..) => None,
     }
 }
 
@@ -91,7 +82,7 @@ pub fn is_state_of_the_jvm(class: &str) -> bool {
 }
 
 /// Passing null, or an object of the wrong class, is no outcome of note.
-fn is_misuse(thrown: &Thrown, script: &Script) -> bool {
+fn is_misuse(thrown: &Exception, script: &Script) -> bool {
     match &*thrown.class {
         "java/lang/NullPointerException" => script.any_input(|input| *input == Expr::Null),
         "java/lang/ClassCastException" | "java/lang/ArrayStoreException" => thrown.raised_by_jvm,
@@ -99,20 +90,25 @@ fn is_misuse(thrown: &Thrown, script: &Script) -> bool {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// A zero divisor, an index out of range or a negative size.
+    Exception,
+    Assertion,
+}
+
 /// The kind of finding that an exception is, if the code didn't throw it on purpose.
-pub fn fault_kind(runner: &Runner, thrown: &Thrown) -> Option<&'static str> {
+pub fn fault_kind(thrown: &Exception) -> Option<FaultKind> {
     let name = thrown.class.strip_prefix("java/lang/")?;
-    let in_jdk =
-        thrown.trace.first().is_some_and(|&site| site.watched.is_none() && runner.location(site).1 == Origin::Jdk);
     let is_about_zero =
         thrown.message.as_deref().is_some_and(|message| message.contains("by zero") || message.contains("undefined"));
     let is_fault = match name {
-        "AssertionError" => return Some("assertion"),
-        "ArithmeticException" => thrown.raised_by_jvm || (in_jdk && is_about_zero),
+        "AssertionError" => return Some(FaultKind::Assertion),
+        "ArithmeticException" => thrown.raised_by_jvm || (thrown.made_by_jdk && is_about_zero),
         "NegativeArraySizeException" => thrown.raised_by_jvm,
-        _ => name.ends_with("IndexOutOfBoundsException") && (thrown.raised_by_jvm || in_jdk),
+        _ => name.ends_with("IndexOutOfBoundsException") && (thrown.raised_by_jvm || thrown.made_by_jdk),
     };
-    is_fault.then_some("exception")
+    is_fault.then_some(FaultKind::Exception)
 }
 
 fn number_in(expr: &Expr) -> Option<Scalar> {

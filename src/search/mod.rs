@@ -1,55 +1,66 @@
 //! Searches one method's inputs for runs that are worth a test.
 //!
-//! There is one loop. A [`strategy`] chooses a random test or a path to solve; the loop runs it, adds its path to
-//! the [`tree`], updates the [`chain`], and keeps the run if it has a new [`Goal`].
+//! There is one loop, in [`Search::advance`]. A [`strategy`] chooses a random test or a path to solve. The input is
+//! run, its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/search.md has an example.
 
-mod baseline;
 mod branching;
 pub mod chain;
 mod code;
+mod completeness;
+mod construction;
+mod executor;
 mod flow;
-mod found;
 mod goal;
-mod input;
+mod inputs;
 mod journal;
-mod learn;
+mod open_goals;
+mod policy;
 mod restrict;
+mod result;
 mod rounds;
 mod sample;
+mod solvers;
 mod space;
 mod steps;
+mod stops;
 pub mod strategy;
 mod subject;
 mod tree;
+mod tuning;
+mod value_goals;
 mod verdict;
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use indexmap::{IndexMap, IndexSet};
-use jvm_interp::Num;
-use jvm_interp::classfile::{Constant, Insn};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::runner::{OpaqueCalls, RunContext, Runner};
-use crate::solve::{SolverOptions, new_solver};
-use crate::trace::{Checks, ProgramPoint, ValueGoal};
-use chain::Chain;
+use crate::expr::Arena;
+use crate::runner::{Observe, RunContext};
+use crate::solve::SolverOptions;
+use crate::trace::Checks;
 pub use code::{CodeUnderTest, code_of};
-use flow::Flow;
-pub use found::{KeptRun, SearchResult, Stopped, describe_stop};
-pub use goal::{Goal, GoalSet, fault_kind, goals};
+use completeness::Completeness;
+use executor::Executor;
+pub use goal::{FaultKind, Goal, GoalSet, fault_kind, goals_reached};
+use inputs::InputSource;
+use journal::Recorder;
 pub use journal::{Action, Ending, Estimate, Fate, Gain, Journal, Purpose, Reason, Run, Skipped, Solve, Step};
+use open_goals::OpenGoals;
+pub use policy::Policy;
 pub use restrict::{Precondition, Range, Restrictions, Term, parameter_position};
+pub use result::{KeptRun, SearchResult};
 pub use rounds::Round;
-use rounds::RoundLimits;
-use sample::Sampler;
+use rounds::Standing;
 pub use sample::ordinary;
+use solvers::Solvers;
 pub use space::InputSpace;
+pub use stops::{StopKind, Stops, describe_stop};
 pub use strategy::StrategyKind;
 use strategy::{Choice, Destination, Strategy, View};
 pub use subject::{JournalOptions, Subject, Task};
 use tree::PathTree;
+use tuning::RoundLimits;
+use verdict::Evidence;
 pub use verdict::Verdict;
 
 #[derive(Clone, Debug, Default)]
@@ -58,8 +69,14 @@ pub struct SearchOptions {
     pub strategy: StrategyKind,
     pub solver: SolverOptions,
     pub checks: Checks,
-    /// A study's budget for each method, which ends the search in place of the last round.
+    /// A study's limits for each method, which end the search in place of the last round.
     pub limits: Option<SearchLimits>,
+}
+
+impl SearchOptions {
+    pub fn policy(&self) -> Policy {
+        Policy::new(self.strategy, self.solver.kind)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,59 +85,41 @@ pub struct SearchLimits {
     pub runs: u64,
 }
 
-/// With every branch covered, this many random tests may still turn up an exception.
-const PATIENCE_WHEN_COVERED: u64 = 40;
-/// So may this many paths through the JDK and through covered code.
-const FREE_DETOURS: u64 = 8;
-
+/// The loop and its parts. Each part owns its state, and none knows of the loop.
 pub struct Search {
     subject: Subject,
-    context: RunContext,
-    options: SearchOptions,
-    seed: u64,
-    runner: Runner,
-    opaque: OpaqueCalls,
-    sampler: Sampler,
-    strategy: Box<dyn Strategy>,
-    flow: Flow,
-    chain: Chain,
+    policy: Policy,
+    limits: Option<SearchLimits>,
+    inputs: InputSource,
+    executor: Executor,
+    solvers: Solvers,
+    arena: Arena,
     tree: PathTree,
-    budget: RoundLimits,
-    /// The value of each variable that no draw or solve has touched.
-    ordinary: Arc<[u64]>,
-    /// The inputs that random tests vary, with the variables that they use.
-    elite: Vec<(Arc<[u64]>, Vec<u32>)>,
-    builds: input::Builds,
-    seen_marks: FxHashSet<u32>,
-    /// Those of runs that threw before they got to the call.
-    marks_before_call: FxHashSet<u32>,
-    goals: GoalSet,
-    /// For each `if` with an open branch, the nearest that a run has come to taking it.
-    frontier: FxHashMap<ProgramPoint, f64>,
-    /// How many more tries each value goal gets. `open_value_goals` is parallel.
-    value_goals: IndexMap<(ProgramPoint, ValueGoal), u32>,
-    open_value_goals: Vec<bool>,
-    failures: FxHashMap<Destination, u32>,
-    /// Why the tree may lack paths.
-    gap_in_tree: Option<&'static str>,
-    pace: Pace,
-    found: SearchResult,
-    journal: Option<Box<Journal>>,
+    completeness: Completeness,
+    goals: OpenGoals,
+    strategy: Box<dyn Strategy>,
+    counters: StepCounters,
+    recorder: Option<Box<Recorder>>,
+    result: SearchResult,
 }
 
-/// The counters that decide when to refresh and when to stop.
+/// What the steps so far tell about the next.
 #[derive(Default)]
-struct Pace {
-    test_work: u64,
+struct StepCounters {
+    /// The random tests that the strategy chose, their work, and how many there had been at the last gain.
     tests: u64,
+    test_work: u64,
     tests_at_gain: u64,
-    /// The work at which the rewards are next refreshed.
-    refresh_at: u64,
-    has_gained: bool,
+    /// The solves of paths that end in no open goal.
     detours: u64,
-    second_looks: usize,
-    /// The steps of a method whose plainest run outlasts a round's limit.
-    usual_steps: u64,
+    /// How often a path to each open branch has failed.
+    failures: FxHashMap<Destination, u32>,
+}
+
+impl StepCounters {
+    fn test_cost(&self) -> f64 {
+        (self.test_work + tuning::FIRST_TEST_COST) as f64 / (self.tests + 1) as f64
+    }
 }
 
 /// FNV-1a, which unlike the standard hashers is the same in every release and on every platform.
@@ -131,153 +130,138 @@ pub fn stable_hash(seed: u64, text: &str) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
-fn constants(code: &CodeUnderTest, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
-    let instructions = methods.iter().take(32).flat_map(|&method| &code_of(&code.map, method).instructions);
-    let numbers = instructions.filter_map(|instruction| match instruction {
-        Insn::Push(Constant::Number(num, raw)) => Some((*num, *raw)),
-        _ => None,
-    });
-    numbers.collect::<IndexSet<_>>().into_iter().take(128).collect()
-}
-
 impl Search {
     pub fn new(context: &RunContext, subject: Subject, options: &SearchOptions) -> Search {
-        let (plan, member) = (&subject.plan, subject.plan.target.member());
+        let (member, policy) = (subject.plan.target.member(), options.policy());
         let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
-        let (flow, states) = Flow::new(&subject.code, &subject.code.entries_of(&plan.target));
-        let variables = plan.variables.iter().zip(&subject.space.domains).enumerate();
-        let mut runner = Runner::new(context, options.checks.clone());
-        runner.vm.set_capture_output(false);
+        let goals = OpenGoals::new(&subject.code, &subject.code.entries_of(&subject.plan.target));
+        let recorder = subject.journal.as_ref().map(|options| Box::new(Recorder::new(options)));
+        let observe = if recorder.is_some() { Observe::Values } else { Observe::Nothing };
         Search {
-            context: context.clone(),
-            options: options.clone(),
-            seed,
-            runner,
-            opaque: OpaqueCalls::new(context, &options.checks),
-            sampler: Sampler::new(seed, constants(&subject.code, &flow.methods)),
-            strategy: subject.task().strategy().unwrap_or_else(|| options.strategy.new_strategy(seed, states.len())),
-            flow,
-            chain: Chain::new(states),
+            policy,
+            limits: options.limits,
+            inputs: InputSource::new(&subject, &goals.graph().methods, policy.input_mix, seed),
+            executor: Executor::new(context, &options.checks, observe),
+            solvers: Solvers::new(context, options, seed),
+            arena: Arena::default(),
             tree: PathTree::default(),
-            budget: RoundLimits::FIRST,
-            ordinary: variables
-                .map(|(position, (variable, domain))| {
-                    subject.task().given(position).unwrap_or_else(|| ordinary(variable, domain, position))
-                })
-                .collect(),
-            elite: Vec::new(),
-            builds: input::Builds::new(plan),
-            seen_marks: FxHashSet::default(),
-            marks_before_call: FxHashSet::default(),
-            goals: GoalSet::new(),
-            frontier: FxHashMap::default(),
-            value_goals: IndexMap::new(),
-            open_value_goals: Vec::new(),
-            failures: FxHashMap::default(),
-            gap_in_tree: None,
-            pace: Pace::default(),
-            found: SearchResult::default(),
-            journal: subject.journal.as_ref().map(Journal::new),
+            completeness: Completeness::new(!options.checks.opaque.is_empty()),
+            strategy: subject
+                .task()
+                .strategy()
+                .unwrap_or_else(|| options.strategy.new_strategy(seed, goals.chain().size())),
+            goals,
+            counters: StepCounters::default(),
+            recorder,
+            result: SearchResult::default(),
             subject,
         }
     }
 
-    pub fn goals(&self) -> &GoalSet {
-        &self.goals
+    pub fn reached(&self) -> &GoalSet {
+        self.goals.reached()
     }
 
     /// Searches for one round, and tells whether another could be worth it.
     pub fn advance(&mut self, round: &Round) -> bool {
-        let start = Instant::now();
-        self.budget = round.budget();
-        self.limit_steps(0);
-        self.open_goals(round);
-        self.pace.has_gained = false;
-
-        let mut solver =
-            new_solver(&self.options.solver, self.seed ^ u64::from(round.number), Some(self.context.oracle.clone()));
-        let end = self.found.effort.work + self.budget.work;
-        if self.found.effort.runs == 0 {
-            self.first_test(&mut *solver);
+        let (start, limits) = (Instant::now(), round.limits());
+        let end = self.result.effort.work + limits.work;
+        self.executor.begin_round(limits.steps_per_run);
+        self.goals.begin_round(|method| round.is_shared() || self.subject.own.contains(&method), round.known);
+        let solver = &mut *self.solvers.for_round(round.number);
+        if self.result.effort.runs == 0 {
+            self.first_tests(solver, limits);
         }
-        let mut has_more = true;
-        while has_more
-            && self.found.effort.work < end
-            && !self.is_spent()
-            && (self.lacks_first_test() || !(round.must_stop)())
-        {
-            let before = self.found.effort.work;
-            let choice = self.choose();
-            self.note_choice(choice.as_ref());
-            match choice {
-                Some(Choice::RandomTest) => self.random_test(&mut *solver),
-                Some(Choice::Solve(candidate)) => self.solve(candidate, &mut *solver),
-                None => has_more = false,
+        let mut has_choices = true;
+        while has_choices && self.result.effort.work < end && self.may_go_on(round) {
+            let before = self.result.effort.work;
+            match self.choose(limits) {
+                Some(Choice::RandomTest) => self.random_test(solver, limits),
+                Some(Choice::Solve(candidate)) => self.solve(candidate, solver),
+                None => has_choices = false,
             }
-            self.strategy.learn(self.found.effort.work - before);
+            self.strategy.learn(self.result.effort.work - before);
         }
-        // All of a class's methods wait for their next round at once.
-        self.runner.vm.rest();
+        self.executor.end_round();
         self.tree.shrink_to_fit();
-        self.found.effort.time += start.elapsed();
-        !self.is_spent() && self.wants_another_round(round, has_more)
+        self.result.effort.time += start.elapsed();
+        self.wants_another_round(round, has_choices)
     }
 
     /// Even when time is up, a few runs give most methods a test.
-    fn lacks_first_test(&self) -> bool {
-        self.found.effort.runs < if self.goals.contains(&Goal::Returns) { 8 } else { 40 }
+    fn may_go_on(&self, round: &Round) -> bool {
+        let min_runs = if self.goals.has_returned() { tuning::MIN_RUNS } else { tuning::MIN_RUNS_WITHOUT_RETURN };
+        !self.is_past_limits() && (self.result.effort.runs < min_runs || !(round.must_stop)())
     }
 
-    fn is_spent(&self) -> bool {
-        let effort = &self.found.effort;
-        self.options.limits.is_some_and(|limits| effort.work >= limits.work || effort.runs >= limits.runs)
+    fn is_past_limits(&self) -> bool {
+        let effort = &self.result.effort;
+        self.limits.is_some_and(|limits| effort.work >= limits.work || effort.runs >= limits.runs)
     }
 
-    fn choose(&mut self) -> Option<Choice> {
-        if self.found.effort.work >= self.pace.refresh_at && self.options.strategy.uses_rewards() {
-            self.chain.refresh();
-            let cost = 3 * self.chain.size() as u64;
-            self.found.effort.work += cost;
-            self.pace.refresh_at = self.found.effort.work + 8 * cost;
+    fn choose(&mut self, limits: RoundLimits) -> Option<Choice> {
+        if self.policy.needs_rewards {
+            self.result.effort.work += self.goals.refresh_rewards(self.result.effort.work);
         }
-        let has_returned = self.goals.contains(&Goal::Returns);
-        let is_done = (has_returned && !self.chain.has_open_states()) || self.subject.plan.variables.is_empty();
-        if is_done && self.is_baseline() {
+        let has_returned = self.goals.has_returned();
+        let patience = if self.subject.plan.variables.is_empty() {
+            Some(0)
+        } else {
+            (has_returned && !self.goals.chain().has_open_states()).then_some(tuning::PATIENCE_WHEN_COVERED)
+        };
+        if patience.is_some() && self.policy.stops_when_covered {
             return None;
         }
-        let patience = match self.chain.has_open_states() || !has_returned {
-            _ if self.subject.plan.variables.is_empty() => 0,
-            true => self.budget.patience,
-            false => PATIENCE_WHEN_COVERED,
+        let view = View {
+            chain: self.goals.chain(),
+            open_value_goals: self.goals.value_goals().open(),
+            test_cost: self.counters.test_cost(),
+            is_random_spent: self.counters.tests - self.counters.tests_at_gain >= patience.unwrap_or(limits.patience),
+            wants_any_path: !has_returned || self.counters.detours < tuning::FREE_DETOURS,
+            max_effort: limits.max_effort,
         };
-        self.strategy.choose(&View {
-            chain: &self.chain,
-            open_value_goals: &self.open_value_goals,
-            test_cost: self.test_cost(),
-            is_random_spent: self.pace.tests - self.pace.tests_at_gain >= patience,
-            wants_any_path: !has_returned || self.pace.detours < FREE_DETOURS,
-            max_effort: self.budget.max_effort,
-        })
-    }
-
-    fn test_cost(&self) -> f64 {
-        (self.pace.test_work + 200) as f64 / (self.pace.tests + 1) as f64
-    }
-
-    fn close_aim(&mut self, goal: &Goal) {
-        if let Goal::Boundary(spot, value_goal) | Goal::Arises(spot, value_goal) = *goal
-            && let Some(index) = self.value_goals.get_index_of(&(spot, value_goal))
-        {
-            self.open_value_goals[index] = false;
+        let choice = self.strategy.choose(&view)?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_choice(&choice, &self.goals, view.test_cost);
         }
+        Some(choice)
+    }
+
+    fn wants_another_round(&self, round: &Round, has_choices: bool) -> bool {
+        if self.is_past_limits() || round.is_last() || self.subject.plan.variables.is_empty() {
+            return false;
+        }
+        if *self.subject.task() != Task::Cover {
+            return has_choices;
+        }
+        let lacks = |methods| !self.goals.has_returned() || self.goals.uncovered(methods, round.known).next().is_some();
+        let evidence = self.evidence();
+        let standing = Standing {
+            lacks_own: lacks(&self.subject.own),
+            lacks_any: lacks(&self.goals.graph().methods),
+            has_choices,
+            has_gained: self.goals.has_gained_in_round(),
+            has_unsolved_path: evidence.has_unsolved_path(),
+        };
+        round.is_next_worth_it(standing, self.policy.goes_on_without_gain, || evidence.is_exhausted())
+    }
+
+    fn evidence(&self) -> Evidence<'_> {
+        let Search { subject, inputs, arena, tree, completeness, goals, result, .. } = self;
+        Evidence { subject, inputs, arena, tree, completeness, goals, result }
     }
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
-    pub fn finish(mut self, known: &GoalSet) -> SearchResult {
-        // The solves behind the verdicts are no steps of the search.
-        let journal = self.journal.take();
-        self.found.verdicts = self.verdicts(known);
-        self.found.journal = journal.map(|journal| self.close_journal(journal));
-        self.found
+    pub fn finish(self, known: &GoalSet) -> SearchResult {
+        let Search { subject, inputs, arena, tree, completeness, goals, mut solvers, recorder, mut result, .. } = self;
+        let (subject, inputs, tree, completeness, goals) = (&subject, &inputs, &tree, &completeness, &goals);
+        let evidence = Evidence { subject, inputs, arena: &arena, tree, completeness, goals, result: &result };
+        let mut effort = result.effort.clone();
+        let verdicts = evidence.verdicts(known, &mut solvers, &mut effort);
+        (result.verdicts, result.effort) = (verdicts, effort);
+        result.arena = arena.extract(result.kept_runs.iter_mut().flat_map(|run| run.condition.iter_mut().flatten()));
+        let work = result.effort.work;
+        result.journal = recorder.map(|recorder| recorder.finish(tree, goals, arena, completeness.gap(), work));
+        result
     }
 }

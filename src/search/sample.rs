@@ -6,6 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::tuning::{EXTREME_SHARE, EXTREME_SHARE_RECOVERY, SMALL_RADIUS};
 use crate::solve::Domain;
 
 const SPECIAL_DOUBLES: [f64; 12] = [
@@ -24,7 +25,7 @@ const SPECIAL_DOUBLES: [f64; 12] = [
 ];
 const SPECIAL_FLOATS: [f32; 4] = [f32::MAX, -f32::MAX, f32::MIN_POSITIVE, 1e-45];
 
-/// What the numbers of one test have in common. Code that checks its inputs gets past the checks only if all are tame.
+/// What the numbers of one test have in common. Code that checks its inputs gets past the checks only if all are small.
 #[derive(Clone, Copy)]
 struct Profile {
     /// The chance of a number that isn't small.
@@ -41,7 +42,7 @@ pub struct Sampler {
     profile: Profile,
     /// The numbers of this test so far.
     drawn: Vec<Scalar>,
-    /// The share of tests that may be wild. It falls when large inputs exhaust a run's steps.
+    /// The share of tests that may have extreme numbers. It falls when large inputs exhaust a run's steps.
     extreme_share: f64,
 }
 
@@ -53,7 +54,7 @@ pub(super) fn from_double(value: f64, prim: Prim) -> u64 {
     convert(Num::Double, value.raw(), prim)
 }
 
-pub(super) fn bit_pattern(bits: u64, prim: Prim, is_subnormal: bool) -> u64 {
+fn bit_pattern(bits: u64, prim: Prim, is_subnormal: bool) -> u64 {
     match prim {
         // Only the usual NaN: a payload doesn't survive every processor.
         Prim::Float => {
@@ -100,12 +101,16 @@ impl Sampler {
             constants,
             profile,
             drawn: Vec::new(),
-            extreme_share: 0.75,
+            extreme_share: EXTREME_SHARE,
         }
     }
 
     pub fn note_run(&mut self, hit_limit: bool) {
-        self.extreme_share = if hit_limit { self.extreme_share * 0.5 } else { (self.extreme_share + 0.002).min(0.75) };
+        self.extreme_share = if hit_limit {
+            self.extreme_share * 0.5
+        } else {
+            (self.extreme_share + EXTREME_SHARE_RECOVERY).min(EXTREME_SHARE)
+        };
     }
 
     pub fn start_test(&mut self) {
@@ -133,7 +138,7 @@ impl Sampler {
             Role::Choice { count, nullable } => self.choice(count, nullable).into(),
             Role::Scale => self.random.random_range(0..5),
             Role::Value if variable.prim == Prim::Boolean => self.chance(0.5).into(),
-            Role::Value if self.chance(self.profile.extreme_chance) => self.wild(variable.prim),
+            Role::Value if self.chance(self.profile.extreme_chance) => self.extreme(variable.prim),
             Role::Value => self.small(variable.prim),
         };
         let raw = self.confined(raw, domain);
@@ -141,6 +146,21 @@ impl Sampler {
             self.drawn.push(Scalar(variable.prim, raw));
         }
         raw
+    }
+
+    /// A uniform draw, from small numbers or else from all of the type's bit patterns.
+    pub fn draw_uniform(&mut self, variable: &Variable, domain: &Domain, is_small: bool) -> u64 {
+        let raw = match variable.role {
+            Role::Length(most) => self.random.random_range(0..=most).into(),
+            Role::Choice { count, .. } => self.random.random_range(0..count).into(),
+            Role::Value if variable.prim == Prim::Boolean => self.chance(0.5).into(),
+            Role::Value if is_small => {
+                from_double(self.random.random_range(-SMALL_RADIUS..SMALL_RADIUS), variable.prim)
+            }
+            Role::Value => bit_pattern(self.random.random(), variable.prim, false),
+            Role::Scale => self.draw(variable, domain),
+        };
+        self.confined(raw, domain)
     }
 
     /// A draw that is free of the one length that this test's arrays share.
@@ -151,8 +171,8 @@ impl Sampler {
         raw
     }
 
-    /// Another value for a variable of a good test: a fresh one, or one near the old.
-    pub fn vary(&mut self, variable: &Variable, domain: &Domain, old: u64) -> u64 {
+    /// Another value for a variable of a seed: a fresh one, or one near the old.
+    pub fn mutate(&mut self, variable: &Variable, domain: &Domain, old: u64) -> u64 {
         if variable.role != Role::Value || variable.prim == Prim::Boolean || self.chance(0.5) {
             self.profile = Profile { extreme_chance: self.extreme_share, length: None, ..self.profile };
             return self.draw(variable, domain);
@@ -170,7 +190,7 @@ impl Sampler {
         self.confined(raw, domain)
     }
 
-    pub(super) fn confined(&mut self, raw: u64, domain: &Domain) -> u64 {
+    fn confined(&mut self, raw: u64, domain: &Domain) -> u64 {
         if domain.contains(raw) { raw } else { within(domain, self.random.random_range(-0.1..1.1f64).clamp(0.0, 1.0)) }
     }
 
@@ -206,7 +226,7 @@ impl Sampler {
         from_double(value, prim)
     }
 
-    fn wild(&mut self, prim: Prim) -> u64 {
+    fn extreme(&mut self, prim: Prim) -> u64 {
         match self.random.random_range(0..10) {
             0..=2 => self.special(prim),
             3..=4 if !self.constants.is_empty() => self.near_constant(prim),

@@ -63,6 +63,17 @@ impl InputSpace {
         })
     }
 
+    pub fn precondition_count(&self) -> usize {
+        self.preconditions.len()
+    }
+
+    /// The domains without NaN and the infinities, wherever the user gave no range.
+    pub fn finite_domains(&self, plan: &Plan) -> Option<Vec<Domain>> {
+        let finite = InputSpace::new(plan, &Restrictions { finite: true, ..Restrictions::default() }).ok()?;
+        let narrower = |(&own, finite): (&Domain, Domain)| if own.range.is_some() { own } else { finite };
+        Some(self.domains.iter().zip(finite.domains).map(narrower).collect())
+    }
+
     pub fn admits(&self, values: &[u64]) -> bool {
         self.preconditions.iter().all(|bound| {
             let [left, right] = bound.sides(&mut |leaf| match leaf {

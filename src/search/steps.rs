@@ -1,158 +1,123 @@
-//! The two steps of the search: a random test, and a solve.
+//! The loop's two steps, a random test and a solve, and the run in which both end.
 
-use super::input::Input;
-use super::learn::Origin;
-use super::strategy::{Candidate, Destination, StrategyKind};
-use super::tree::Status;
-use super::{InputSpace, Restrictions, Search};
+use jvm_interp::Relation;
+
+use super::branching::PathAdder;
+use super::completeness::Gap;
+use super::executor::Mode;
+use super::inputs::Input;
+use super::journal::RunEntry;
+use super::open_goals::Gains;
+use super::strategy::{Candidate, Destination, Progress, Run};
+use super::tree::{NodeId, Status};
+use super::tuning::{self, RoundLimits};
+use super::{Goal, KeptRun, Search};
 use crate::expr::Constraint;
-use crate::runner::{MathMode, Symbolic};
+use crate::runner::{MathMode, RunResult};
 use crate::solve::{Answer, Domain, Query, Solver};
-use crate::trace::ValueGoal;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Random,
+    Solved,
+}
+
+/// Random tests.
 impl Search {
-    /// The ordinary input, with the real JVM's `Math`, since this run initialises the classes.
-    pub(super) fn first_test(&mut self, solver: &mut dyn Solver) {
-        let input = if self.is_baseline() { self.drawn_input() } else { self.input(self.ordinary.clone()) };
-        self.found.effort.random_tests += 1;
-        if let Some(input) = self.admitted(input, solver) {
-            self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Platform);
-        }
-        for values in [self.without_set_up(), self.unrounded()].into_iter().flatten() {
-            if let Some(input) = self.admitted(self.input(values), solver) {
-                self.try_input(&input, Origin::Random, Symbolic::Inputs, MathMode::Libm);
-            }
+    pub(super) fn first_tests(&mut self, solver: &mut dyn Solver, limits: RoundLimits) {
+        let inputs = self.inputs.first_inputs(self.subject.has_long_arithmetic());
+        self.result.effort.random_tests += 1;
+        for (position, input) in inputs.into_iter().enumerate() {
+            // The very first run initialises the classes for good, so it needs the real JVM's `Math`.
+            let mode = if position == 0 { Mode::EXACT } else { Mode::TRACED };
+            self.try_within_preconditions(input, mode, solver, limits);
         }
     }
 
-    pub(super) fn random_test(&mut self, solver: &mut dyn Solver) {
-        let before = self.found.effort.work;
-        let is_varied = !self.elite.is_empty() && !self.is_baseline() && self.sampler.chance(0.4);
-        let input = if is_varied { self.varied_input() } else { self.drawn_input() };
-        self.found.effort.random_tests += 1;
-        self.pace.tests += 1;
-        // Tracing now and then brings in paths that add no coverage by themselves.
-        let is_traced =
-            self.pace.tests < 4 || self.pace.tests.is_multiple_of(32) || self.options.strategy == StrategyKind::Dart;
-        if let Some(input) = self.admitted(input, solver) {
-            self.try_input(
-                &input,
-                Origin::Random,
-                if is_traced { Symbolic::Inputs } else { Symbolic::Nothing },
-                MathMode::Libm,
-            );
-        }
-        self.pace.test_work += self.found.effort.work - before;
+    pub(super) fn random_test(&mut self, solver: &mut dyn Solver, limits: RoundLimits) {
+        let before = self.result.effort.work;
+        let input = self.inputs.random_input(&self.result.effort);
+        self.result.effort.random_tests += 1;
+        self.counters.tests += 1;
+        let is_traced = self.policy.traces_every_test
+            || self.counters.tests < tuning::FIRST_UNTRACED_TEST
+            || self.counters.tests.is_multiple_of(tuning::TRACING_INTERVAL);
+        self.try_within_preconditions(input, Mode { is_traced, ..Mode::TRACED }, solver, limits);
+        self.counters.test_work += self.result.effort.work - before;
     }
 
-    /// The input, or one near it that meets the user's preconditions.
-    fn admitted(&mut self, input: Input, solver: &mut dyn Solver) -> Option<Input> {
+    /// Tries the input, or else one near it that meets the user's preconditions.
+    fn try_within_preconditions(&mut self, input: Input, mode: Mode, solver: &mut dyn Solver, limits: RoundLimits) {
         if self.subject.space.admits(&input.values) {
-            return Some(input);
+            return self.try_input(&input, Origin::Random, mode);
         }
-        let constraints = self.subject.space.constraints(&mut self.runner.trace_mut().arena);
-        match self.ask(solver, &constraints, None, &input.values, self.budget.max_effort.min(1)) {
-            Answer::Model(values) => Some(self.input(values.into())),
-            _ => None,
+        let constraints = self.subject.space.constraints(&mut self.arena);
+        if let Answer::Model(values) = self.ask(solver, &constraints, None, &input.values, limits.max_effort.min(1)) {
+            self.try_input(&self.inputs.input(values.into()), Origin::Random, mode);
         }
     }
+}
 
-    pub(super) fn ask(
-        &mut self,
-        solver: &mut dyn Solver,
-        constraints: &[Constraint],
-        domains: Option<&[Domain]>,
-        start: &[u64],
-        effort: u32,
-    ) -> Answer {
-        let before = solver.work() + self.opaque.work;
-        let domains = domains.unwrap_or(&self.subject.space.domains);
-        let query = Query { arena: &self.runner.trace().arena, domains, constraints, start, effort };
-        let answer = match &mut self.journal {
-            None => solver.solve(&query, &mut self.opaque),
-            Some(journal) => journal.watch(solver, &query, &mut self.opaque),
-        };
-        self.found.effort.work += solver.work() + self.opaque.work - before + 20 + constraints.len() as u64;
-        answer
-    }
-
+/// Solves.
+impl Search {
     pub(super) fn solve(&mut self, candidate: Candidate, solver: &mut dyn Solver) {
-        let node = self.tree.node(candidate.node);
-        let is_pending = !matches!(node.status, Status::Visited | Status::Infeasible);
-        let Some((_, start)) = node.candidate.as_ref().filter(|_| is_pending) else { return };
-        let start = self.unpack(start);
-        let is_direct = match candidate.destination {
-            Destination::To(state) => self.chain.is_open(state),
-            Destination::After(_) => false,
-            Destination::ValueGoal(_) => true,
+        let Some(start) = self.tree.pending_start(candidate.node).map(|start| self.inputs.unpack(start)) else {
+            return;
         };
-        self.found.effort.solves += 1;
-        self.pace.detours += u64::from(!is_direct);
+        let destination = candidate.destination;
+        let is_to_open_branch = matches!(destination, Destination::To(state) if self.goals.chain().is_open(state));
+        self.result.effort.solves += 1;
+        self.counters.detours += u64::from(!is_to_open_branch && !matches!(destination, Destination::ValueGoal(_)));
         let constraints = self.tree.condition(candidate.node);
-        let domains = self.spend_try_on_aim(candidate.destination);
-        let effort = if self.is_baseline() { self.baseline_effort() } else { candidate.effort };
+        let domains = self.begin_try_at_value_goal(destination);
+        let effort = self.policy.single_try_effort.unwrap_or(candidate.effort);
         let status = match self.ask(solver, &constraints, domains.as_deref(), &start, effort) {
-            Answer::Model(values) => return self.try_solution(candidate, &constraints, values),
-            Answer::GaveUp { nearest: Some(values) } if self.runs_wrong_models() => {
-                return self.try_solution(candidate, &constraints, values);
+            Answer::Model(values) => return self.try_model(candidate, &constraints, values),
+            Answer::GaveUp { nearest: Some(values) } if self.policy.runs_wrong_models => {
+                return self.try_model(candidate, &constraints, values);
             }
             Answer::Infeasible => Status::Infeasible,
             Answer::GaveUp { nearest } => {
-                let is_goal = is_direct && !matches!(candidate.destination, Destination::ValueGoal(_));
-                if !self.is_baseline() && (candidate.effort == 0 || is_goal) {
-                    let (effort, cost) = (candidate.effort + 1, candidate.cost * 8.0);
+                if self.policy.single_try_effort.is_none() && (candidate.effort == 0 || is_to_open_branch) {
+                    let (effort, cost) = (candidate.effort + 1, candidate.cost * tuning::EFFORT_FACTOR);
                     self.strategy.offer(Candidate { effort, cost, ..candidate });
                 }
-                Status::GaveUp(nearest.map(|values| self.pack(&values)))
+                Status::GaveUp(nearest.map(|values| self.inputs.pack(&values)))
             }
         };
         // What holds within narrower domains says nothing of the path.
         if domains.is_none() {
             self.tree.node_mut(candidate.node).status = status;
         }
-        if is_direct && matches!(candidate.destination, Destination::To(_)) && !self.is_baseline() {
-            self.try_last_constraint(candidate.destination, &constraints, &start, solver);
+        if is_to_open_branch && self.policy.relaxes_paths {
+            self.try_last_constraint(destination, &constraints, &start, solver);
         }
     }
 
     /// Counts a try at a value goal. A NaN or infinity is a fault only from finite inputs, so those get narrower domains.
-    fn spend_try_on_aim(&mut self, destination: Destination) -> Option<Vec<Domain>> {
+    fn begin_try_at_value_goal(&mut self, destination: Destination) -> Option<Vec<Domain>> {
         let Destination::ValueGoal(index) = destination else { return None };
-        let (&(_, value_goal), tries) = self.value_goals.get_index_mut(index as usize)?;
-        *tries = tries.saturating_sub(1);
-        self.open_value_goals[index as usize] &= *tries > 0;
-        let finite = Restrictions { finite: true, ..Restrictions::default() };
-        let finite = matches!(value_goal, ValueGoal::Nan | ValueGoal::Infinity)
-            .then(|| InputSpace::new(&self.subject.plan, &finite).ok())??;
-        Some(
-            self.subject
-                .space
-                .domains
-                .iter()
-                .zip(finite.domains)
-                .map(|(&own, finite)| if own.range.is_some() { own } else { finite })
-                .collect(),
-        )
+        self.goals.count_try_at_value_goal(index);
+        let (_, goal) = self.goals.value_goals().get(index);
+        goal.needs_finite_inputs().then(|| self.subject.space.finite_domains(&self.subject.plan))?
     }
 
-    fn try_solution(&mut self, candidate: Candidate, constraints: &[Constraint], values: Vec<u64>) {
-        let arena = &self.runner.trace().arena;
-        let inexact = || constraints.iter().filter(|held| arena.is_inexact(held.left) || arena.is_inexact(held.right));
-        let is_inexact = inexact().next().is_some();
-        let needs_exact_math = inexact().any(|held| held.comparison.relation == jvm_interp::Relation::Eq);
-        let math = if needs_exact_math { MathMode::Platform } else { MathMode::Libm };
-        let input = self.input(values.into());
-        self.try_input(&input, Origin::Solved, Symbolic::Inputs, math);
-        let has_diverged = |search: &Search| search.tree.node(candidate.node).status != Status::Visited;
-        // A value goal's constraint need not be a branch of any run.
+    fn try_model(&mut self, candidate: Candidate, constraints: &[Constraint], values: Vec<u64>) {
+        let is_inexact = |held: &&Constraint| self.arena.is_inexact(held.left) || self.arena.is_inexact(held.right);
+        let has_inexact = constraints.iter().any(|held| is_inexact(&held));
+        let needs_exact_math =
+            constraints.iter().filter(is_inexact).any(|held| held.comparison.relation == Relation::Eq);
+        let input = self.inputs.input(values.into());
+        self.try_input(&input, Origin::Solved, if needs_exact_math { Mode::EXACT } else { Mode::TRACED });
+        // A value goal's constraint is no branch, so no run need have it in its path.
         if matches!(candidate.destination, Destination::ValueGoal(_)) {
             return;
         }
-        if has_diverged(self) && is_inexact && math == MathMode::Libm {
-            self.try_input(&input, Origin::Solved, Symbolic::Inputs, MathMode::Platform);
+        if !self.tree.is_visited(candidate.node) && has_inexact && !needs_exact_math {
+            self.try_input(&input, Origin::Solved, Mode::EXACT);
         }
-        if has_diverged(self) {
-            self.found.effort.divergences += 1;
+        if !self.tree.is_visited(candidate.node) {
+            self.result.effort.divergences += 1;
             self.tree.node_mut(candidate.node).status = Status::GaveUp(None);
         }
     }
@@ -161,19 +126,128 @@ impl Search {
     fn try_last_constraint(
         &mut self,
         destination: Destination,
-        constraints: &[Constraint],
+        path: &[Constraint],
         start: &[u64],
         solver: &mut dyn Solver,
     ) {
-        let failures = self.failures.entry(destination).or_default();
+        let failures = self.counters.failures.entry(destination).or_default();
         *failures += 1;
-        let [_, .., last] = constraints else { return };
-        if failures.is_power_of_two() {
-            let mut relaxed = self.subject.space.constraints(&mut self.runner.trace_mut().arena);
-            relaxed.push(*last);
-            if let Answer::Model(values) = self.ask(solver, &relaxed, None, start, 0) {
-                self.try_input(&self.input(values.into()), Origin::Solved, Symbolic::Inputs, MathMode::Libm);
+        let ([_, .., last], true) = (path, failures.is_power_of_two()) else { return };
+        let mut relaxed = self.subject.space.constraints(&mut self.arena);
+        relaxed.push(*last);
+        if let Answer::Model(values) = self.ask(solver, &relaxed, None, start, 0) {
+            self.try_input(&self.inputs.input(values.into()), Origin::Solved, Mode::TRACED);
+        }
+    }
+
+    fn ask(
+        &mut self,
+        solver: &mut dyn Solver,
+        constraints: &[Constraint],
+        domains: Option<&[Domain]>,
+        start: &[u64],
+        effort: u32,
+    ) -> Answer {
+        let domains = domains.unwrap_or(&self.subject.space.domains);
+        let query = Query { arena: &self.arena, domains, constraints, start, effort };
+        self.solvers.ask(solver, &query, self.recorder.as_deref_mut(), &mut self.result.effort)
+    }
+}
+
+/// Runs.
+impl Search {
+    /// Runs an input, and tells each part what it needs to know of the run.
+    fn try_input(&mut self, input: &Input, origin: Origin, mode: Mode) {
+        let (run, is_traced, progress) = self.run(input, mode);
+        self.result.effort.calls += u64::from(run.path.has_begun_call());
+        self.inputs.note_construction(input, run.path.has_begun_call());
+        if progress == Progress::Advanced {
+            self.inputs.add_seed(input);
+        }
+        if self.result.stops.note(&input.values, &run) {
+            self.completeness.note_gap(Gap::UnfinishedRun);
+        }
+        let gains = self.goals.learn(&input.script, &run);
+        let new = gains.as_ref().map_or(&[][..], |gains| &gains.new);
+        let leaf = is_traced.then(|| self.add_path(input, &run, new.len(), progress));
+        if let Some(recorder) = &mut self.recorder {
+            let entry = RunEntry { values: &input.values, run: &run, new, leaf, work: self.result.effort.work };
+            if recorder.note_run(&entry, &self.tree, &self.subject.code.map) {
+                recorder.note_places(&run.path, &mut self.arena, |site| self.executor.location(site));
             }
         }
+        if let Some(gains) = gains {
+            self.keep(input, gains, leaf, origin);
+        }
+    }
+
+    /// Gives the run that counts, whether it was traced, and its progress. Most runs are quick ones without shadows
+    /// and with `libm`, so one that makes progress is made again in full. So is one that deserves more steps.
+    fn run(&mut self, input: &Input, mode: Mode) -> (RunResult, bool, Progress) {
+        let can_trace = self.arena.len() < tuning::MAX_EXPRESSIONS && self.tree.size() < tuning::MAX_TREE_NODES;
+        if !can_trace {
+            self.completeness.note_gap(Gap::TooManyPaths);
+        }
+        let mode = Mode { is_traced: mode.is_traced && can_trace, ..mode };
+        let (effort, has_kept_none) = (&mut self.result.effort, self.result.kept_runs.is_empty());
+        effort.runs += 1;
+        let run = self.executor.run(&mut self.arena, input, mode, effort);
+        self.inputs.note_length(&run);
+
+        let may_gain = self.goals.may_gain_from(&input.script, &run);
+        let got_further = may_gain | (has_kept_none && self.inputs.got_further_in_set_up(&run));
+        let progress = self.goals.approach(&run).max(if got_further { Progress::Advanced } else { Progress::None });
+        let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
+        let more_steps = self.executor.steps_for_a_retry(&run, effort);
+        if more_steps.is_none() && !(progress == Progress::Advanced && is_partial) {
+            return (run, mode.is_traced, progress);
+        }
+        let math = if may_gain { MathMode::Platform } else { mode.math };
+        let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(0) };
+        let run = self.executor.run(&mut self.arena, input, again, effort);
+        // If even the first run to finish is this long, others will be too.
+        if more_steps.is_some() && has_kept_none {
+            self.executor.expect_runs_like(&run);
+        }
+        (run, can_trace, progress)
+    }
+
+    /// Gives the node at which the path ends.
+    fn add_path(&mut self, input: &Input, run: &RunResult, new_goals: usize, progress: Progress) -> NodeId {
+        let distances = if self.policy.needs_distances { self.goals.distances(run) } else { Vec::new() };
+        self.strategy.begin_run(&Run { gain: new_goals as u32, distances: &distances });
+        for &reason in &run.path.concretised {
+            *self.result.effort.concretised.entry(reason).or_default() += 1;
+        }
+        self.completeness.note_traced_run(run);
+        let root = self.tree.root(self.inputs.structure(input));
+        let adder = PathAdder {
+            subject: &self.subject,
+            policy: &self.policy,
+            arena: &mut self.arena,
+            tree: &mut self.tree,
+            goals: &mut self.goals,
+            strategy: &mut *self.strategy,
+            completeness: &mut self.completeness,
+            values: &input.values,
+            packed: self.inputs.pack(&input.values),
+            progress,
+        };
+        adder.add(root, &run.path)
+    }
+
+    fn keep(&mut self, input: &Input, gains: Gains, leaf: Option<NodeId>, origin: Origin) {
+        let (effort, is_solved) = (&mut self.result.effort, origin == Origin::Solved);
+        let branches = gains.new.iter().filter(|goal| matches!(goal, Goal::Branch(_))).count() as u64;
+        *(if is_solved { &mut effort.branches_by_solving } else { &mut effort.branches_at_random }) += branches;
+        self.counters.tests_at_gain = self.counters.tests;
+        self.result.kept_runs.push(KeptRun {
+            values: input.values.clone(),
+            goals: gains.all,
+            condition: leaf.map(|leaf| self.tree.condition(leaf)),
+            work: effort.work,
+            runs: effort.runs,
+            is_solved,
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::input::Packed;
+use super::inputs::Packed;
 use super::strategy::Destination;
 use crate::expr::{Arena, Constraint};
 use crate::solve::{Cost, estimate_cost};
@@ -68,6 +68,17 @@ impl PathTree {
 
     pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id as usize]
+    }
+
+    pub fn is_visited(&self, id: NodeId) -> bool {
+        self.node(id).status == Status::Visited
+    }
+
+    /// The inputs of the run that came by a candidate, unless it has been taken or refuted since.
+    pub fn pending_start(&self, id: NodeId) -> Option<&Packed> {
+        let node = self.node(id);
+        let (_, start) = node.candidate.as_ref()?;
+        (!matches!(node.status, Status::Visited | Status::Infeasible)).then_some(start)
     }
 
     /// The candidates that no run has taken, with where they lead.

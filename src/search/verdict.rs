@@ -5,11 +5,16 @@ use std::collections::BTreeMap;
 use driver_gen::{Scalar, literal};
 
 use super::chain::StateId;
+use super::completeness::Completeness;
+use super::inputs::InputSource;
+use super::open_goals::OpenGoals;
+use super::result::Effort;
+use super::solvers::Solvers;
 use super::strategy::Destination;
-use super::tree::{NodeId, Status};
-use super::{GoalSet, InputSpace, Restrictions, Search};
-use crate::expr::Node;
-use crate::solve::{Answer, new_solver};
+use super::tree::{NodeId, PathTree, Status};
+use super::{GoalSet, InputSpace, Restrictions, SearchResult, StopKind, Subject};
+use crate::expr::{Arena, Node};
+use crate::solve::{Answer, Query};
 
 const MAX_CONDITION_LENGTH: usize = 160;
 const MAX_NEAREST_VALUES: usize = 6;
@@ -32,12 +37,23 @@ pub enum Verdict {
     },
 }
 
-impl Search {
+/// What a search knows about the paths that it has not taken.
+pub struct Evidence<'a> {
+    pub subject: &'a Subject,
+    pub inputs: &'a InputSource,
+    pub arena: &'a Arena,
+    pub tree: &'a PathTree,
+    pub completeness: &'a Completeness,
+    pub goals: &'a OpenGoals,
+    pub result: &'a SearchResult,
+}
+
+impl Evidence<'_> {
     /// Whether the tree has every path there is.
     fn is_tree_whole(&self) -> bool {
-        self.gap_in_tree.is_none()
+        self.completeness.gap().is_none()
             && self.subject.plan.is_exhaustive()
-            && !self.flow.has_deferred_calls
+            && !self.goals.graph().has_deferred_calls
             && self.tree.size() > 0
     }
 
@@ -50,24 +66,24 @@ impl Search {
     }
 
     /// Whether every path that could lead to an open branch has been taken or refuted.
-    pub(super) fn is_exhausted(&self) -> bool {
-        let open: Vec<StateId> = (0..self.chain.size() as StateId).filter(|&state| self.chain.is_open(state)).collect();
-        self.is_tree_whole() && self.is_cut_off_from(&self.chain.can_reach(&open))
+    pub fn is_exhausted(&self) -> bool {
+        let open: Vec<StateId> =
+            (0..self.goals.chain().size() as StateId).filter(|&state| self.goals.chain().is_open(state)).collect();
+        self.is_tree_whole() && self.is_cut_off_from(&self.goals.chain().can_reach(&open))
     }
 
     fn is_cut_off_from(&self, can_reach: &[bool]) -> bool {
         self.loose_ends().all(|(_, status, state)| *status == Status::Infeasible || !can_reach[state as usize])
     }
 
-    pub(super) fn has_unsolved_goal(&self) -> bool {
-        let is_unsolved = |status: &Status, destination| matches!((status, destination), (Status::GaveUp(_), Destination::To(state)) if self.chain.is_open(state));
+    pub fn has_unsolved_path(&self) -> bool {
+        let is_unsolved = |status: &Status, destination| matches!((status, destination), (Status::GaveUp(_), Destination::To(state)) if self.goals.chain().is_open(state));
         self.tree.unvisited().any(|(_, node, destination)| is_unsolved(&node.status, destination))
     }
 
-    pub(super) fn verdicts(&mut self, known: &GoalSet) -> BTreeMap<u32, Verdict> {
-        let map = self.context.map.clone();
-        let branches = self.flow.methods.iter().flat_map(|&method| map.methods()[method as usize].branches.clone());
-        let open: Vec<u32> = branches.filter(|&branch| self.is_open(branch, known)).collect();
+    pub fn verdicts(&self, known: &GoalSet, solvers: &mut Solvers, effort: &mut Effort) -> BTreeMap<u32, Verdict> {
+        let map = &self.subject.code.map;
+        let open: Vec<u32> = self.goals.uncovered(&self.goals.graph().methods, known).collect();
         // For each state, a candidate there that the solver gave up on, or else one that it refuted.
         let mut tried: BTreeMap<StateId, NodeId> = BTreeMap::new();
         for (id, node, destination) in self.tree.unvisited().filter(|_| !open.is_empty()) {
@@ -77,21 +93,30 @@ impl Search {
                 _ => {}
             }
         }
-        open.into_iter().map(|branch| (branch, self.verdict(&map.branches()[branch as usize].edges, &tried))).collect()
+        open.into_iter()
+            .map(|branch| (branch, self.verdict(&map.branches()[branch as usize].edges, &tried, solvers, effort)))
+            .collect()
     }
 
-    fn verdict(&mut self, edges: &[u32], tried: &BTreeMap<StateId, NodeId>) -> Verdict {
-        if edges.iter().any(|edge| self.seen_marks.contains(edge)) {
+    fn verdict(
+        &self,
+        edges: &[u32],
+        tried: &BTreeMap<StateId, NodeId>,
+        solvers: &mut Solvers,
+        effort: &mut Effort,
+    ) -> Verdict {
+        if edges.iter().any(|edge| self.goals.has_taken(*edge)) {
             return Verdict::NotReached("it was taken, but an exception came before JaCoCo would count it".to_owned());
         }
-        if edges.iter().any(|edge| self.found.assumed_away.contains(edge)) {
+        if edges.iter().any(|edge| self.result.stops.assumed_away.contains(edge)) {
             return Verdict::NotReached("every run that took it broke an assumption".to_owned());
         }
-        let states: Vec<StateId> = edges.iter().filter_map(|edge| Some(self.flow.edges.get(edge)?.state)).collect();
+        let states: Vec<StateId> =
+            edges.iter().filter_map(|edge| Some(self.goals.graph().edges.get(edge)?.state)).collect();
         if self.is_tree_whole() && !states.is_empty() {
-            let can_reach = self.chain.can_reach(&states);
+            let can_reach = self.goals.chain().can_reach(&states);
             if self.is_cut_off_from(&can_reach) {
-                return if self.is_cut_off_by_ranges(&can_reach) {
+                return if self.is_cut_off_by_ranges(&can_reach, solvers, effort) {
                     Verdict::OutsideRanges
                 } else {
                     Verdict::Infeasible
@@ -100,64 +125,70 @@ impl Search {
         }
         let attempt = states.iter().find_map(|state| tried.get(state)).copied();
         match attempt.map(|id| (id, self.tree.node(id).status.clone())) {
-            Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest.map(|packed| self.unpack(&packed))),
-            Some((id, _)) if self.is_cut_off_by_ranges_at(&[id]) => Verdict::OutsideRanges,
+            Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest.map(|packed| self.inputs.unpack(&packed))),
+            Some((id, _)) if self.is_cut_off_by_ranges_at(&[id], solvers, effort) => Verdict::OutsideRanges,
             Some(_) => Verdict::NotReached(format!("the paths tried to it are unsatisfiable; {}", self.obstacle())),
             None => Verdict::NotReached(self.obstacle()),
         }
     }
 
     fn obstacle(&self) -> String {
-        let worst = self.found.stopped.iter().max_by_key(|(_, stopped)| (stopped.kind != "limit", stopped.runs));
-        match (worst, self.gap_in_tree) {
+        let worst = self
+            .result
+            .stops
+            .by_reason
+            .iter()
+            .max_by_key(|(_, stopped)| (stopped.kind != StopKind::Limit, stopped.runs));
+        match (worst, self.completeness.gap()) {
             (Some(((reason, _), stopped)), _)
-                if stopped.kind != "limit" || stopped.runs * 4 > self.found.effort.runs =>
+                if stopped.kind != StopKind::Limit || stopped.runs * 4 > self.result.effort.runs =>
             {
                 format!("the method {reason}")
             }
-            _ if self.found.kept_runs.is_empty() && !self.found.assumed_away.is_empty() => {
+            _ if self.result.kept_runs.is_empty() && !self.result.stops.assumed_away.is_empty() => {
                 "no run met the assumptions".to_owned()
             }
-            _ if self.found.kept_runs.is_empty() => "no receiver or arguments could be built".to_owned(),
+            _ if self.result.kept_runs.is_empty() => "no receiver or arguments could be built".to_owned(),
             _ if !self.subject.plan.is_exhaustive() => self.subject.plan.limitation().to_owned(),
             (_, Some(gap)) => format!("not every path was tried, since {gap}"),
             _ => "the budget ended before all paths were tried".to_owned(),
         }
     }
 
-    fn is_cut_off_by_ranges(&mut self, can_reach: &[bool]) -> bool {
+    fn is_cut_off_by_ranges(&self, can_reach: &[bool], solvers: &mut Solvers, effort: &mut Effort) -> bool {
         let refuted = self.loose_ends().filter(|&(_, _, state)| can_reach[state as usize]).map(|(id, ..)| id);
-        self.is_cut_off_by_ranges_at(&refuted.take(MAX_UNRESTRICTED_TRIES).collect::<Vec<NodeId>>())
+        self.is_cut_off_by_ranges_at(&refuted.take(MAX_UNRESTRICTED_TRIES).collect::<Vec<NodeId>>(), solvers, effort)
     }
 
     /// Whether one of these refuted paths has a solution once the user's restrictions are lifted.
-    fn is_cut_off_by_ranges_at(&mut self, refuted: &[NodeId]) -> bool {
+    fn is_cut_off_by_ranges_at(&self, refuted: &[NodeId], solvers: &mut Solvers, effort: &mut Effort) -> bool {
         let whole = self
             .subject
             .space
             .is_restricted
             .then(|| InputSpace::new(&self.subject.plan, &Restrictions::default()).ok());
         let Some(whole) = whole.flatten() else { return false };
-        let preconditions = self.subject.space.constraints(&mut self.runner.trace_mut().arena).len();
-        let mut solver = new_solver(&self.options.solver, self.seed, None);
+        let (preconditions, mut solver) = (self.subject.space.precondition_count(), solvers.for_verdicts());
         refuted.iter().any(|&id| {
             let Some((_, start)) = &self.tree.node(id).candidate else { return false };
-            let start = self.unpack(start);
+            let start = self.inputs.unpack(start);
             let constraints = self.tree.condition(id).split_off(preconditions);
-            matches!(self.ask(&mut *solver, &constraints, Some(&whole.domains), &start, 1), Answer::Model(_))
+            let query = Query {
+                arena: self.arena,
+                domains: &whole.domains,
+                constraints: &constraints,
+                start: &start,
+                effort: 1,
+            };
+            matches!(solvers.ask(&mut *solver, &query, None, effort), Answer::Model(_))
         })
     }
 
     fn gave_up(&self, id: NodeId, nearest: Option<Vec<u64>>) -> Verdict {
-        let (arena, variables) = (&self.runner.trace().arena, &self.subject.plan.variables);
+        let (arena, variables) = (self.arena, &self.subject.plan.variables);
         let last = *self.tree.condition(id).last().expect("a candidate has a constraint");
         let names: Vec<String> = variables.iter().map(|variable| variable.name.clone()).collect();
-        let mut exprs = indexmap::IndexSet::from([last.left, last.right]);
-        let mut next = 0;
-        while let Some(&expr) = exprs.get_index(next) {
-            exprs.extend(arena.operands(expr));
-            next += 1;
-        }
+        let exprs = arena.subexpressions([last.left, last.right]);
         let mut used: Vec<usize> = exprs
             .iter()
             .filter_map(|&expr| if let Node::Var(index, _) = arena.node(expr) { Some(*index as usize) } else { None })

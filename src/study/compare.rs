@@ -14,7 +14,7 @@ use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Options, Workers, search_only};
 use crate::host::{HelperJvms, Jdk, Judge, Status};
 use crate::report::{Shard, Versions};
-use crate::search::{SearchLimits, SearchOptions};
+use crate::search::{Policy, SearchLimits, SearchOptions};
 use crate::trace::Checks;
 
 /// At most this much work is lost if the process is killed.
@@ -165,11 +165,12 @@ impl Study {
 
     fn options(&self, column: &Column, seed: u64) -> Options {
         let work = (self.budget.counted_seconds * WORK_PER_SECOND).ceil() as u64;
+        let policy = Policy::new(column.strategy, column.solver.kind);
         let search = SearchOptions {
             seed,
             strategy: column.strategy,
             solver: column.solver.clone(),
-            checks: Checks { boundaries: !column.strategy.is_baseline(), ..Checks::default() },
+            checks: Checks { boundaries: policy.seeks_value_goals, ..Checks::default() },
             limits: Some(SearchLimits { work, runs: self.budget.runs.unwrap_or(u64::MAX) }),
         };
         Options { search, ..Options::default() }

@@ -1,14 +1,14 @@
 //! Decides what a test may assert: the values that a real JVM gives, where they are the same everywhere.
 
 use driver_gen::{Check, MathCall, Script, Statics, Value};
-use jvm_interp::{Source, Thrown};
+use jvm_interp::Source;
 
 use super::findings::describe_value;
 use super::vary::Showing;
 use super::{Builder, JvmReplay, Mismatch};
 use crate::error::Result;
-use crate::runner::{Location, MathMode, Outcome, Symbolic};
-use crate::search::{Goal, GoalSet, fault_kind, goals};
+use crate::runner::{Exception, Outcome, RunOptions, Symbolic};
+use crate::search::{FaultKind, Goal, GoalSet, fault_kind, goals_reached};
 
 const MAX_PRINTED_LENGTH: usize = 1000;
 
@@ -21,7 +21,7 @@ pub struct Confirmed {
     pub marks: Vec<u32>,
     pub goals: GoalSet,
     /// The kind of finding that its exception is, with the exception and where it came from.
-    pub fault: Option<(&'static str, Thrown, Option<Location>)>,
+    pub fault: Option<(FaultKind, Exception)>,
 }
 
 /// Whether `Double.toString` may spell a number in the text otherwise in another release, as it does `2e23` in 17.
@@ -69,29 +69,28 @@ impl Builder<'_> {
 
     /// `None` if the script makes no test that passes everywhere.
     pub(super) fn confirm(&mut self, script: &Script) -> Result<Option<Confirmed>> {
-        let end = self.runner.run(script, Symbolic::All, MathMode::Platform);
-        let Some(mut goals) = goals(self.shop.code, &self.runner, script, &end) else { return Ok(None) };
-        let fault = match end {
-            Outcome::Threw(thrown) => {
-                fault_kind(&self.runner, &thrown).map(|kind| (kind, thrown.clone(), self.runner.blame(&thrown.trace)))
-            }
+        let options = RunOptions { symbolic: Symbolic::All, ..RunOptions::OBSERVED };
+        let run = self.runner.run(&mut self.arena, script, options);
+        let Some(mut goals) = goals_reached(self.shop.code, script, &run) else { return Ok(None) };
+        let fault = match &run.outcome {
+            Outcome::Threw(thrown) => fault_kind(thrown).map(|kind| (kind, thrown.clone())),
             _ => None,
         };
-        let (sources, changed) = (self.runner.vm.sources(), self.runner.vm.changed_statics());
+        let (sources, changed) = (&run.sources, &run.observations.changed_statics);
         // A generator in a static field was made before shadows were on, and shows only by its changing state.
         let draws_from_static =
             sources.contains(&Source::Random) && changed.iter().any(|changed| changed.contents_changed);
-        let is_unpredictable = self.runner.trace().record.has_unpredictable_branch || draws_from_static;
-        let is_inexact = self.runner.vm.used_inexact_math();
+        let is_unpredictable = run.path.has_unpredictable_branch || draws_from_static;
+        let is_inexact = run.used_inexact_math;
         let (calls, is_approximate) =
-            self.runner.math_log().map(|log| (log.platform_calls(), log.overflowed())).unwrap_or_default();
-        let mut base = Showing::of(&mut self.runner, script);
+            run.math_log.as_ref().map(|log| (log.platform_calls(), log.overflowed())).unwrap_or_default();
+        let mut base = Showing::of(&run, script);
         let mut checks: Vec<Check> = base.values.iter().cloned().map(Check::exact).collect();
 
         if is_unpredictable {
             checks.fill(Check::exact(Value::Unknown));
         }
-        let is_steady = sources.is_empty() || self.vary_environment(script, &mut base, &mut checks, &sources);
+        let is_steady = sources.is_empty() || self.vary_environment(script, &mut base, &mut checks, sources);
         if !is_steady || (is_unpredictable && base.throws().iter().any(Option::is_some)) {
             return Ok(None);
         }
@@ -106,7 +105,7 @@ impl Builder<'_> {
             check.expected = Value::Unknown;
         }
         let printed = take_printed(&mut checks);
-        let statics = self.statics(&changed);
+        let statics = self.statics(changed);
         Ok(Some(Confirmed {
             script: script.clone(),
             checks,

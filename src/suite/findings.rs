@@ -7,7 +7,7 @@ use jvm_interp::names::dotted;
 use super::Builder;
 use super::confirm::Confirmed;
 use crate::runner::{Location, Outcome};
-use crate::search::{Goal, SearchResult, Subject, code_of, describe_stop};
+use crate::search::{FaultKind, Goal, SearchResult, StopKind, Subject, code_of, describe_stop};
 use crate::trace::ValueGoal;
 
 /// Something that happens at one place, with an input that makes it happen.
@@ -77,26 +77,27 @@ impl Builder<'_> {
 
     /// Reports each fault that a test shows, and describes the first for the test's own comment.
     pub(super) fn report_faults(&mut self, confirmed: &Confirmed) -> Option<String> {
-        let thrown = confirmed.fault.clone().and_then(|(kind, thrown, location)| {
+        let thrown = confirmed.fault.clone().and_then(|(kind, thrown)| {
             // What the JVM says of an index depends on its release.
-            let detail =
-                thrown.message.filter(|_| kind == "assertion" || thrown.class.ends_with("ArithmeticException"));
+            let detail = thrown
+                .message
+                .filter(|_| kind == FaultKind::Assertion || thrown.class.ends_with("ArithmeticException"));
             Some((
-                kind,
-                location?,
+                if kind == FaultKind::Assertion { "assertion" } else { "exception" },
+                thrown.location?,
                 format!("{}{}", simple_name(&thrown.class), detail.map(|text| format!(": {text}")).unwrap_or_default()),
             ))
         });
         let map = &self.shop.context.map;
         let arisen = confirmed.goals.iter().filter_map(|goal| {
-            let Goal::Arises(spot, value_goal) = goal else { return None };
+            let Goal::Arises(point, value_goal) = goal else { return None };
             let (kind, message) = match value_goal {
                 ValueGoal::Nan => ("nan", "a NaN arises from finite inputs"),
                 ValueGoal::Infinity => ("infinity", "an infinity arises from finite inputs"),
                 _ => ("overflow", "integer overflow"),
             };
-            let method = &map.methods()[spot.method as usize];
-            let line = code_of(map, spot.method).line_of(spot.instruction);
+            let method = &map.methods()[point.method as usize];
+            let line = code_of(map, point.method).line_of(point.instruction);
             Some((kind, Location { class: method.class.name.clone(), method: method.index, line }, message.to_owned()))
         });
         let mut first = None;
@@ -112,11 +113,11 @@ impl Builder<'_> {
 
     pub(super) fn report_stops(&mut self, subject: &Subject, found: &SearchResult) {
         let target = &subject.plan.target;
-        for ((reason, location), stopped) in &found.stopped {
-            let stops_alike = |end: &Outcome, _: Option<&_>| matches!(end, Outcome::Stopped(stop) if describe_stop(stop).1 == *reason);
+        for ((reason, location), stopped) in &found.stops.by_reason {
+            let stops_alike = |end: &Outcome, _: Option<&_>| matches!(end, Outcome::Stopped(stop, _) if describe_stop(stop).1 == *reason);
             // A limit that the search set is lower than the one here.
             let values = match stopped.kind {
-                "limit" | "error" => stopped.values.to_vec(),
+                StopKind::Limit | StopKind::Error => stopped.values.to_vec(),
                 _ => self.polish(subject, &stopped.values, &stops_alike),
             };
             let script = self.runner.without_unread_inputs(subject.script(&values));
@@ -125,8 +126,9 @@ impl Builder<'_> {
                 method: target.index,
                 line: None,
             });
-            let incident = self.incident(stopped.kind, location, reason.clone(), &script);
-            if stopped.kind == "hang" { &mut self.suite.findings } else { &mut self.suite.stops }.push(incident);
+            let incident = self.incident(stopped.kind.name(), location, reason.clone(), &script);
+            if stopped.kind == StopKind::Hang { &mut self.suite.findings } else { &mut self.suite.stops }
+                .push(incident);
         }
     }
 }

@@ -19,7 +19,8 @@ use std::sync::Arc;
 use driver_gen::{Scope, Script, TestCase, Value};
 
 use crate::error::Result;
-use crate::runner::{MathMode, RunContext, Runner, Symbolic};
+use crate::expr::Arena;
+use crate::runner::{RunContext, RunOptions, Runner};
 use crate::search::{CodeUnderTest, SearchResult, Subject};
 use crate::trace::Checks;
 pub use findings::{Incident, Mismatch, describe_value};
@@ -70,6 +71,7 @@ pub struct Workshop<'a> {
 struct Builder<'a> {
     shop: &'a Workshop<'a>,
     runner: Runner,
+    arena: Arena,
     /// Interpreters in other surroundings, made when first needed.
     variants: [Option<Runner>; vary::VARIANTS],
     claims: select::Claims,
@@ -84,6 +86,7 @@ impl Workshop<'_> {
         let mut builder = Builder {
             shop: self,
             runner: Runner::new(self.context, self.checks.clone()),
+            arena: Arena::default(),
             variants: Default::default(),
             claims: select::Claims::default(),
             marks: Vec::new(),
@@ -106,12 +109,12 @@ impl Builder<'_> {
     fn finish(mut self, searched: &[(&Subject, &SearchResult)]) -> Suite {
         self.suite.marks.extend(self.marks.into_iter().flatten());
         // Only the initialisers that the tests themselves set off count, and the workshop has run others too.
-        if !self.runner.vm.initialiser_marks().is_empty() {
+        if !self.runner.initialiser_marks().is_empty() {
             let mut fresh = Runner::new(self.shop.context, Checks::default());
             for test in &self.suite.tests {
-                fresh.run(&test.script, Symbolic::Nothing, MathMode::Platform);
+                fresh.run_concretely(&test.script, RunOptions::CONCRETE);
             }
-            self.suite.marks.extend(fresh.vm.initialiser_marks());
+            self.suite.marks.extend(fresh.initialiser_marks());
         }
         // Each method's tests stand together, in the order of the class.
         let methods: Vec<_> = searched.iter().map(|(subject, _)| subject.plan.target.member()).collect();

@@ -8,7 +8,7 @@ use jvm_interp::Type;
 use jvm_interp::classfile::{Insn, MemberRef};
 
 use super::Builder;
-use crate::runner::{MAX_STEPS, MathMode, Outcome, Symbolic};
+use crate::runner::{MathMode, Observations, Observe, Outcome, RunOptions};
 
 /// How many getters of one object are tried, and how many observations a test keeps of each kind.
 const MAX_TRIED: usize = 12;
@@ -32,23 +32,22 @@ fn is_telling(value: &Value) -> bool {
 impl Builder<'_> {
     /// The script with its observations.
     pub(super) fn observe(&mut self, mut script: Script) -> Script {
-        let Outcome::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else {
-            return script;
-        };
-        let result = self.runner.values(&script).remove(0);
-        let of_result = self.views_of(&script, script.call, &result);
-        let of_inputs = self.views_of_inputs(&script);
-        let of_statics = self.views_of_statics(&script);
-        self.runner.limit_steps(self.runner.vm.steps() + MAX_EXTRA_STEPS);
+        let run = self.runner.run_concretely(&script, RunOptions::OBSERVED);
+        let Outcome::Returned(_) = run.outcome else { return script };
+        let seen = &run.observations;
+        let of_result = self.views_of(&script, seen, script.call, &seen.values[0]);
+        let of_inputs = self.views_of_inputs(&script, seen);
+        let of_statics = self.views_of_statics(&script, seen);
+        let (steps, has_printed) = (run.steps + MAX_EXTRA_STEPS, !seen.printed.is_empty());
 
-        let mut kept = self.telling(&script, of_result);
+        let mut kept = self.telling(&script, of_result, steps);
         let is_void = script.steps[script.call].ty.is_none();
         for views in [of_inputs, of_statics] {
-            let (before, after) = (self.look(&without_call(&script), &views), self.look(&script, &views));
+            let (before, after) = (self.look(&without_call(&script), &views, steps), self.look(&script, &views, steps));
             let seen = views.into_iter().zip(before.iter().zip(&after)).filter(|(_, (_, after))| is_telling(after));
             let (changed, same): (Vec<_>, Vec<_>) = seen.partition(|(_, (before, after))| !before.is_same_as(after));
             // That a void method left its input alone is better than no assertion.
-            let is_only_sign = is_void && kept.is_empty() && changed.is_empty() && self.runner.printed().is_empty();
+            let is_only_sign = is_void && kept.is_empty() && changed.is_empty() && !has_printed;
             kept.extend(
                 changed
                     .into_iter()
@@ -57,14 +56,13 @@ impl Builder<'_> {
                     .map(|seen| seen.0),
             );
         }
-        self.runner.limit_steps(MAX_STEPS);
         script.steps.extend(kept);
         script
     }
 
     /// The views that say something. If few do, the objects that the others give are looked into.
-    fn telling(&mut self, script: &Script, views: Vec<Step>) -> Vec<Step> {
-        let values = self.look(script, &views);
+    fn telling(&mut self, script: &Script, views: Vec<Step>, steps: u64) -> Vec<Step> {
+        let values = self.look(script, &views, steps);
         let (mut telling, mut deeper) = (Vec::new(), Vec::new());
         for (view, value) in views.into_iter().zip(values) {
             if let (Value::Object, Some(Type::Class(class))) = (&value, &view.ty) {
@@ -74,7 +72,7 @@ impl Builder<'_> {
         }
         if telling.len() < 2 {
             deeper.truncate(MAX_TRIED);
-            let values = self.look(script, &deeper);
+            let values = self.look(script, &deeper, steps);
             telling.extend(deeper.into_iter().zip(values).filter(|(_, value)| is_telling(value)).map(|(view, _)| view));
         }
         telling.truncate(MAX_KEPT);
@@ -82,32 +80,35 @@ impl Builder<'_> {
     }
 
     /// The value of each view after the script. One that can't be run must not cost the others theirs.
-    fn look(&mut self, script: &Script, views: &[Step]) -> Vec<Value> {
+    fn look(&mut self, script: &Script, views: &[Step], steps: u64) -> Vec<Value> {
         if views.is_empty() {
             return Vec::new();
         }
         let extended = Script { steps: [&script.steps, views].concat(), call: script.call };
-        match self.runner.run(&extended, Symbolic::Nothing, MathMode::Libm) {
-            Outcome::Returned(_) => self.runner.values(&extended).split_off(1),
-            Outcome::Stopped(_) if views.len() > 1 => {
-                views.chunks(1).flat_map(|view| self.look(script, view)).collect()
+        let options =
+            RunOptions { math: MathMode::Libm, max_steps: steps, observe: Observe::Values, ..RunOptions::CONCRETE };
+        let mut run = self.runner.run_concretely(&extended, options);
+        match run.outcome {
+            Outcome::Returned(_) => run.observations.values.split_off(1),
+            Outcome::Stopped(..) if views.len() > 1 => {
+                views.chunks(1).flat_map(|view| self.look(script, view, steps)).collect()
             }
             _ => vec![Value::Unknown; views.len()],
         }
     }
 
-    /// The ways to look into the object or array that a step gave in the last run.
-    fn views_of(&self, script: &Script, index: usize, value: &Value) -> Vec<Step> {
+    /// The ways to look into the object or array that a step gave.
+    fn views_of(&self, script: &Script, seen: &Observations, index: usize, value: &Value) -> Vec<Step> {
         let (scope, object) = (self.shop.scope, Expr::Local(index));
         let mut views = match (value, &script.steps[index].ty) {
             (Value::Object, Some(Type::Class(declared))) => {
                 let mut classes = vec![declared.clone()];
-                if let Some(Type::Class(actual)) = self.runner.type_of_step(index) {
-                    classes.extend(scope.superclasses(&actual).map(|class| class.name.clone()));
+                if let Some(Type::Class(actual)) = seen.type_of_step(index) {
+                    classes.extend(scope.superclasses(actual).map(|class| class.name.clone()));
                     classes.extend(
                         ["java/util/List"]
                             .into_iter()
-                            .filter(|list| scope.class_path.is_subtype(&actual, list))
+                            .filter(|list| scope.class_path.is_subtype(actual, list))
                             .map(String::from),
                     );
                 }
@@ -132,25 +133,26 @@ impl Builder<'_> {
         views
     }
 
-    fn views_of_inputs(&self, script: &Script) -> Vec<Step> {
+    fn views_of_inputs(&self, script: &Script, seen: &Observations) -> Vec<Step> {
         let returns_object = matches!(script.steps[script.call].ty, Some(Type::Class(_)));
         let inputs = script.steps[..script.call].iter().enumerate().filter(|(_, input)| !input.name.is_empty());
-        let inputs = inputs.filter(|&(index, _)| !(returns_object && self.runner.is_same_object(index, script.call)));
+        let inputs = inputs.filter(|&(index, _)| !(returns_object && seen.is_same_object(index, script.call)));
         let views = inputs.flat_map(|(index, input)| match (&input.ty, &input.expr) {
             (_, Expr::Array { items, .. }) if items.is_empty() => Vec::new(),
             (Some(ty @ Type::Array(_)), Expr::Array { items, .. }) => {
                 let items =
                     items.iter().map(|item| if *item == Expr::Null { Value::Null } else { Value::Object }).collect();
-                let objects = self.views_of(script, index, &Value::Array { element: ty.clone(), length: 0, items });
+                let objects =
+                    self.views_of(script, seen, index, &Value::Array { element: ty.clone(), length: 0, items });
                 [vec![step(Expr::Local(index), ty.clone())], objects].concat()
             }
-            _ => self.views_of(script, index, &Value::Object),
+            _ => self.views_of(script, seen, index, &Value::Object),
         });
         views.collect()
     }
 
     /// The static fields that the call changed, or that its method writes on some other path.
-    fn views_of_statics(&self, script: &Script) -> Vec<Step> {
+    fn views_of_statics(&self, script: &Script, seen: &Observations) -> Vec<Step> {
         let scope = self.shop.scope;
         let target =
             script.call_parts().and_then(|(method, ..)| scope.resolve(&method.class, &method.name, &method.descriptor));
@@ -161,7 +163,7 @@ impl Builder<'_> {
         let written =
             instructions.filter_map(|insn| if let Insn::PutStatic(field) = insn { Some(field.clone()) } else { None });
         let fields: IndexSet<MemberRef> =
-            self.runner.vm.changed_statics().into_iter().map(|changed| changed.field).chain(written).collect();
+            seen.changed_statics.iter().map(|changed| changed.field.clone()).chain(written).collect();
         let mut views = Vec::new();
         for field in fields.iter().filter(|field| scope.can_name(&field.class) && scope.has_member(field)) {
             views.extend(Type::parse(&field.descriptor).map(|ty| step(Expr::static_field(field.clone()), ty)));

@@ -4,8 +4,8 @@ use driver_gen::{Role, Scalar, literal};
 use jvm_interp::{Bits, Prim};
 
 use super::Builder;
-use crate::runner::{MathMode, OpaqueCalls, Outcome, Symbolic};
-use crate::search::{GoalSet, Subject, goals, ordinary};
+use crate::runner::{MathMode, OpaqueCalls, Outcome, RunOptions, RunResult};
+use crate::search::{GoalSet, Subject, goals_reached, ordinary};
 use crate::solve::simplify;
 
 /// The steps that polishing one test may take, so that a slow method gets only a few tries.
@@ -30,7 +30,7 @@ impl Builder<'_> {
         if (self.shop.is_late)() {
             return values.to_vec();
         }
-        self.runner.trace_mut().arena.clear();
+        self.arena.clear();
         let mut polisher =
             Polisher { builder: self, subject, serves, math: MathMode::Libm, values: values.to_vec(), work: 0 };
         if !polisher.accept(values.to_vec()) {
@@ -64,22 +64,23 @@ impl Polisher<'_, '_> {
 
     /// Takes these values if they still serve.
     fn accept(&mut self, values: Vec<u64>) -> bool {
-        let space = &self.subject.space;
-        if self.work > MAX_WORK || !space.admits(&values) {
-            return false;
+        self.accepted_run(values).is_some()
+    }
+
+    fn accepted_run(&mut self, values: Vec<u64>) -> Option<RunResult> {
+        if self.work > MAX_WORK || !self.subject.space.admits(&values) {
+            return None;
         }
-        let runner = &mut self.builder.runner;
         let script = self.subject.script(&values);
         // Plain inputs can make a loop far longer, and such a test is no gain.
-        runner.limit_steps(if self.work == 0 { crate::runner::MAX_STEPS } else { MAX_WORK / 2 });
-        let end = runner.run(&script, Symbolic::Inputs, self.math);
-        runner.limit_steps(crate::runner::MAX_STEPS);
-        self.work += 2 * runner.vm.steps() + 4_000;
-        let serves = (self.serves)(&end, goals(&self.subject.code, runner, &script, &end).as_ref());
-        if serves {
+        let max_steps = if self.work == 0 { crate::runner::MAX_STEPS } else { MAX_WORK / 2 };
+        let options = RunOptions { math: self.math, max_steps, ..RunOptions::TRACED };
+        let run = self.builder.runner.run(&mut self.builder.arena, &script, options);
+        self.work += 2 * run.steps + 4_000;
+        (self.serves)(&run.outcome, goals_reached(&self.subject.code, &script, &run).as_ref()).then(|| {
             self.values = values;
-        }
-        serves
+            run
+        })
     }
 
     /// Takes the first of `candidates` that serves for the variable, stopping at the value that it has.
@@ -126,17 +127,18 @@ impl Polisher<'_, '_> {
             scalar.0 == Prim::Boolean
                 || (self.is_plain(variable) && scalar.number() != 0.0 && scalar.number().abs() != 1.0)
         };
-        if numbers.iter().all(is_telling) || !self.accept(self.values.clone()) {
+        if numbers.iter().all(is_telling) {
             return;
         }
-        let (shop, trace) = (self.builder.shop, self.builder.runner.trace_mut());
-        let (path, met) = (trace.path_condition(), trace.record.met.iter().map(|met| met.1).collect::<Vec<_>>());
-        let path = [self.subject.space.constraints(&mut trace.arena), path].concat();
+        let Some(run) = self.accepted_run(self.values.clone()) else { return };
+        let (shop, arena) = (self.builder.shop, &mut self.builder.arena);
+        let (path, met) = (run.path.condition(arena), run.path.met.iter().map(|met| met.1).collect::<Vec<_>>());
+        let path = [self.subject.space.constraints(arena), path].concat();
         let mut opaque = OpaqueCalls::new(shop.context, shop.checks);
         // Without the value goals that the run happened to meet first, since it needs them only if it was chosen for one.
         let mut simplest = Vec::new();
         for constraints in [Some(path.clone()), (!met.is_empty()).then(|| [path, met].concat())].into_iter().flatten() {
-            let arena = &self.builder.runner.trace().arena;
+            let arena = &self.builder.arena;
             simplest = simplify(arena, &self.subject.space.domains, &constraints, &self.values, &numbers, &mut opaque);
             if self.accept(simplest.clone()) {
                 return;

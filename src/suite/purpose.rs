@@ -7,7 +7,7 @@ use super::Builder;
 use super::confirm::Confirmed;
 use super::words::words;
 use crate::expr::Constraint;
-use crate::runner::{Location, MathMode, Symbolic};
+use crate::runner::{Location, RunOptions, RunResult};
 use crate::search::{Goal, GoalSet, Subject, code_of};
 use crate::trace::{Event, ProgramPoint, ValueGoal};
 
@@ -28,8 +28,8 @@ impl Purpose {
 
 impl Builder<'_> {
     pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &GoalSet) -> Purpose {
-        self.runner.run(&test.script, Symbolic::Inputs, MathMode::Platform);
-        let mut purpose = self.purpose_of_last_run(subject, gained);
+        let run = &self.runner.run(&mut self.arena, &test.script, RunOptions::TRACED);
+        let mut purpose = self.purpose_of_run(run, subject, gained);
         let arguments = test.script.call_parts().map_or(&[][..], |call| call.2);
         if let Some(position) = arguments.iter().position(|argument| *argument == Expr::Null) {
             purpose.situation =
@@ -38,26 +38,26 @@ impl Builder<'_> {
         purpose
     }
 
-    fn purpose_of_last_run(&self, subject: &Subject, gained: &GoalSet) -> Purpose {
-        match (gained.first(), self.last_branch(subject, gained)) {
-            (Some(&Goal::Arises(spot, value_goal)), _) => {
+    fn purpose_of_run(&self, run: &RunResult, subject: &Subject, gained: &GoalSet) -> Purpose {
+        match (gained.first(), self.last_branch(run, subject, gained)) {
+            (Some(&Goal::Arises(point, value_goal)), _) => {
                 let (what, situation) = match value_goal {
                     ValueGoal::Nan => ("Makes a NaN", "FromFiniteInputs"),
                     ValueGoal::Infinity => ("Makes an infinity", "FromFiniteInputs"),
                     _ => ("Overflows", "Overflows"),
                 };
-                Purpose::new(&format!("{what} at {}", self.place(subject, spot).0), situation)
+                Purpose::new(&format!("{what} at {}", self.place(subject, point).0), situation)
             }
-            (Some(Goal::Throws(class, location)), None) => self.throwing(subject, class, location.as_ref()),
-            (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(edge) => {
-                let (place, _) = self.place(subject, self.spot_of(edge));
+            (Some(Goal::Throws(class, location)), None) => self.throwing(run, subject, class, location.as_ref()),
+            (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(run, edge) => {
+                let (place, _) = self.place(subject, self.point_of(edge));
                 Purpose::new(&format!("An ordinary call, which goes both ways at {place}"), "")
             }
             (_, Some(edge)) => {
-                let (place, line) = self.place(subject, self.spot_of(edge));
-                describe(format!("Takes the branch at {place}"), self.condition_of(subject, edge), line)
+                let (place, line) = self.place(subject, self.point_of(edge));
+                describe(format!("Takes the branch at {place}"), self.condition_of(run, subject, edge), line)
             }
-            (Some(&Goal::Boundary(spot, value_goal)), _) => self.at_boundary(subject, spot, value_goal),
+            (Some(&Goal::Boundary(point, value_goal)), _) => self.at_boundary(run, subject, point, value_goal),
             _ if gained.contains(&Goal::Ordinary) => Purpose::new("An ordinary call", ""),
             _ if gained.contains(&Goal::Unrounded) => {
                 Purpose::new("Fractions that use every bit of the arithmetic", "OnFractions")
@@ -67,30 +67,30 @@ impl Builder<'_> {
         }
     }
 
-    fn throwing(&self, subject: &Subject, class: &str, location: Option<&Location>) -> Purpose {
+    fn throwing(&self, run: &RunResult, subject: &Subject, class: &str, location: Option<&Location>) -> Purpose {
         let place = location.map(|at| format!(" at {}", self.describe_place(subject, &at.class, at.method, at.line)));
-        let condition = self.failed_check().and_then(|constraint| self.show_condition(subject, &constraint));
+        let condition = self.failed_check(run).and_then(|constraint| self.show_condition(subject, &constraint));
         describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition, None)
     }
 
-    fn at_boundary(&self, subject: &Subject, spot: ProgramPoint, value_goal: ValueGoal) -> Purpose {
-        let (place, line) = self.place(subject, spot);
-        let met = self.runner.trace().record.met.iter().find(|met| met.0 == (spot, value_goal));
+    fn at_boundary(&self, run: &RunResult, subject: &Subject, point: ProgramPoint, value_goal: ValueGoal) -> Purpose {
+        let (place, line) = self.place(subject, point);
+        let met = run.path.met.iter().find(|met| met.0 == (point, value_goal));
         let condition = met.and_then(|met| self.show_condition(subject, &met.1));
         let side = if value_goal == ValueGoal::OnBoundary { "On" } else { "Just beside" };
         let purpose = describe(format!("{side} the boundary at {place}"), condition, line);
         Purpose { situation: purpose.situation.replace("AtLine", "AtBoundaryOfLine"), ..purpose }
     }
 
-    /// The edge of the gained branch that the last run took last. One with a condition to show says more.
-    fn last_branch(&self, subject: &Subject, gained: &GoalSet) -> Option<u32> {
+    /// The edge of the gained branch that the run took last. One with a condition to show says more.
+    fn last_branch(&self, run: &RunResult, subject: &Subject, gained: &GoalSet) -> Option<u32> {
         let is_gained = |&mark: &u32| {
             let branch = self.shop.context.map.edges().get(mark as usize).and_then(|edge| edge.branch);
             branch.is_some_and(|branch| gained.contains(&Goal::Branch(branch)))
         };
-        let edges = self.runner.marks().iter().rev().copied().filter(is_gained);
-        let is_telling = |&edge: &u32| self.condition_of(subject, edge).is_some();
-        let one_way = edges.clone().filter(|&edge| !self.goes_both_ways(edge));
+        let edges = run.marks.iter().rev().copied().filter(is_gained);
+        let is_telling = |&edge: &u32| self.condition_of(run, subject, edge).is_some();
+        let one_way = edges.clone().filter(|&edge| !self.goes_both_ways(run, edge));
         one_way
             .clone()
             .find(is_telling)
@@ -99,41 +99,37 @@ impl Builder<'_> {
             .or(edges.clone().next())
     }
 
-    /// Whether the last run also left the edge's `if` the other way, as it does a loop's.
-    fn goes_both_ways(&self, edge: u32) -> bool {
+    /// Whether the run also left the edge's `if` the other way, as it does a loop's.
+    fn goes_both_ways(&self, run: &RunResult, edge: u32) -> bool {
         let is_edge = |&&mark: &&u32| (mark as usize) < self.shop.context.map.edges().len();
-        self.runner
-            .marks()
-            .iter()
-            .filter(is_edge)
-            .any(|&other| other != edge && self.spot_of(other) == self.spot_of(edge))
+        run.marks.iter().filter(is_edge).any(|&other| other != edge && self.point_of(other) == self.point_of(edge))
     }
 
-    fn spot_of(&self, edge: u32) -> ProgramPoint {
+    fn point_of(&self, edge: u32) -> ProgramPoint {
         let edge = self.shop.context.map.edges()[edge as usize];
         ProgramPoint { method: edge.method, instruction: edge.from }
     }
 
     /// In the source's terms if possible, and else in those of the inputs.
-    fn condition_of(&self, subject: &Subject, edge: u32) -> Option<String> {
+    fn condition_of(&self, run: &RunResult, subject: &Subject, edge: u32) -> Option<String> {
         let written = self.shop.context.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
-        written.or_else(|| self.show_condition(subject, &self.taken_at(self.spot_of(edge))?))
+        written.or_else(|| self.show_condition(subject, &self.taken_at(run, self.point_of(edge))?))
     }
 
-    /// The condition under which the last run left the spot, if it came by only once: in a loop none is telling.
-    fn taken_at(&self, spot: ProgramPoint) -> Option<Constraint> {
-        let mut taken = self.runner.trace().record.events.iter().filter_map(|event| match event {
-            Event::Fork { site, kind: BranchKind::Jump, taken, .. } if ProgramPoint::of(*site) == Some(spot) => {
+    /// The condition under which the run left the point, if it came by only once: in a loop none is telling.
+    fn taken_at(&self, run: &RunResult, point: ProgramPoint) -> Option<Constraint> {
+        let mut taken = run.path.events.iter().filter_map(|event| match event {
+            Event::Fork { site, kind: BranchKind::Jump, taken, .. } if ProgramPoint::of(*site) == Some(point) => {
                 Some(*taken)
             }
-            Event::Switch { site, is_key, .. } if ProgramPoint::of(*site) == Some(spot) => Some(*is_key),
+            Event::Switch { site, is_key, .. } if ProgramPoint::of(*site) == Some(point) => Some(*is_key),
             _ => None,
         });
         taken.next().filter(|_| taken.next().is_none())
     }
 
-    fn failed_check(&self) -> Option<Constraint> {
-        match self.runner.trace().record.events.last()? {
+    fn failed_check(&self, run: &RunResult) -> Option<Constraint> {
+        match run.path.events.last()? {
             Event::Fork { kind, taken, held: false, .. } if *kind != BranchKind::Jump => Some(*taken),
             _ => None,
         }
@@ -141,14 +137,14 @@ impl Builder<'_> {
 
     fn show_condition(&self, subject: &Subject, constraint: &Constraint) -> Option<String> {
         let names: Vec<String> = subject.plan.variables.iter().map(|variable| variable.name.clone()).collect();
-        let shown = self.runner.trace().arena.show(constraint, &names, MAX_CONDITION_LENGTH);
+        let shown = self.arena.show(constraint, &names, MAX_CONDITION_LENGTH);
         (!shown.contains(['…', '#'])).then_some(shown)
     }
 
-    fn place(&self, subject: &Subject, spot: ProgramPoint) -> (String, Option<u32>) {
+    fn place(&self, subject: &Subject, point: ProgramPoint) -> (String, Option<u32>) {
         let map = &self.shop.context.map;
         let (method, line) =
-            (&map.methods()[spot.method as usize], code_of(map, spot.method).line_of(spot.instruction));
+            (&map.methods()[point.method as usize], code_of(map, point.method).line_of(point.instruction));
         (self.describe_place(subject, &method.class.name, method.index, line), line)
     }
 

@@ -4,8 +4,8 @@ use driver_gen::{Script, Statics, TestCase};
 
 use super::Builder;
 use crate::error::Result;
-use crate::runner::{MathMode, Symbolic};
-use crate::search::{Goal, GoalSet, Subject, goals};
+use crate::runner::RunOptions;
+use crate::search::{Goal, GoalSet, Subject, goals_reached};
 
 /// The test up to its call, which is made twice.
 fn with_call_repeated(test: &TestCase) -> Script {
@@ -25,8 +25,8 @@ impl Builder<'_> {
         };
         let scripts: Vec<Script> = self.suite.tests.iter().filter(is_stateful).map(with_call_repeated).collect();
         for script in scripts {
-            let end = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform);
-            let shown = goals(self.shop.code, &self.runner, &script, &end).unwrap_or_default();
+            let run = self.runner.run_concretely(&script, RunOptions::CONCRETE);
+            let shown = goals_reached(self.shop.code, &script, &run).unwrap_or_default();
             let is_new = |goal: &Goal| matches!(goal, Goal::Branch(_)) && !self.claims.has(goal);
             let wanted: GoalSet = shown.into_iter().filter(is_new).collect();
             if !wanted.is_empty()

@@ -34,7 +34,7 @@ fn method_of(map: &CoverageMap, goal: &Goal) -> Option<u32> {
     match *goal {
         Goal::Branch(branch) => Some(map.branches()[branch as usize].method),
         Goal::Probe(mark) => Some(map.method_of_mark(mark)),
-        Goal::Boundary(spot, _) | Goal::Arises(spot, _) => Some(spot.method),
+        Goal::Boundary(point, _) | Goal::Arises(point, _) => Some(point.method),
         Goal::Throws(..) | Goal::Ordinary | Goal::Unrounded | Goal::Returns => None,
     }
 }
@@ -70,9 +70,9 @@ impl Builder<'_> {
         let mut unused: Vec<Vec<&KeptRun>> =
             searched.iter().map(|(_, found)| found.kept_runs.iter().collect()).collect();
         for phases in [&[Phase::Ordinary, Phase::OwnCode, Phase::Boundaries][..], &[Phase::Leftovers]] {
-            for ((subject, _), kept_runs) in searched.iter().zip(&mut unused) {
+            for ((subject, found), kept_runs) in searched.iter().zip(&mut unused) {
                 for &phase in phases {
-                    self.cover(subject, kept_runs, phase)?;
+                    self.cover(subject, found, kept_runs, phase)?;
                 }
             }
         }
@@ -103,7 +103,13 @@ impl Builder<'_> {
     }
 
     /// Greedy set cover. Of equal kept runs the earliest wins, since the search starts with plain inputs.
-    fn cover(&mut self, subject: &Subject, kept_runs: &mut Vec<&KeptRun>, phase: Phase) -> Result<()> {
+    fn cover(
+        &mut self,
+        subject: &Subject,
+        found: &SearchResult,
+        kept_runs: &mut Vec<&KeptRun>,
+        phase: Phase,
+    ) -> Result<()> {
         let target = subject.plan.target.member();
         let mut tried = vec![false; kept_runs.len()];
         let mut refused = tried.clone();
@@ -119,7 +125,7 @@ impl Builder<'_> {
                 .max_by_key(|(index, gain)| (weight(gain), std::cmp::Reverse(*index)));
             let Some((index, gain)) = best else { break };
             tried[index] = true;
-            refused[index] = !self.add_test(subject, kept_runs[index], &gain)?;
+            refused[index] = !self.add_test(subject, found, kept_runs[index], &gain)?;
         }
         let mut refused = refused.into_iter();
         kept_runs.retain(|_| refused.next() == Some(false));
@@ -141,10 +147,16 @@ impl Builder<'_> {
     }
 
     /// Makes a test of the kept run, and tells whether it kept any of the goals that it was chosen for.
-    fn add_test(&mut self, subject: &Subject, kept_run: &KeptRun, wanted: &GoalSet) -> Result<bool> {
+    fn add_test(
+        &mut self,
+        subject: &Subject,
+        found: &SearchResult,
+        kept_run: &KeptRun,
+        wanted: &GoalSet,
+    ) -> Result<bool> {
         let mut best = self.best_test(subject, &kept_run.values, wanted)?;
         if best.as_ref().is_some_and(|test| !test.assumed_math.is_empty())
-            && let Some(steady) = self.steadied(subject, &kept_run.values)
+            && let Some(steady) = self.steadied(subject, found, kept_run)
         {
             best = better(best, self.best_test(subject, &steady, wanted)?, wanted);
         }

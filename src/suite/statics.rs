@@ -7,7 +7,7 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::{ChangedStatic, Type};
 
 use super::Builder;
-use crate::runner::{MathMode, Outcome, Symbolic};
+use crate::runner::{Outcome, RunOptions};
 
 /// Lists that are as good as new once they are cleared. A hash table isn't: its size decides its order.
 const CLEARABLE: [&str; 3] = ["java/util/ArrayList", "java/util/LinkedList", "java/util/Vector"];
@@ -26,8 +26,8 @@ impl Builder<'_> {
 
     fn restore(&mut self, changed: &ChangedStatic) -> Option<Restore> {
         let field = changed.field.clone();
-        let initial = self.initial_value(Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
-        let class = self.runner.type_of_step(0).filter(|_| initial == Value::Object);
+        let (initial, class) =
+            self.initial_value(Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
         match (&initial, changed.reassigned) {
             (Value::Null | Value::Scalar(_) | Value::Boxed(_) | Value::Text(_), _) => {
                 Some(Restore::Assign(field, initial))
@@ -43,16 +43,17 @@ impl Builder<'_> {
                     Some(Expr::static_field(field.clone())),
                     MemberRef::new("java/util/List", "isEmpty", "()Z"),
                 );
-                let is_empty = self.initial_value(is_empty, Type::Prim(jvm_interp::Prim::Boolean))?.scalar()?.1 != 0;
+                let is_empty = self.initial_value(is_empty, Type::Prim(jvm_interp::Prim::Boolean))?.0.scalar()?.1 != 0;
                 is_empty.then_some(Restore::Clear(field))
             }
             _ => None,
         }
     }
 
-    fn initial_value(&mut self, expr: Expr, ty: Type) -> Option<Value> {
+    fn initial_value(&mut self, expr: Expr, ty: Type) -> Option<(Value, Option<Type>)> {
         let script = Script { steps: vec![Step { expr, ty: Some(ty), name: Arc::default() }], call: 0 };
-        let Outcome::Returned(_) = self.runner.run(&script, Symbolic::Nothing, MathMode::Platform) else { return None };
-        self.runner.values(&script).pop()
+        let mut run = self.runner.run_concretely(&script, RunOptions::OBSERVED);
+        let Outcome::Returned(_) = run.outcome else { return None };
+        Some((run.observations.values.pop()?, run.observations.type_of_step(0).cloned()))
     }
 }

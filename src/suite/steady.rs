@@ -4,8 +4,8 @@ use jvm_interp::{Bits, Comparison, Num, Op, Relation};
 
 use super::Builder;
 use crate::expr::{Arena, Constraint};
-use crate::runner::{MathMode, OpaqueCalls, Symbolic};
-use crate::search::Subject;
+use crate::runner::OpaqueCalls;
+use crate::search::{KeptRun, SearchResult, Subject};
 use crate::solve::{Answer, Query, SolverOptions, new_solver};
 
 /// By how much each comparison of inexact results should hold, the widest first.
@@ -29,18 +29,16 @@ fn with_margin(arena: &mut Arena, constraint: Constraint, margin: f64) -> Option
 }
 
 impl Builder<'_> {
-    /// Inputs that take the same path as `values`, with a margin.
-    pub(super) fn steadied(&mut self, subject: &Subject, values: &[u64]) -> Option<Vec<u64>> {
-        let script = subject.script(values);
-        self.runner.run(&script, Symbolic::Inputs, MathMode::Platform);
-        let trace = self.runner.trace_mut();
-        let path = [subject.space.constraints(&mut trace.arena), trace.path_condition()].concat();
+    /// Inputs that take the same path as a run that the search has kept, with a margin.
+    pub(super) fn steadied(&self, subject: &Subject, found: &SearchResult, run: &KeptRun) -> Option<Vec<u64>> {
+        let mut path = run.condition.clone()?;
+        let mut arena = found.arena.extract(path.iter_mut());
         let mut opaque = OpaqueCalls::new(self.shop.context, self.shop.checks);
         for margin in MARGINS {
-            let constraints = path.iter().map(|&constraint| with_margin(&mut trace.arena, constraint, margin));
+            let constraints = path.iter().map(|&constraint| with_margin(&mut arena, constraint, margin));
             let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;
             let domains = &subject.space.domains;
-            let query = Query { arena: &trace.arena, domains, constraints: &constraints, start: values, effort: 2 };
+            let query = Query { arena: &arena, domains, constraints: &constraints, start: &run.values, effort: 2 };
             if let Answer::Model(steady) = new_solver(&SolverOptions::default(), 0, None).solve(&query, &mut opaque) {
                 return Some(steady);
             }

@@ -8,7 +8,7 @@ use super::confirm::real_values;
 use super::findings::describe_value;
 use super::{Builder, Mismatch};
 use crate::error::Result;
-use crate::runner::{MathMode, Outcome, Symbolic};
+use crate::runner::{Outcome, RunOptions};
 use crate::search::describe_stop;
 
 impl Builder<'_> {
@@ -62,10 +62,11 @@ impl Builder<'_> {
             return Ok(None);
         }
         // The interpreter goes first, so that code which now loops or writes files never gets to the real JVM.
-        if let Outcome::Stopped(stop) = self.runner.run(&test.script, Symbolic::Nothing, MathMode::Platform) {
+        let run = self.runner.run_concretely(&test.script, RunOptions::OBSERVED);
+        if let Outcome::Stopped(stop, _) = run.outcome {
             return Ok(Some((expected(), format!("it {}", describe_stop(&stop).1))));
         }
-        let changes_statics = !self.runner.vm.changed_statics().is_empty();
+        let changes_statics = !run.observations.changed_statics.is_empty();
         let Some(replay) = self.shop.jvm.replay(&test.script, changes_statics)? else {
             return Ok(Some((expected(), "the JVM ends".to_owned())));
         };

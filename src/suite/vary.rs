@@ -5,7 +5,7 @@ use driver_gen::{Check, MathCall, Script, Value};
 use jvm_interp::{MathClass, MathFn, Source};
 
 use super::Builder;
-use crate::runner::{MathMode, Outcome, Runner, Symbolic};
+use crate::runner::{MathMode, Observe, Outcome, RunOptions, RunResult, Runner};
 use crate::trace::Checks;
 
 /// Interpreters 0 and 1 have another `Math` from the start, since initialisers call it too. The rest have other environments.
@@ -27,16 +27,16 @@ pub struct Showing {
 }
 
 impl Showing {
-    pub fn of(runner: &mut Runner, script: &Script) -> Showing {
-        let mut values = runner.values(script);
+    pub fn of(run: &RunResult, script: &Script) -> Showing {
+        let mut values = run.observations.values.clone();
         values.resize(script.steps.len() - script.call, Value::Unknown);
-        let is_predictable = !runner.trace().record.has_unpredictable_text;
+        let is_predictable = !run.path.has_unpredictable_text;
         values.push(if is_predictable {
-            Value::Text(runner.printed().encode_utf16().collect())
+            Value::Text(run.observations.printed.encode_utf16().collect())
         } else {
             Value::Unknown
         });
-        let mut marks: Vec<u32> = runner.all_marks().collect();
+        let mut marks: Vec<u32> = run.all_marks().collect();
         marks.sort_unstable();
         marks.dedup();
         Showing { values, marks }
@@ -75,12 +75,11 @@ fn ulp_of(value: &Value) -> f64 {
 impl Builder<'_> {
     fn show(&mut self, variant: usize, script: &Script, math: MathMode) -> Option<Showing> {
         let runner = self.variants[variant].get_or_insert_with(|| {
-            let mut runner = Runner::new(self.shop.context, Checks::default());
-            runner.vm.set_environment((variant + 1).saturating_sub(ENVIRONMENTS.start) as u32);
-            runner
+            let environment = (variant + 1).saturating_sub(ENVIRONMENTS.start) as u32;
+            Runner::new(self.shop.context, Checks::default()).in_environment(environment)
         });
-        let end = runner.run(script, Symbolic::Nothing, math);
-        matches!(end, Outcome::Returned(_) | Outcome::Threw(_)).then(|| Showing::of(runner, script))
+        let run = runner.run_concretely(script, RunOptions { math, observe: Observe::Values, ..RunOptions::CONCRETE });
+        matches!(run.outcome, Outcome::Returned(_) | Outcome::Threw(_)).then(|| Showing::of(&run, script))
     }
 
     /// Drops the values and marks that depend on the environment. Tells whether the same steps throw in each.

@@ -1,13 +1,13 @@
 //! The shadow that records a run's path condition.
 
+mod record;
 mod value_goals;
-
-use std::sync::Arc;
 
 use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Op, Shadow, Site, Slot, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{Arena, Constraint, ExprId};
+pub use record::{Event, PathRecord, equals};
 pub use value_goals::{Checks, ProgramPoint, ValueGoal};
 
 pub type TracedSlot = Slot<Option<ExprId>>;
@@ -16,55 +16,14 @@ pub type TracedSlot = Slot<Option<ExprId>>;
 const MAX_EVENTS: usize = 600;
 const MAX_OPERATIONS: u32 = 20_000;
 
-/// Something on the path that depended on the inputs.
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// `taken` is the comparison as it came out. It held if the `if` jumped, or the check passed.
-    Fork {
-        site: Site,
-        kind: BranchKind,
-        taken: Constraint,
-        held: bool,
-    },
-    /// `is_key` says that the value is the `key` that it was in this run.
-    Switch {
-        site: Site,
-        is_key: Constraint,
-        key: i32,
-        cases: Arc<[(i32, u32)]>,
-        default: u32,
-    },
-    Pin {
-        site: Site,
-        is_key: Constraint,
-        key: i32,
-        count: u32,
-    },
-    /// The run missed a value goal that it would have met under this further constraint.
-    Missed {
-        spot: ProgramPoint,
-        value_goal: ValueGoal,
-        constraint: Constraint,
-    },
-}
-
-/// What one run left behind.
 #[derive(Default)]
-pub struct PathRecord {
-    pub events: Vec<Event>,
-    /// How many of them came before the call under test, while its inputs were built.
-    pub set_up_events: usize,
-    /// The value goals that the run met, each with the constraint that says so.
-    pub met: Vec<((ProgramPoint, ValueGoal), Constraint)>,
-    /// For each `if` of a watched method, how near it came to going the other way.
-    pub gaps: FxHashMap<ProgramPoint, f64>,
-    pub concretised: Vec<Concretisation>,
-    /// The path is longer than what was recorded.
-    pub is_cut_off: bool,
-    /// A branch depended on a clock or a random generator.
-    pub has_unpredictable_branch: bool,
-    /// Such a value went into a string.
-    pub has_unpredictable_text: bool,
+pub struct Tracer {
+    /// A runner lends it the caller's arena for the length of a run.
+    pub arena: Arena,
+    pub record: PathRecord,
+    checks: Checks,
+    gaps: FxHashMap<ProgramPoint, f64>,
+    /// The constraints on the path so far. One that comes again adds nothing.
     constraints: FxHashSet<Constraint>,
     missed: FxHashMap<(ProgramPoint, ValueGoal), u32>,
     /// Where each NaN or infinity arose.
@@ -72,69 +31,32 @@ pub struct PathRecord {
     operations: u32,
 }
 
-impl PathRecord {
-    /// Whether the events tell all that the path depends on. What was printed is never read again.
-    pub fn is_complete(&self) -> bool {
-        !self.is_cut_off
-            && !self.has_unpredictable_branch
-            && self.concretised.iter().all(|&reason| reason == Concretisation::Printed)
-    }
-
-    /// Where the NaN or infinity in `value` arose from ordinary numbers.
-    pub fn origin_of(&self, value: TracedSlot) -> Option<(ProgramPoint, ValueGoal)> {
-        self.origins.get(&value.tag?).copied()
-    }
-
-    /// Only what the call under test meets or comes near is to its credit.
-    pub fn begin_call(&mut self) {
-        self.events.retain(|event| !matches!(event, Event::Missed { .. }));
-        self.set_up_events = self.events.len();
-        self.met.clear();
-        self.gaps.clear();
-        self.missed.clear();
-    }
-
-    pub fn has_begun_call(&self) -> bool {
-        self.set_up_events != usize::MAX
-    }
-
-    /// Keeps the allocations, since most runs are a microsecond long.
-    fn clear(&mut self) {
-        self.events.clear();
-        self.begin_call();
-        self.set_up_events = usize::MAX;
-        self.concretised.clear();
-        self.constraints.clear();
-        self.origins.clear();
-        (self.is_cut_off, self.has_unpredictable_branch, self.has_unpredictable_text) = (false, false, false);
-        self.operations = 0;
-    }
-}
-
-#[derive(Default)]
-pub struct Tracer {
-    pub arena: Arena,
-    pub record: PathRecord,
-    checks: Checks,
-}
-
 impl Tracer {
     pub fn new(checks: Checks) -> Tracer {
         Tracer { checks, ..Tracer::default() }
     }
 
-    /// The constraints of the path that the last run took.
-    pub fn path_condition(&mut self) -> Vec<Constraint> {
-        let arena = &mut self.arena;
-        let constraints = self.record.events.iter().flat_map(|event| match event {
-            Event::Fork { taken, .. } => vec![*taken],
-            Event::Switch { is_key, key, cases, .. } if cases.iter().all(|(case, _)| case != key) => {
-                cases.iter().map(|&(case, _)| equals(arena, is_key.left, case).negated()).collect()
-            }
-            Event::Switch { is_key, .. } | Event::Pin { is_key, .. } => vec![*is_key],
-            Event::Missed { .. } => Vec::new(),
-        });
-        constraints.collect()
+    /// Forgets the goals that building the inputs met or missed, since only the call under test gets credit for any.
+    pub fn begin_call(&mut self) {
+        self.record.events.retain(|event| !matches!(event, Event::Missed { .. }));
+        self.record.set_up_events = Some(self.record.events.len());
+        self.record.met.clear();
+        self.gaps.clear();
+        self.missed.clear();
+    }
+
+    /// Hands over the record of a run whose call gave `result`.
+    pub fn finish(&mut self, result: Option<TracedSlot>) -> PathRecord {
+        PathRecord {
+            gaps: self.gaps.drain().collect(),
+            result_origin: result.and_then(|result| self.origin_of(result)),
+            ..std::mem::take(&mut self.record)
+        }
+    }
+
+    /// Where the NaN or infinity in `value` arose from finite numbers.
+    fn origin_of(&self, value: TracedSlot) -> Option<(ProgramPoint, ValueGoal)> {
+        self.origins.get(&value.tag?).copied()
     }
 
     #[inline(always)]
@@ -152,8 +74,8 @@ impl Tracer {
         if operands.iter().any(|&operand| self.is_unpredictable(operand)) {
             return Some(Some(self.arena.unknown(num)));
         }
-        self.record.operations += 1;
-        self.record.is_cut_off |= self.record.operations > MAX_OPERATIONS;
+        self.operations += 1;
+        self.record.is_cut_off |= self.operations > MAX_OPERATIONS;
         self.record.is_cut_off.then_some(None)
     }
 
@@ -167,12 +89,6 @@ impl Tracer {
         self.record.events.push(event);
         self.record.is_cut_off |= self.record.events.len() >= MAX_EVENTS;
     }
-}
-
-/// `value == key`, on ints.
-pub fn equals(arena: &mut Arena, value: ExprId, key: i32) -> Constraint {
-    let right = arena.constant(Num::Int, i64::from(key) as u64);
-    Constraint { comparison: Comparison::new(Num::Int, jvm_interp::Relation::Eq), left: value, right }
 }
 
 fn gap(num: Num, [left, right]: [TracedSlot; 2]) -> f64 {
@@ -206,10 +122,10 @@ impl Shadow for Tracer {
 
     #[inline]
     fn branch(&mut self, site: Site, kind: BranchKind, comparison: Comparison, operands: [TracedSlot; 2], holds: bool) {
-        let spot = ProgramPoint::of(site).filter(|_| kind == BranchKind::Jump);
-        if let Some(spot) = spot {
+        let point = ProgramPoint::of(site).filter(|_| kind == BranchKind::Jump);
+        if let Some(point) = point {
             let gap = gap(comparison.num, operands);
-            let least = self.record.gaps.entry(spot).or_insert(gap);
+            let least = self.gaps.entry(point).or_insert(gap);
             *least = least.min(gap);
         }
         if operands[0].tag.is_none() && operands[1].tag.is_none() {
@@ -221,11 +137,11 @@ impl Shadow for Tracer {
         }
         let [left, right] = operands.map(|operand| self.expr(operand, comparison.num));
         let constraint = Constraint { comparison, left, right };
-        if let Some(spot) = spot {
-            self.check_boundary(spot, constraint, operands.map(|operand| operand.bits));
+        if let Some(point) = point {
+            self.check_boundary(point, constraint, operands.map(|operand| operand.bits));
         }
         let taken = if holds { constraint } else { constraint.negated() };
-        if self.record.constraints.insert(taken) {
+        if self.constraints.insert(taken) {
             self.push(Event::Fork { site, kind, taken, held: holds });
         }
     }
@@ -241,7 +157,7 @@ impl Shadow for Tracer {
     fn pin(&mut self, site: Site, value: TracedSlot, count: u32) {
         let key = value.bits as i32;
         if let Some(is_key) = self.decisive(value).map(|expr| equals(&mut self.arena, expr, key))
-            && self.record.constraints.insert(is_key)
+            && self.constraints.insert(is_key)
         {
             self.push(Event::Pin { site, is_key, key, count });
         }
@@ -283,7 +199,12 @@ impl Shadow for Tracer {
     }
 
     fn restart(&mut self) {
-        self.record.clear();
+        self.record = PathRecord::default();
+        self.gaps.clear();
+        self.constraints.clear();
+        self.missed.clear();
+        self.origins.clear();
+        self.operations = 0;
     }
 }
 

@@ -26,6 +26,7 @@ impl ProgramPoint {
     }
 }
 
+/// A goal on the values at one instruction, rather than on the way that a branch goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ValueGoal {
     /// The two sides of a `<`, `<=`, `>` or `>=` are equal.
@@ -37,6 +38,17 @@ pub enum ValueGoal {
     Overflow,
     Nan,
     Infinity,
+}
+
+impl ValueGoal {
+    pub fn is_boundary(self) -> bool {
+        matches!(self, ValueGoal::OnBoundary | ValueGoal::BesideBoundary)
+    }
+
+    /// A NaN or an infinity is a fault only if it arises from finite inputs.
+    pub fn needs_finite_inputs(self) -> bool {
+        matches!(self, ValueGoal::Nan | ValueGoal::Infinity)
+    }
 }
 
 /// What a trace looks out for.
@@ -73,26 +85,26 @@ fn neighbour(num: Num, raw: u64, above: bool) -> u64 {
 impl Tracer {
     fn note(
         &mut self,
-        spot: ProgramPoint,
+        point: ProgramPoint,
         value_goal: ValueGoal,
         is_met: bool,
         constraint: impl FnOnce(&mut Tracer) -> Constraint,
     ) {
-        let misses = self.record.missed.entry((spot, value_goal)).or_default();
+        let misses = self.missed.entry((point, value_goal)).or_default();
         if is_met && *misses != u32::MAX {
             *misses = u32::MAX;
             let constraint = constraint(self);
-            self.record.met.push(((spot, value_goal), constraint));
+            self.record.met.push(((point, value_goal), constraint));
         } else if *misses < MAX_MISSES_PER_RUN {
             *misses += 1;
             let constraint = constraint(self);
-            self.record.events.push(Event::Missed { spot, value_goal, constraint });
+            self.record.events.push(Event::Missed { point, value_goal, constraint });
         }
     }
 
     pub(super) fn check_boundary(
         &mut self,
-        spot: ProgramPoint,
+        point: ProgramPoint,
         Constraint { comparison, left, right }: Constraint,
         [a, b]: [u64; 2],
     ) {
@@ -105,17 +117,17 @@ impl Tracer {
             return;
         }
         let equal = Comparison::new(num, Relation::Eq);
-        self.note(spot, ValueGoal::OnBoundary, equal.holds(a, b), |_| relate(num, Relation::Eq, left, right));
+        self.note(point, ValueGoal::OnBoundary, equal.holds(a, b), |_| relate(num, Relation::Eq, left, right));
 
         let left_above = matches!(comparison.relation, Relation::Le | Relation::Gt);
         let is_beside = equal.holds(a, neighbour(num, b, left_above)) && !equal.holds(a, b);
         if !num.is_floating() {
-            self.note(spot, ValueGoal::BesideBoundary, is_beside, |trace| {
+            self.note(point, ValueGoal::BesideBoundary, is_beside, |trace| {
                 let step = trace.arena.constant(num, neighbour(num, 0, left_above));
                 relate(num, Relation::Eq, left, trace.arena.apply(Op::Add(num), &[right, step]))
             });
         } else if self.arena.literal(right).is_some() && self.arena.depth(left) == 0 {
-            self.note(spot, ValueGoal::BesideBoundary, is_beside, |trace| {
+            self.note(point, ValueGoal::BesideBoundary, is_beside, |trace| {
                 relate(num, Relation::Eq, left, trace.arena.constant(num, neighbour(num, b, left_above)))
             });
         }
@@ -124,12 +136,12 @@ impl Tracer {
     pub(super) fn check_operation(&mut self, site: Site, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         if op.result().is_floating() {
             self.check_floating(site, op, operands, result);
-        } else if let Some(spot) = ProgramPoint::of(site).filter(|_| self.checks.overflow) {
-            self.check_overflow(spot, op, operands, result);
+        } else if let Some(point) = ProgramPoint::of(site).filter(|_| self.checks.overflow) {
+            self.check_overflow(point, op, operands, result);
         }
     }
 
-    fn check_overflow(&mut self, spot: ProgramPoint, op: Op, operands: &[TracedSlot], result: TracedSlot) {
+    fn check_overflow(&mut self, point: ProgramPoint, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         let value = |position: usize| i128::from(operands[position].bits as i64);
         let exact = match op {
             Op::Add(_) => value(0) + value(1),
@@ -141,7 +153,7 @@ impl Tracer {
             _ => return,
         };
         let num = op.result();
-        self.note(spot, ValueGoal::Overflow, exact != i128::from(result.bits as i64), |trace| {
+        self.note(point, ValueGoal::Overflow, exact != i128::from(result.bits as i64), |trace| {
             let operands: Vec<ExprId> = operands.iter().map(|&operand| trace.expr(operand, num)).collect();
             let result = trace.expr(result, num);
             if num == Num::Int {
@@ -199,28 +211,26 @@ impl Tracer {
         let operand = |position: usize| Scalar(op.operand(position).prim(), operands[position].bits).number();
         let value_goal = if number.is_nan() { ValueGoal::Nan } else { ValueGoal::Infinity };
         if !number.is_finite() {
-            let inherited = operands
-                .iter()
-                .filter_map(|&operand| self.record.origin_of(operand))
-                .find(|origin| origin.1 == value_goal);
+            let inherited =
+                operands.iter().filter_map(|&operand| self.origin_of(operand)).find(|origin| origin.1 == value_goal);
             let is_new = (0..operands.len()).all(|position| {
                 if number.is_nan() { !operand(position).is_nan() } else { operand(position).is_finite() }
             });
             let is_checked = if number.is_nan() { self.checks.nan } else { self.checks.infinity };
             let origin =
-                inherited.or(ProgramPoint::of(site).filter(|_| is_new && is_checked).map(|spot| (spot, value_goal)));
-            self.record.origins.extend(origin.map(|origin| (expr, origin)));
+                inherited.or(ProgramPoint::of(site).filter(|_| is_new && is_checked).map(|point| (point, value_goal)));
+            self.origins.extend(origin.map(|origin| (expr, origin)));
             return;
         }
         let can_arise =
             matches!(op, Op::Add(_) | Op::Sub(_) | Op::Mul(_) | Op::Div(_) | Op::Rem(_) | Op::Sqrt | Op::Inexact(..))
                 || op == Op::Convert(Num::Double, Prim::Float);
-        let Some(spot) = ProgramPoint::of(site).filter(|_| can_arise) else { return };
+        let Some(point) = ProgramPoint::of(site).filter(|_| can_arise) else { return };
         if self.checks.nan {
-            self.note(spot, ValueGoal::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
+            self.note(point, ValueGoal::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
         }
         if self.checks.infinity {
-            self.note(spot, ValueGoal::Infinity, false, |trace| {
+            self.note(point, ValueGoal::Infinity, false, |trace| {
                 let infinity = if num == Num::Float { f32::INFINITY.raw() } else { f64::INFINITY.raw() };
                 let size = trace.arena.apply(Op::Abs(num), &[expr]);
                 relate(num, Relation::Eq, size, trace.arena.constant(num, infinity))

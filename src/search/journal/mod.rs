@@ -7,15 +7,13 @@ use std::sync::Arc;
 use driver_gen::Value;
 use rustc_hash::FxHashMap;
 
-use super::tree::NodeId;
-use super::{Goal, GoalSet, JournalOptions};
+use super::Goal;
+use super::completeness::Gap;
 use crate::expr::{Arena, Constraint};
 use crate::runner::Location;
-use crate::solve::{self, Answer, Functions, Query, Solver};
+use crate::solve::{self, Answer};
 use crate::trace::{ProgramPoint, ValueGoal};
-
-/// Of one solve. A hard one takes thousands of steps, and its last is kept too.
-const MAX_SOLVER_EVENTS: usize = 400;
+pub(super) use record::{Recorder, RunEntry};
 
 #[derive(Default)]
 pub struct Journal {
@@ -31,13 +29,7 @@ pub struct Journal {
     pub skipped: Skipped,
     pub work: u64,
     /// Why the tree may lack paths.
-    pub gap: Option<&'static str>,
-    idle_steps_left: usize,
-    step_count: u64,
-    current: Option<Step>,
-    goals: GoalSet,
-    kept_runs: usize,
-    endings: FxHashMap<NodeId, (Arc<[u64]>, Ending)>,
+    pub gap: Option<Gap>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,7 +56,7 @@ pub struct Estimate {
 pub enum Reason {
     First,
     Random(Estimate),
-    Solve { purpose: Purpose, effort: u32, prospect: Estimate, random: Estimate },
+    Solve { purpose: Purpose, effort: u32, estimate: Estimate, random: Estimate },
 }
 
 #[derive(Clone, Copy)]
@@ -131,21 +123,6 @@ pub enum Fate {
     Untried,
 }
 
-impl Solve {
-    fn of(solver: &mut dyn Solver, query: &Query, functions: &mut dyn Functions) -> Solve {
-        let (mut events, mut dropped_events) = (Vec::new(), 0);
-        let answer = solver.explain(query, functions, &mut |event| {
-            let is_move = |event: &solve::Event| matches!(event, solve::Event::Step { .. } | solve::Event::Tabu { .. });
-            if events.len() >= MAX_SOLVER_EVENTS && is_move(&event) && events.last().is_some_and(is_move) {
-                dropped_events += 1;
-                events.pop();
-            }
-            events.push(event);
-        });
-        Solve { constraints: query.constraints.to_vec(), start: query.start.to_vec(), events, dropped_events, answer }
-    }
-}
-
 impl Step {
     pub fn has_gain(&self) -> bool {
         self.actions.iter().any(|action| matches!(action, Action::Run(run) if !run.gained.is_empty()))
@@ -153,47 +130,6 @@ impl Step {
 }
 
 impl Journal {
-    pub(super) fn new(journal: &JournalOptions) -> Box<Journal> {
-        let mut journal = Box::new(Journal { idle_steps_left: journal.idle_steps, ..Journal::default() });
-        journal.begin(Reason::First);
-        journal
-    }
-
-    fn begin(&mut self, reason: Reason) {
-        self.end_step();
-        self.current = Some(Step { number: 0, skipped: Skipped::default(), reason, actions: Vec::new() });
-    }
-
-    /// Asks the solver, and records what it does.
-    pub(super) fn watch(&mut self, solver: &mut dyn Solver, query: &Query, functions: &mut dyn Functions) -> Answer {
-        let solve = Solve::of(solver, query, functions);
-        let answer = solve.answer.clone();
-        self.add(Action::Solve(solve));
-        answer
-    }
-
-    fn add(&mut self, action: Action) {
-        if let Some(step) = &mut self.current {
-            step.actions.push(action);
-        }
-    }
-
-    fn end_step(&mut self) {
-        let Some(step) = self.current.take() else { return };
-        let is_solve = matches!(step.reason, Reason::Solve { .. });
-        // A run has taken that candidate since it was offered, so nothing was done.
-        if is_solve && step.actions.is_empty() {
-            return;
-        }
-        self.step_count += 1;
-        if step.has_gain() || (!step.actions.is_empty() && self.idle_steps_left > 0) {
-            self.idle_steps_left -= usize::from(!step.has_gain());
-            self.steps.push(Step { number: self.step_count, skipped: std::mem::take(&mut self.skipped), ..step });
-        } else {
-            *(if is_solve { &mut self.skipped.solves } else { &mut self.skipped.random_tests }) += 1;
-        }
-    }
-
     /// The constraints from the root to a node of `paths`.
     pub fn condition(&self, path: usize) -> Vec<Constraint> {
         let links = std::iter::successors(self.paths[path].link, |&(parent, _)| self.paths[parent].link);

@@ -1,114 +1,161 @@
-//! The entries that the loop makes in its journal.
+//! Writes a journal as the search goes.
 
 use std::sync::Arc;
 
-use driver_gen::{Script, Value};
+use driver_gen::Value;
+use jvm_interp::Site;
 use rustc_hash::FxHashMap;
 
-use super::{Action, Ending, Estimate, Fate, Gain, Journal, Path, Purpose, Reason, Run, Step};
-use crate::runner::Outcome;
-use crate::search::strategy::{Choice, Destination, VALUE_GOAL_REWARD};
-use crate::search::tree::{NodeId, Status};
-use crate::search::{Goal, Search, describe_stop};
-use crate::trace::{Event, ValueGoal, equals};
+use super::{Action, Ending, Estimate, Fate, Gain, Journal, Path, Purpose, Reason, Run, Skipped, Solve, Step};
+use crate::coverage::CoverageMap;
+use crate::expr::Arena;
+use crate::runner::{Location, Outcome, RunResult};
+use crate::search::completeness::Gap;
+use crate::search::open_goals::OpenGoals;
+use crate::search::strategy::{Choice, Destination};
+use crate::search::tree::{NodeId, PathTree, Status};
+use crate::search::tuning::VALUE_GOAL_REWARD;
+use crate::search::{Goal, JournalOptions, describe_stop};
+use crate::solve::{self, Answer, Functions, Query, Solver};
+use crate::trace::{Event, PathRecord, ValueGoal, equals};
 
-impl Search {
-    pub(in crate::search) fn note_choice(&mut self, choice: Option<&Choice>) {
-        let Some(choice) = choice.filter(|_| self.journal.is_some()) else { return };
-        let random = Estimate { reward: self.chain.reward(0), cost: self.test_cost() };
-        let reason = match *choice {
+/// Of one solve. A hard one takes thousands of steps, and its last is kept too.
+const MAX_SOLVER_EVENTS: usize = 400;
+
+pub struct Recorder {
+    journal: Box<Journal>,
+    current: Step,
+    step_count: u64,
+    idle_steps_left: usize,
+    /// For each node at which a path has ended, the first such run.
+    endings: FxHashMap<NodeId, (Arc<[u64]>, Ending)>,
+}
+
+pub struct RunEntry<'a> {
+    pub values: &'a Arc<[u64]>,
+    pub run: &'a RunResult,
+    /// The goals that it was the first to reach.
+    pub new: &'a [Goal],
+    /// Where its path ends, if it was traced.
+    pub leaf: Option<NodeId>,
+    /// The search's work so far.
+    pub work: u64,
+}
+
+fn new_step(reason: Reason) -> Step {
+    Step { number: 0, skipped: Skipped::default(), reason, actions: Vec::new() }
+}
+
+impl Recorder {
+    pub fn new(options: &JournalOptions) -> Recorder {
+        Recorder {
+            journal: Box::default(),
+            current: new_step(Reason::First),
+            step_count: 0,
+            idle_steps_left: options.idle_steps,
+            endings: FxHashMap::default(),
+        }
+    }
+
+    pub fn note_choice(&mut self, choice: &Choice, goals: &OpenGoals, test_cost: f64) {
+        let random = Estimate { reward: goals.chain().reward(0), cost: test_cost };
+        self.begin_step(match *choice {
             Choice::RandomTest => Reason::Random(random),
             Choice::Solve(candidate) => {
-                let (purpose, reward) = self.purpose_of(candidate.destination);
-                let prospect = Estimate { reward, cost: candidate.cost };
-                Reason::Solve { purpose, effort: candidate.effort, prospect, random }
+                let (purpose, reward) = purpose_of(candidate.destination, goals);
+                let estimate = Estimate { reward, cost: candidate.cost };
+                Reason::Solve { purpose, effort: candidate.effort, estimate, random }
             }
-        };
-        self.journal.as_mut().expect("it was just seen").begin(reason);
+        });
     }
 
-    fn purpose_of(&self, destination: Destination) -> (Purpose, f64) {
-        match destination {
-            Destination::To(state) if self.chain.is_open(state) => {
-                let edge = self.flow.edges.iter().find(|(_, states)| states.state == state);
-                (edge.map_or(Purpose::Detour, |(&edge, _)| Purpose::Branch(edge)), self.chain.reward(state).max(1.0))
-            }
-            Destination::To(state) | Destination::After(state) => (Purpose::Detour, self.chain.prospect(state)),
-            Destination::ValueGoal(index) => {
-                let (&(spot, value_goal), _) =
-                    self.value_goals.get_index(index as usize).expect("a lead names a known aim");
-                (Purpose::ValueGoal(spot, value_goal), VALUE_GOAL_REWARD)
-            }
+    /// Files the step that has just ended.
+    fn begin_step(&mut self, reason: Reason) {
+        let step = std::mem::replace(&mut self.current, new_step(reason));
+        let is_solve = matches!(step.reason, Reason::Solve { .. });
+        // A run has taken that candidate since it was offered, so nothing was done.
+        if is_solve && step.actions.is_empty() {
+            return;
+        }
+        self.step_count += 1;
+        let Journal { steps, skipped, .. } = &mut *self.journal;
+        if step.has_gain() || (!step.actions.is_empty() && self.idle_steps_left > 0) {
+            self.idle_steps_left -= usize::from(!step.has_gain());
+            steps.push(Step { number: self.step_count, skipped: std::mem::take(skipped), ..step });
+        } else {
+            *(if is_solve { &mut skipped.solves } else { &mut skipped.random_tests }) += 1;
         }
     }
 
-    /// Records the last run, whose path ends at `leaf` if it was traced.
-    pub(in crate::search) fn note_run(
-        &mut self,
-        values: &Arc<[u64]>,
-        script: &Script,
-        end: &Outcome,
-        leaf: Option<NodeId>,
-    ) {
-        let Some(mut journal) = self.journal.take() else { return };
-        let is_random = matches!(journal.current, Some(Step { reason: Reason::Random(_), .. }));
-        let kept_runs = &self.found.kept_runs[std::mem::replace(&mut journal.kept_runs, self.found.kept_runs.len())..];
-        let goals = kept_runs.iter().flat_map(|kept_run| &kept_run.goals);
-        let gained: Vec<Goal> = goals.filter(|&goal| journal.goals.insert(goal.clone())).cloned().collect();
-        let new_leaf = leaf.filter(|leaf| !journal.endings.contains_key(leaf));
-        if !is_random || !gained.is_empty() || new_leaf.is_some() {
-            let ending = self.ending(script, end);
-            if let Some(leaf) = new_leaf {
-                journal.endings.insert(leaf, (values.clone(), ending.clone()));
-                self.note_places(&mut journal);
+    /// Asks the solver, and records what it does.
+    pub fn watch(&mut self, solver: &mut dyn Solver, query: &Query, functions: &mut dyn Functions) -> Answer {
+        let (mut events, mut dropped_events) = (Vec::new(), 0);
+        let answer = solver.explain(query, functions, &mut |event| {
+            let is_move = |event: &solve::Event| matches!(event, solve::Event::Step { .. } | solve::Event::Tabu { .. });
+            if events.len() >= MAX_SOLVER_EVENTS && is_move(&event) && events.last().is_some_and(is_move) {
+                dropped_events += 1;
+                events.pop();
             }
-            let is_by_solving = matches!(journal.current, Some(Step { reason: Reason::Solve { .. }, .. }));
-            journal.gains.extend(gained.iter().filter_map(|goal| match *goal {
-                Goal::Branch(branch) => Some(Gain { branch, work: self.found.effort.work, is_by_solving }),
-                _ => None,
-            }));
-            let is_edge =
-                |&mark: &u32| self.context.map.edges().get(mark as usize).is_some_and(|edge| edge.branch.is_some());
-            let edges = self.runner.marks().iter().copied().filter(is_edge).collect();
-            let condition = leaf.map(|leaf| self.tree.condition(leaf));
-            journal.add(Action::Run(Run { values: values.clone(), edges, condition, ending, gained }));
-        }
-        self.journal = Some(journal);
+            events.push(event);
+        });
+        let (constraints, start) = (query.constraints.to_vec(), query.start.to_vec());
+        let solve = Solve { constraints, start, events, dropped_events, answer: answer.clone() };
+        self.current.actions.push(Action::Solve(solve));
+        answer
     }
 
-    fn ending(&mut self, script: &Script, end: &Outcome) -> Ending {
-        match end {
-            Outcome::NotMade(thrown) => Ending::NotMade(thrown.class.clone()),
-            Outcome::Stopped(stop) => Ending::Stopped(describe_stop(stop).1),
-            _ => Ending::Gave(self.runner.values(script).into_iter().next().unwrap_or(Value::Unknown)),
+    /// Records a run, unless it is a random test that shows nothing new. Tells whether its path is new.
+    pub fn note_run(&mut self, entry: &RunEntry, tree: &PathTree, map: &CoverageMap) -> bool {
+        let &RunEntry { values, run, new, leaf, work } = entry;
+        let new_leaf = leaf.filter(|leaf| !self.endings.contains_key(leaf));
+        if matches!(self.current.reason, Reason::Random(_)) && new.is_empty() && new_leaf.is_none() {
+            return false;
         }
+        let ending = ending_of(run);
+        self.endings.extend(new_leaf.map(|leaf| (leaf, (values.clone(), ending.clone()))));
+        let is_by_solving = matches!(self.current.reason, Reason::Solve { .. });
+        self.journal.gains.extend(new.iter().filter_map(|goal| match *goal {
+            Goal::Branch(branch) => Some(Gain { branch, work, is_by_solving }),
+            _ => None,
+        }));
+        let is_edge = |&mark: &u32| map.edges().get(mark as usize).is_some_and(|edge| edge.branch.is_some());
+        let edges = run.marks.iter().copied().filter(is_edge).collect();
+        let condition = leaf.map(|leaf| tree.condition(leaf));
+        let run = Run { values: values.clone(), edges, condition, ending, gained: new.to_vec() };
+        self.current.actions.push(Action::Run(run));
+        new_leaf.is_some()
     }
 
-    fn note_places(&mut self, journal: &mut Journal) {
-        for event in self.runner.trace().record.events.clone() {
-            let arena = &mut self.runner.trace_mut().arena;
-            let (site, constraints) = match event {
+    /// Records where each constraint of a path was decided. The tree has put them all in the arena already.
+    pub fn note_places(&mut self, path: &PathRecord, arena: &mut Arena, locate: impl Fn(Site) -> Location) {
+        for event in &path.events {
+            let (site, constraints) = match *event {
                 Event::Fork { site, taken, .. } | Event::Pin { site, is_key: taken, .. } => (site, vec![taken]),
-                // Adding the path has put these in the arena already.
-                Event::Switch { site, is_key, cases, .. } => {
+                Event::Switch { site, is_key, ref cases, .. } => {
                     (site, cases.iter().map(|case| equals(arena, is_key.left, case.0)).collect())
                 }
                 Event::Missed { .. } => continue,
             };
             for constraint in constraints.into_iter().flat_map(|constraint| [constraint, constraint.negated()]) {
-                journal.places.entry(constraint).or_insert_with(|| self.runner.location(site).0);
+                self.journal.places.entry(constraint).or_insert_with(|| locate(site));
             }
         }
     }
 
-    /// Ends the journal, which takes the arena with it.
-    pub(in crate::search) fn close_journal(&mut self, mut journal: Box<Journal>) -> Box<Journal> {
-        journal.end_step();
-        let is_shown = self.nodes_on_paths();
+    pub fn finish(
+        mut self,
+        tree: &PathTree,
+        goals: &OpenGoals,
+        arena: Arena,
+        gap: Option<Gap>,
+        work: u64,
+    ) -> Box<Journal> {
+        self.begin_step(Reason::First);
+        let is_shown = nodes_on_paths(tree, goals);
         let mut positions = FxHashMap::default();
-        for id in (0..self.tree.size() as NodeId).filter(|&id| is_shown[id as usize]) {
-            let node = self.tree.node(id);
-            let fate = match (journal.endings.remove(&id), &node.status) {
+        for id in (0..tree.size() as NodeId).filter(|&id| is_shown[id as usize]) {
+            let node = tree.node(id);
+            let fate = match (self.endings.remove(&id), &node.status) {
                 (Some((values, ending)), _) => Fate::Feasible(values, ending),
                 (_, Status::Visited | Status::Passing) => Fate::Prefix,
                 (_, Status::Infeasible) => Fate::Infeasible,
@@ -116,30 +163,51 @@ impl Search {
                 (_, Status::Open) => Fate::Untried,
             };
             let link = node.link.map(|(parent, constraint)| (positions[&parent], constraint));
-            positions.insert(id, journal.paths.len());
-            journal.paths.push(Path { link, fate });
+            positions.insert(id, self.journal.paths.len());
+            self.journal.paths.push(Path { link, fate });
         }
-        journal.gap = self.gap_in_tree;
-        (journal.arena, journal.work) = (std::mem::take(&mut self.runner.trace_mut().arena), self.found.effort.work);
-        journal
+        (self.journal.arena, self.journal.gap, self.journal.work) = (arena, gap, work);
+        self.journal
     }
+}
 
-    /// The tree also has nodes for boundaries and numeric faults, which are no ways through the code.
-    fn nodes_on_paths(&self) -> Vec<bool> {
-        let is_path = |destination| !matches!(self.purpose_of_aim(destination), Some(value_goal) if value_goal != ValueGoal::FailedCheck);
-        let mut is_shown = vec![false; self.tree.size()];
-        for id in (0..self.tree.size()).rev() {
-            let node = self.tree.node(id as NodeId);
-            is_shown[id] |= node.status == Status::Visited || node.candidate.as_ref().is_some_and(|way| is_path(way.0));
-            if let Some((parent, _)) = node.link {
-                is_shown[parent as usize] |= is_shown[id];
-            }
+/// What a solve is for, and its expected reward.
+fn purpose_of(destination: Destination, goals: &OpenGoals) -> (Purpose, f64) {
+    let chain = goals.chain();
+    match destination {
+        Destination::To(state) if chain.is_open(state) => {
+            let edge = goals.graph().edges.iter().find(|(_, states)| states.state == state);
+            (edge.map_or(Purpose::Detour, |(&edge, _)| Purpose::Branch(edge)), chain.reward(state).max(1.0))
         }
-        is_shown
+        Destination::To(state) | Destination::After(state) => (Purpose::Detour, chain.prospect(state)),
+        Destination::ValueGoal(index) => {
+            let (point, goal) = goals.value_goals().get(index);
+            (Purpose::ValueGoal(point, goal), VALUE_GOAL_REWARD)
+        }
     }
+}
 
-    fn purpose_of_aim(&self, destination: Destination) -> Option<ValueGoal> {
-        let Destination::ValueGoal(index) = destination else { return None };
-        self.value_goals.get_index(index as usize).map(|(&(_, value_goal), _)| value_goal)
+fn ending_of(run: &RunResult) -> Ending {
+    match &run.outcome {
+        Outcome::NotMade(thrown) => Ending::NotMade(thrown.class.clone()),
+        Outcome::Stopped(stop, _) => Ending::Stopped(describe_stop(stop).1),
+        _ => Ending::Gave(run.observations.values.first().cloned().unwrap_or(Value::Unknown)),
     }
+}
+
+/// The tree also has nodes for boundaries and numeric faults, which are no ways through the code.
+fn nodes_on_paths(tree: &PathTree, goals: &OpenGoals) -> Vec<bool> {
+    let is_path = |destination| match destination {
+        Destination::ValueGoal(index) => goals.value_goals().get(index).1 == ValueGoal::FailedCheck,
+        _ => true,
+    };
+    let mut is_shown = vec![false; tree.size()];
+    for id in (0..tree.size()).rev() {
+        let node = tree.node(id as NodeId);
+        is_shown[id] |= node.status == Status::Visited || node.candidate.as_ref().is_some_and(|way| is_path(way.0));
+        if let Some((parent, _)) = node.link {
+            is_shown[parent as usize] |= is_shown[id];
+        }
+    }
+    is_shown
 }

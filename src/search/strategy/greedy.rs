@@ -10,11 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Candidate, Choice, Destination, Progress, Strategy, View};
-
-/// After this many tries in vain at a state, the estimate of its cost is not to be trusted.
-const TRUSTED_TRIES: u32 = 3;
-/// A boundary or a fault is worth less than a branch.
-pub const VALUE_GOAL_REWARD: f64 = 0.25;
+use crate::search::tuning::{self, TRUSTED_TRIES, VALUE_GOAL_REWARD};
 
 /// The kinds of step that share the work once the paper's rule has nothing left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +21,12 @@ enum Pool {
     Random,
 }
 
-const POOLS: [(Pool, f64); 4] = [(Pool::Direct, 2.0), (Pool::Retry, 3.0), (Pool::Detour, 4.0), (Pool::Random, 1.0)];
+const POOLS: [(Pool, f64); 4] = [
+    (Pool::Direct, tuning::DIRECT_SHARE),
+    (Pool::Retry, tuning::RETRY_SHARE),
+    (Pool::Detour, tuning::DETOUR_SHARE),
+    (Pool::Random, tuning::RANDOM_SHARE),
+];
 
 /// Candidates that are alike to the strategy, cheapest first.
 #[derive(Default)]
@@ -53,7 +54,7 @@ pub struct Greedy {
     last_pool: Option<usize>,
 }
 
-/// The reward of a lead that is itself open.
+/// The reward of a destination that is itself open.
 fn direct_reward(destination: Destination, view: &View) -> Option<f64> {
     match destination {
         Destination::To(state) => view.chain.is_open(state).then(|| view.chain.reward(state).max(1.0)),
@@ -71,11 +72,11 @@ fn appraise((destination, effort, progress): LaneKey, view: &View) -> Option<(Po
         return Some((if effort == 0 { Pool::Direct } else { Pool::Retry }, reward.sqrt()));
     }
     let (Destination::To(state) | Destination::After(state)) = destination else { return None };
-    let prospect = view.chain.prospect(state) + if view.wants_any_path { 0.01 } else { 0.0 };
+    let prospect = view.chain.prospect(state) + if view.wants_any_path { tuning::ANY_PATH_REWARD } else { 0.0 };
     let boost = match progress {
-        Progress::Plain => 1.0,
-        Progress::AtFrontier => 4.0,
-        Progress::Progressing => 32.0,
+        Progress::None => 1.0,
+        Progress::AtFrontier => tuning::FRONTIER_BOOST,
+        Progress::Advanced => tuning::PROGRESS_BOOST,
     };
     // The estimates span many orders of magnitude, and are poor for a branch that hangs on a flag.
     (prospect > 0.0).then(|| (Pool::Detour, prospect.sqrt().sqrt() * boost))

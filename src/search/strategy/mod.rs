@@ -13,7 +13,6 @@ use super::chain::{Chain, StateId};
 use super::tree::NodeId;
 use baseline::baseline;
 pub use every_path::EveryPath;
-pub use greedy::VALUE_GOAL_REWARD;
 
 /// Where taking a candidate would get a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,11 +28,11 @@ pub enum Destination {
 /// How well the run that came by a candidate did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Progress {
-    Plain,
+    None,
     /// It got to an `if` that has an open branch.
     AtFrontier,
     /// It got somewhere new, or nearer to an open branch than any run before.
-    Progressing,
+    Advanced,
 }
 
 /// A path that no run has taken, and that differs from one that a run has in its last constraint.
@@ -152,15 +151,5 @@ impl StrategyKind {
             StrategyKind::Shortest => baseline(guided::Shortest::default(), seed),
             StrategyKind::Residual => baseline(guided::Residual::default(), seed),
         }
-    }
-
-    /// Whether it runs as published, without what polywalk adds to a search.
-    pub fn is_baseline(self) -> bool {
-        self != StrategyKind::Greedy
-    }
-
-    /// Whether the chain's rewards must be kept fresh for it.
-    pub fn uses_rewards(self) -> bool {
-        matches!(self, StrategyKind::Greedy | StrategyKind::Greedy2018)
     }
 }

@@ -48,7 +48,7 @@ impl Bench {
                         destination,
                         cost: 1.0,
                         effort: 0,
-                        progress: Progress::Plain,
+                        progress: Progress::None,
                     });
                 }
                 self.known.push(node);
@@ -198,7 +198,7 @@ fn solving_first_wins_after_ten_tests() {
         destination: Destination::To(state),
         cost,
         effort: 0,
-        progress: Progress::Plain,
+        progress: Progress::None,
     };
     let candidates = [candidate(1, 4.0), candidate(3, 50.0), candidate(5, 50.0)];
     let kinds = [Greedy, Greedy2018];

@@ -5,8 +5,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
 use super::model::{Model, States};
+use crate::search::Policy;
 use crate::search::chain::{Chain, StateId};
 use crate::search::strategy::{Candidate, Choice, Destination, Progress, Run, Strategy, StrategyKind, View};
+use crate::solve::SolverKind;
 
 /// As in the paper, an episode ends after this many random tests.
 const MAX_RANDOM_TESTS: u64 = 1_000_000;
@@ -36,7 +38,7 @@ pub fn cost(model: &Model, kind: StrategyKind, seed: u64) -> f64 {
     let mut episode = Episode { model, strategy, chain, random, covered: 0, is_known, tests: 0 };
     let mut total = episode.test(1);
     while episode.covered != model.all_states() && episode.tests < MAX_RANDOM_TESTS {
-        if kind.uses_rewards() {
+        if Policy::new(kind, SolverKind::default()).needs_rewards {
             episode.chain.refresh();
         }
         let cost = match episode.choose() {
@@ -115,7 +117,7 @@ impl Episode<'_> {
                 if !std::mem::replace(&mut self.is_known[other], true) && other != pair[1] {
                     let (node, destination, cost) =
                         (other as u32, Destination::To(paths[other].last), paths[other].cost);
-                    self.strategy.offer(Candidate { node, destination, cost, effort: 0, progress: Progress::Plain });
+                    self.strategy.offer(Candidate { node, destination, cost, effort: 0, progress: Progress::None });
                 }
             }
             self.strategy.pass(pair[1] as u32, paths[pair[1]].last);

@@ -1,0 +1,89 @@
+//! Runs a search's inputs, and decides how many steps each run gets.
+
+use jvm_interp::{Limit, Stop};
+
+use super::inputs::Input;
+use super::result::Effort;
+use super::tuning::{self, MAX_LONG_RETRIES, RUNS_BEFORE_SLOW_SET_UP, STEPS_FOR_A_RETRY};
+use crate::expr::Arena;
+use crate::runner::{
+    Location, MAX_STEPS, MathMode, Observe, Outcome, RunContext, RunOptions, RunResult, Runner, Symbolic,
+};
+use crate::trace::Checks;
+
+/// How an input is run.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub is_traced: bool,
+    pub math: MathMode,
+    /// The run gets at least this many steps.
+    pub min_steps: u64,
+}
+
+impl Mode {
+    pub const TRACED: Mode = Mode { is_traced: true, math: MathMode::Libm, min_steps: 0 };
+    /// With the real JVM's `Math`, which is slow.
+    pub const EXACT: Mode = Mode { math: MathMode::Platform, ..Mode::TRACED };
+}
+
+pub struct Executor {
+    runner: Runner,
+    observe: Observe,
+    /// The present round's limit for a run.
+    round_steps: u64,
+    /// The steps of a method whose plainest run outlasts a round's limit.
+    usual_steps: u64,
+    long_retries: usize,
+}
+
+impl Executor {
+    pub fn new(context: &RunContext, checks: &Checks, observe: Observe) -> Executor {
+        let runner = Runner::new(context, checks.clone()).without_output();
+        Executor { runner, observe, round_steps: 0, usual_steps: 0, long_retries: 0 }
+    }
+
+    pub fn begin_round(&mut self, steps_per_run: u64) {
+        self.round_steps = steps_per_run;
+    }
+
+    /// Frees memory, since all of a class's methods wait for their next round at once.
+    pub fn end_round(&mut self) {
+        self.runner.shrink_to_fit();
+    }
+
+    pub fn run(&mut self, arena: &mut Arena, input: &Input, mode: Mode, effort: &mut Effort) -> RunResult {
+        let options = RunOptions {
+            symbolic: if mode.is_traced { Symbolic::Inputs } else { Symbolic::Nothing },
+            math: mode.math,
+            max_steps: self.round_steps.max(2 * self.usual_steps).max(mode.min_steps).min(MAX_STEPS),
+            observe: self.observe,
+        };
+        let run = self.runner.run(arena, &input.script, options);
+        effort.work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
+        effort.work += if mode.is_traced { tuning::work_of_tracing(run.path.events.len(), run.steps) } else { 0 };
+        run
+    }
+
+    /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
+    /// is slow to build gets them only if it is the first, or no other could be built.
+    pub fn steps_for_a_retry(&mut self, run: &RunResult, effort: &Effort) -> Option<u64> {
+        let (is_first, is_in_call) = (effort.runs == 1, run.path.has_begun_call());
+        let deserves_retry = matches!(run.outcome, Outcome::Stopped(Stop::Limit(Limit::Steps), _))
+            && self.long_retries < MAX_LONG_RETRIES
+            && (is_in_call || (effort.calls == 0 && (is_first || effort.runs > RUNS_BEFORE_SLOW_SET_UP)));
+        self.long_retries += usize::from(deserves_retry);
+        // If the ordinary input makes a long call, no test may be possible without all the steps that a test can have.
+        deserves_retry.then_some(if is_first && is_in_call { MAX_STEPS } else { STEPS_FOR_A_RETRY })
+    }
+
+    /// Gives later runs twice the steps of this one, if it finished.
+    pub fn expect_runs_like(&mut self, run: &RunResult) {
+        if !matches!(run.outcome, Outcome::Stopped(..)) {
+            self.usual_steps = run.steps;
+        }
+    }
+
+    pub fn location(&self, site: jvm_interp::Site) -> Location {
+        self.runner.location(site)
+    }
+}

@@ -1,0 +1,131 @@
+//! The numbers that tune the search. None of them decides whether a test or a verdict is right.
+//!
+//! Work is counted in units of about 10 ns, the same on every machine.
+
+/// What a method may spend in one round.
+#[derive(Clone, Copy)]
+pub struct RoundLimits {
+    pub work: u64,
+    pub steps_per_run: u64,
+    /// The highest effort that the solver is asked for.
+    pub max_effort: u32,
+    /// How many random tests may find nothing before they count as spent.
+    pub patience: u64,
+}
+
+pub const ROUNDS: [RoundLimits; 5] = [
+    RoundLimits { work: 300_000, steps_per_run: 50_000, max_effort: 0, patience: 100 },
+    RoundLimits { work: 1_500_000, steps_per_run: 100_000, max_effort: 1, patience: 300 },
+    RoundLimits { work: 7_500_000, steps_per_run: 400_000, max_effort: 2, patience: 1_500 },
+    RoundLimits { work: 30_000_000, steps_per_run: 2_000_000, max_effort: 2, patience: 6_000 },
+    RoundLimits { work: 60_000_000, steps_per_run: 5_000_000, max_effort: 3, patience: 20_000 },
+];
+/// The rounds that `--time` adds stay short, so that no method keeps the others waiting.
+pub const FURTHER_ROUND: RoundLimits = RoundLimits { work: 30_000_000, max_effort: 4, ..ROUNDS[4] };
+/// From this round on, a method also goes for the branches of other targets that it calls.
+pub const FIRST_SHARED_ROUND: u32 = 2;
+
+// When to stop.
+
+/// With every branch covered, this many random tests may still turn up an exception.
+pub const PATIENCE_WHEN_COVERED: u64 = 40;
+/// So may this many paths through the JDK and through covered code.
+pub const FREE_DETOURS: u64 = 8;
+/// A method gets this many runs even when time is up, or the second number if none of them returns.
+pub const MIN_RUNS: u64 = 8;
+pub const MIN_RUNS_WITHOUT_RETURN: u64 = 40;
+
+// Random tests.
+
+/// The share of random tests that mutate a seed input.
+pub const MUTATION_SHARE: f64 = 0.4;
+/// The share of mutations that change one variable. The others change several.
+pub const SINGLE_MUTATION_SHARE: f64 = 0.7;
+pub const MUTATED_VARIABLES: usize = 3;
+pub const MAX_SEEDS: usize = 64;
+/// How many of the program's constants are drawn from, and in how many methods they are looked for.
+pub const MAX_CONSTANTS: usize = 128;
+pub const MAX_METHODS_FOR_CONSTANTS: usize = 32;
+/// The share of random tests that may have extreme numbers, and how much of it comes back with each run that finishes.
+pub const EXTREME_SHARE: f64 = 0.75;
+pub const EXTREME_SHARE_RECOVERY: f64 = 0.002;
+/// How often a way to build something is drawn again because it tends to throw.
+pub const MAX_REDRAWS: usize = 3;
+/// The share of random tests whose objects keep to one family of implementations.
+pub const ONE_FAMILY_SHARE: f64 = 0.75;
+/// The bound on the numbers of a baseline's small tests.
+pub const SMALL_RADIUS: f64 = 100.0;
+/// Random tests are traced at first and now and then, which brings in paths that add no coverage by themselves.
+pub const FIRST_UNTRACED_TEST: u64 = 4;
+pub const TRACING_INTERVAL: u64 = 32;
+
+// Runs that exhaust their steps.
+
+/// Enough steps to tell a long run from an endless one.
+pub const STEPS_FOR_A_RETRY: u64 = 3_000_000;
+pub const MAX_LONG_RETRIES: usize = 2;
+/// After this many runs that never got to the call, an input that is slow to build gets a retry.
+pub const RUNS_BEFORE_SLOW_SET_UP: u64 = 16;
+
+// The path tree.
+
+/// Past these, runs are no longer traced. They keep a method's memory under about 100 MB.
+pub const MAX_EXPRESSIONS: usize = 600_000;
+pub const MAX_TREE_NODES: usize = 200_000;
+/// Of the many times that a loop comes by one branch, only the first and the last few give candidates.
+pub const FIRST_VISITS: u32 = 8;
+pub const LAST_VISITS: u32 = 2;
+/// Of an index with more values, only the neighbours are tried.
+pub const MAX_PINNED_VALUES: u32 = 32;
+/// How many solves a boundary gets, and how many a fault.
+pub const TRIES_FOR_A_BOUNDARY: u32 = 3;
+pub const TRIES_FOR_A_FAULT: u32 = 16;
+/// A run comes nearer to a branch if its distance falls to this share, or by 1 where it is small enough to be a count.
+pub const NEARER_SHARE: f64 = 0.9;
+pub const MAX_COUNTED_DISTANCE: f64 = 1e4;
+
+// The greedy strategy.
+
+/// After this many tries in vain at a state, the estimate of its cost is not to be trusted.
+pub const TRUSTED_TRIES: u32 = 3;
+/// A boundary or a fault is worth less than a branch.
+pub const VALUE_GOAL_REWARD: f64 = 0.25;
+/// The reward of any new path, while no run has returned.
+pub const ANY_PATH_REWARD: f64 = 0.01;
+/// How the work is shared once the published rule has nothing left.
+pub const DIRECT_SHARE: f64 = 2.0;
+pub const RETRY_SHARE: f64 = 3.0;
+pub const DETOUR_SHARE: f64 = 4.0;
+pub const RANDOM_SHARE: f64 = 1.0;
+/// How much more a detour is worth if its run got to an open branch's `if`, or got further than any before.
+pub const FRONTIER_BOOST: f64 = 4.0;
+pub const PROGRESS_BOOST: f64 = 32.0;
+/// The chance given to an exception's handler: enough to keep what lies behind it in view.
+pub const HANDLER_PROBABILITY: f64 = 0.01;
+/// One sweep solves an acyclic graph, and each further one goes once more round its loops.
+pub const MAX_SWEEPS: usize = 8;
+
+// What steps cost.
+
+/// Each level of effort costs the solver this many times more.
+pub const EFFORT_FACTOR: f64 = 8.0;
+/// The estimated work of a random test before any has run.
+pub const FIRST_TEST_COST: u64 = 200;
+/// Refreshing the rewards costs this much for each state, and waits until the search has done so many times that work.
+pub const REFRESH_WORK_PER_STATE: u64 = 3;
+pub const REFRESH_INTERVAL: u64 = 8;
+
+/// The work of a run, of which `used` of the plan's `variables` went into the script.
+pub fn work_of_run(variables: usize, used: usize, steps: u64) -> u64 {
+    80 + 8 * used as u64 + variables as u64 / 16 + steps / 2
+}
+
+/// What tracing adds to that.
+pub fn work_of_tracing(events: usize, steps: u64) -> u64 {
+    30 * events as u64 + steps.min(50_000)
+}
+
+/// The work of setting up a query, apart from the solver's own.
+pub fn work_of_query(constraints: usize) -> u64 {
+    20 + constraints as u64
+}

@@ -1,0 +1,103 @@
+//! What tracing one run gives.
+
+use std::sync::Arc;
+
+use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Site};
+
+use super::{ProgramPoint, ValueGoal};
+use crate::expr::{Arena, Constraint, ExprId};
+
+/// Something on the path that depended on the inputs.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// `taken` is the comparison as it came out. It held if the `if` jumped, or the check passed.
+    Fork {
+        site: Site,
+        kind: BranchKind,
+        taken: Constraint,
+        held: bool,
+    },
+    /// `is_key` says that the value is the `key` that it was in this run.
+    Switch {
+        site: Site,
+        is_key: Constraint,
+        key: i32,
+        cases: Arc<[(i32, u32)]>,
+        default: u32,
+    },
+    Pin {
+        site: Site,
+        is_key: Constraint,
+        key: i32,
+        count: u32,
+    },
+    /// The run missed a value goal that it would have met under this further constraint.
+    Missed {
+        point: ProgramPoint,
+        value_goal: ValueGoal,
+        constraint: Constraint,
+    },
+}
+
+impl Event {
+    /// Where the path could have gone another way. A missed value goal is no such place.
+    pub fn site(&self) -> Option<Site> {
+        match self {
+            Event::Fork { site, .. } | Event::Switch { site, .. } | Event::Pin { site, .. } => Some(*site),
+            Event::Missed { .. } => None,
+        }
+    }
+}
+
+/// The path of one run. Its expressions are in the arena that the run was given.
+#[derive(Default)]
+pub struct PathRecord {
+    pub events: Vec<Event>,
+    /// How many of them came while the inputs were built. `None` if the run never got to the call under test.
+    pub set_up_events: Option<usize>,
+    /// The value goals that the run met, each with the constraint that says so.
+    pub met: Vec<((ProgramPoint, ValueGoal), Constraint)>,
+    /// The branch distance at each `if` of a watched method: how near it came to going the other way.
+    pub gaps: Vec<(ProgramPoint, f64)>,
+    /// Where the NaN or infinity that the call returned arose from finite numbers.
+    pub result_origin: Option<(ProgramPoint, ValueGoal)>,
+    pub concretised: Vec<Concretisation>,
+    /// The path is longer than what was recorded.
+    pub is_cut_off: bool,
+    /// A branch depended on a clock or a random generator.
+    pub has_unpredictable_branch: bool,
+    /// Such a value went into a string.
+    pub has_unpredictable_text: bool,
+}
+
+impl PathRecord {
+    /// Whether the events tell all that the path depends on. What was printed is never read again.
+    pub fn is_complete(&self) -> bool {
+        !self.is_cut_off
+            && !self.has_unpredictable_branch
+            && self.concretised.iter().all(|&reason| reason == Concretisation::Printed)
+    }
+
+    pub fn has_begun_call(&self) -> bool {
+        self.set_up_events.is_some()
+    }
+
+    /// The path condition: the constraints that every input with this path meets.
+    pub fn condition(&self, arena: &mut Arena) -> Vec<Constraint> {
+        let constraints = self.events.iter().flat_map(|event| match event {
+            Event::Fork { taken, .. } => vec![*taken],
+            Event::Switch { is_key, key, cases, .. } if cases.iter().all(|(case, _)| case != key) => {
+                cases.iter().map(|&(case, _)| equals(arena, is_key.left, case).negated()).collect()
+            }
+            Event::Switch { is_key, .. } | Event::Pin { is_key, .. } => vec![*is_key],
+            Event::Missed { .. } => Vec::new(),
+        });
+        constraints.collect()
+    }
+}
+
+/// `value == key`, on ints.
+pub fn equals(arena: &mut Arena, value: ExprId, key: i32) -> Constraint {
+    let right = arena.constant(Num::Int, i64::from(key) as u64);
+    Constraint { comparison: Comparison::new(Num::Int, jvm_interp::Relation::Eq), left: value, right }
+}
