@@ -28,6 +28,8 @@ mod generate;
 mod host;
 mod html;
 mod project;
+#[allow(dead_code)]
+mod proof;
 mod report;
 mod runner;
 mod search;

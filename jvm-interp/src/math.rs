@@ -1,4 +1,7 @@
-//! The library functions whose last bits differ between implementations.
+//! The library methods that are operators, and those among them whose last bits differ between implementations.
+
+use crate::ops::Op;
+use crate::types::Num;
 
 /// The class through which a function is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,4 +66,41 @@ functions! {
 /// C gives 1 for a base of ±1 and an exponent that isn't finite; Java gives NaN.
 fn java_pow(base: f64, exponent: f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { libm::pow(base, exponent) }
+}
+
+impl Op {
+    /// The operator that a static method of the JDK is, if any. `num` is the type of its first parameter.
+    pub fn of_method(class: &str, name: &str, num: Num) -> Option<Op> {
+        Some(match (class, name) {
+            ("java/lang/Math", _) => math(MathClass::Math, name, num)?,
+            // It takes a NaN as positive, and its bytecode says so.
+            ("java/lang/StrictMath", "copySign") => return None,
+            ("java/lang/StrictMath", _) => math(MathClass::StrictMath, name, num)?,
+            ("java/lang/Float" | "java/lang/Double", "floatToRawIntBits" | "doubleToRawLongBits") => Op::ToRawBits(num),
+            ("java/lang/Float" | "java/lang/Double", "floatToIntBits" | "doubleToLongBits") => Op::ToBits(num),
+            ("java/lang/Float" | "java/lang/Double", "intBitsToFloat" | "longBitsToDouble") => Op::FromBits(num),
+            ("java/lang/Integer" | "java/lang/Long", "numberOfLeadingZeros") => Op::LeadingZeros(num),
+            ("java/lang/Integer" | "java/lang/Long", "numberOfTrailingZeros") => Op::TrailingZeros(num),
+            ("java/lang/Integer" | "java/lang/Long", "bitCount") => Op::BitCount(num),
+            _ => return None,
+        })
+    }
+}
+
+fn math(class: MathClass, name: &str, num: Num) -> Option<Op> {
+    Some(match name {
+        "abs" => Op::Abs(num),
+        "min" => Op::Min(num),
+        "max" => Op::Max(num),
+        "signum" => Op::Signum(num),
+        "copySign" => Op::CopySign(num),
+        "round" => Op::Round(num),
+        "fma" => Op::Fma(num),
+        "sqrt" => Op::Sqrt,
+        "floor" => Op::Floor,
+        "ceil" => Op::Ceil,
+        "rint" => Op::Rint,
+        "IEEEremainder" => Op::IeeeRemainder,
+        _ => Op::Inexact(class, *MathFn::ALL.iter().find(|function| function.name() == name)?),
+    })
 }

@@ -4,7 +4,7 @@ use driver_gen::{Scalar, literal, simple_name};
 use jvm_interp::classfile::{Code, Constant, Insn, InvokeKind, MemberRef, Method, Test};
 use jvm_interp::{MethodType, Op, Prim, Relation, Type};
 
-use super::CoverageMap;
+use super::{CoverageMap, Edge};
 use crate::expr::syntax::{Infix, Level, relation_symbol};
 
 /// A longer condition is no help in a comment. This also bounds the recursion.
@@ -52,11 +52,8 @@ impl CoverageMap {
     /// What holds when the edge is taken, if its expression is simple and the class file names its variables.
     pub fn condition(&self, edge: u32) -> Option<String> {
         let edge = self.edges[edge as usize];
-        let watched = &self.methods[edge.method as usize];
-        let (method, code) = (&watched.class.methods[watched.index], watched.code());
-        let end = edge.from as usize;
-        let mut reader = Reader { class: &watched.class.name, method, code, start: end, end };
-        let text = match &code.instructions[end] {
+        let mut reader = self.reader(edge);
+        let text = match &reader.code.instructions[reader.end] {
             Insn::If(test, target) => reader.test(*test, *target == edge.to)?,
             Insn::Switch { cases, default, .. } => {
                 let value = reader.term()?.at(Level::Shift);
@@ -67,9 +64,37 @@ impl CoverageMap {
             }
             _ => return None,
         };
-        // A jump into the expression is a `?:` or a `&&`, and a `$` is the compiler's own doing.
-        let is_joined = self.graphs[edge.method as usize].joins[reader.start + 1..=end].contains(&true);
-        (!is_joined && !text.contains('$')).then_some(text)
+        self.is_faithful(edge, &reader, &text).then_some(text)
+    }
+
+    /// The one or two expressions that the edge's `if` or `switch` tests, if they are simple and aren't booleans.
+    pub fn tested_expressions(&self, edge: u32) -> Option<Vec<String>> {
+        let edge = self.edges[edge as usize];
+        let mut reader = self.reader(edge);
+        let has_two = match reader.code.instructions[..=reader.end] {
+            [.., Insn::Compute(Op::CompareNanLess(_) | Op::CompareNanGreater(_)), Insn::If(Test::Zero(_), _)] => {
+                reader.start -= 1;
+                true
+            }
+            [.., Insn::If(Test::Ints(_) | Test::Same | Test::NotSame, _)] => true,
+            _ => false,
+        };
+        let terms: Vec<Term> =
+            if has_two { <[Term; 2]>::from(reader.operands()?).into() } else { vec![reader.term()?] };
+        let text =
+            |term: Term| (term.ty != BOOLEAN && self.is_faithful(edge, &reader, &term.text)).then_some(term.text);
+        terms.into_iter().map(text).collect()
+    }
+
+    fn reader(&self, edge: Edge) -> Reader<'_> {
+        let watched = &self.methods[edge.method as usize];
+        let (method, end) = (&watched.class.methods[watched.index], edge.from as usize);
+        Reader { class: &watched.class.name, method, code: watched.code(), start: end, end }
+    }
+
+    /// A jump into the expression is a `?:` or a `&&`, and a `$` is the compiler's own doing.
+    fn is_faithful(&self, edge: Edge, reader: &Reader, text: &str) -> bool {
+        !self.graphs[edge.method as usize].joins[reader.start + 1..=reader.end].contains(&true) && !text.contains('$')
     }
 }
 

@@ -34,6 +34,8 @@ use jvm_interp::{MathOracle, Prim};
 
 use crate::expr::{Arena, Constraint};
 pub use cost::{Cost, estimate_cost};
+pub use interval::{Range, image, satisfying};
+pub use number::width;
 pub use simplify::simplify;
 pub use smt::smt_lib;
 pub use survey::{Ground, survey};
@@ -50,7 +52,7 @@ pub struct Domain {
 
 impl Domain {
     pub fn contains(&self, raw: u64) -> bool {
-        interval::Range::of_domain(self).contains(self.prim.num(), raw)
+        Range::of_domain(self).contains(self.prim.num(), raw)
     }
 }
 

@@ -74,6 +74,10 @@ pub struct ClassFile {
     pub nesting: Option<Nesting>,
     /// The class around a local or anonymous class.
     pub enclosing_class: Option<String>,
+    /// The class whose nest it belongs to. Only a nested class from Java 11 on names one.
+    pub nest_host: Option<String>,
+    /// The members of its nest if it names them, or else the classes inside it that it mentions.
+    pub nested_classes: Vec<String>,
     pub permitted_subclasses: Vec<String>,
     /// The names of a record's components.
     pub record_components: Option<Vec<String>>,

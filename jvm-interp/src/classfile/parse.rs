@@ -48,6 +48,8 @@ pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
         source_file: attributes.text("SourceFile")?,
         nesting: attributes.nesting(&name)?,
         enclosing_class: attributes.read("EnclosingMethod", |reader| pool.class_name(reader.u16()?))?,
+        nest_host: attributes.read("NestHost", |reader| pool.class_name(reader.u16()?))?,
+        nested_classes: attributes.nested_classes(&name)?,
         permitted_subclasses: attributes.classes("PermittedSubclasses")?,
         record_components: attributes.read("Record", |reader| reader.list(|reader| component(&pool, reader)))?,
         annotations: attributes.annotations(),
@@ -167,9 +169,23 @@ impl<'a> Attributes<'a> {
         Ok(self.read(name, |reader| reader.list(class))?.unwrap_or_default())
     }
 
-    fn nesting(self, class: &str) -> Parsed<Option<Nesting>> {
+    fn inner_classes(self) -> Parsed<Vec<[u16; 4]>> {
         let row = |row: &mut Reader| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?]);
-        let rows = self.read("InnerClasses", |reader| reader.list(row))?.unwrap_or_default();
+        Ok(self.read("InnerClasses", |reader| reader.list(row))?.unwrap_or_default())
+    }
+
+    fn nested_classes(self, class: &str) -> Parsed<Vec<String>> {
+        if self.find("NestMembers").is_some() {
+            return self.classes("NestMembers");
+        }
+        let prefix = format!("{class}$");
+        let is_inside = |&inner: &u16| self.pool.class(inner).is_ok_and(|name| name.starts_with(&prefix));
+        let mentioned = self.inner_classes()?.into_iter().map(|[inner, ..]| inner);
+        mentioned.filter(is_inside).map(|inner| self.pool.class_name(inner)).collect()
+    }
+
+    fn nesting(self, class: &str) -> Parsed<Option<Nesting>> {
+        let rows = self.inner_classes()?;
         let own = rows.into_iter().find(|[inner, ..]| self.pool.class(*inner).is_ok_and(|name| **name == *class));
         let Some([_, outer, simple_name, access]) = own else { return Ok(None) };
         Ok(Some(Nesting {

@@ -197,7 +197,7 @@ impl Shapes {
 
 impl StackOp {
     /// How many words it moves from the top of the stack, and how many under those.
-    pub(crate) fn words(self) -> (usize, usize) {
+    pub fn words(self) -> (usize, usize) {
         match self {
             StackOp::Pop | StackOp::Dup => (1, 0),
             StackOp::Pop2 | StackOp::Dup2 => (2, 0),
@@ -209,7 +209,7 @@ impl StackOp {
     }
 
     /// What takes the place of those two groups, from the bottom up.
-    pub(crate) fn arrange<T: Copy>(self, top: &[T], under: &[T]) -> Vec<T> {
+    pub fn arrange<T: Copy>(self, top: &[T], under: &[T]) -> Vec<T> {
         match self {
             StackOp::Pop | StackOp::Pop2 => Vec::new(),
             StackOp::Swap => [top, under].concat(),

@@ -27,6 +27,8 @@ impl ClassBuilder {
             source_file: None,
             nesting: None,
             enclosing_class: None,
+            nest_host: None,
+            nested_classes: Vec::new(),
             permitted_subclasses: Vec::new(),
             record_components: None,
             annotations: Vec::new(),

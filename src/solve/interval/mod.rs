@@ -15,7 +15,7 @@ use jvm_interp::Num;
 use super::Domain;
 use super::number::{from_rank, is_nan, limits, nearest, rank, real};
 pub use forward::image;
-pub use narrow::{Bounds, Care};
+pub use narrow::{Bounds, Care, satisfying};
 pub use order::has_contradictory_order;
 pub use split::Splitter;
 

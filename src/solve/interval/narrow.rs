@@ -131,10 +131,10 @@ impl Bounds {
 
     fn impose(&mut self, goal: &Goal) -> Result<(), Refuted> {
         self.ticks += IMAGE_TICKS;
-        let (comparison, is_same) = (goal.comparison, goal.left == goal.right);
-        self.restrict(goal.left, allowed(comparison, self.ranges[goal.left], self.ranges[goal.right], is_same))?;
-        let swapped = Comparison { relation: swapped(comparison.relation), ..comparison };
-        self.restrict(goal.right, allowed(swapped, self.ranges[goal.right], self.ranges[goal.left], is_same))
+        let sides = [self.ranges[goal.left], self.ranges[goal.right]];
+        let [left, right] = satisfying(goal.comparison, sides, goal.left == goal.right);
+        self.restrict(goal.left, left)?;
+        self.restrict(goal.right, right)
     }
 
     fn narrow_operands(&mut self, problem: &Problem, slot: Slot, care: Care) -> Result<(), Refuted> {
@@ -240,6 +240,13 @@ fn integer_preimage(op: Op, a: Range, b: Range, current: Range) -> Range {
     let pieces = [(low, high.min(least - 1)), (low.max(least), high.min(greatest)), (low.max(greatest + 1), high)];
     let pieces = pieces.into_iter().filter(|(low, high)| low <= high);
     pieces.map(|(low, high)| wrapped(op.result().prim(), low, high).meet(current)).fold(Range::EMPTY, Range::join)
+}
+
+/// The part of each side that can satisfy the comparison. `is_same` says that both sides are one term.
+pub fn satisfying(comparison: Comparison, [left, right]: [Range; 2], is_same: bool) -> [Range; 2] {
+    let left = allowed(comparison, left, right, is_same);
+    let swapped = Comparison { relation: swapped(comparison.relation), ..comparison };
+    [left, allowed(swapped, right, left, is_same)]
 }
 
 /// The relation with its sides exchanged.
