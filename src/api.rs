@@ -139,12 +139,12 @@ impl Report {
 /// A suspected fault, with an input that shows it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Finding(report::Incident);
+pub struct Finding(report::Finding);
 
 impl Finding {
     /// As in the JSON report, such as `exception`, `assertion` or `hang`. There may be more kinds later.
     pub fn kind(&self) -> &str {
-        &self.0.kind
+        self.0.kind.name()
     }
 
     /// The class that the fault is in, such as `a.b.Outer$Inner`.

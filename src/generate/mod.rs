@@ -24,7 +24,8 @@ use crate::host::{HelperJvms, Jdk};
 use crate::project::{MethodRule, Pattern, Prepared, Project, Request, TargetClass};
 use crate::report::{Report, Shard};
 use crate::runner::RunContext;
-use crate::search::{SearchOptions, stable_hash};
+use crate::search::{SearchOptions, StopKind, stable_hash};
+use crate::suite::FindingKind;
 pub use listener::SearchListener;
 pub use trial::search_only;
 pub use workers::{Workers, default_jobs, on_large_stack};
@@ -160,7 +161,7 @@ fn run(job: &Job, jdk: &Jdk, project: &Project) -> Result<Report> {
     let report = summary::report(job, jdk, &project.target_classes, &outcomes);
     // A shard can't tell whether the others have tests.
     let is_in_vain = report.tests == 0 && shard.is_none();
-    match report.stops.iter().find(|stop| is_in_vain && stop.kind == "missing") {
+    match report.stops.iter().find(|stop| is_in_vain && stop.kind == FindingKind::Stopped(StopKind::MissingClass)) {
         Some(stop) => Err(bad_input!("{} {}. Name its folder or jar with --classpath.", stop.class, stop.message)),
         None => Ok(report),
     }

@@ -17,7 +17,7 @@ use crate::host::Jdk;
 use crate::project::TargetClass;
 use crate::report::{self, Report, VerdictKind, name_of};
 use crate::search::{SearchResult, StopKind, Verdict, code_of};
-use crate::suite::{Incident, Mismatch};
+use crate::suite::Finding;
 
 /// What is known of one target.
 struct Searched<'a> {
@@ -44,7 +44,6 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
     let tests: Vec<&TestCase> = outcomes.iter().flat_map(|outcome| &outcome.suite.tests).collect();
     let mut classes: Vec<report::Class> = classes.into_values().filter_map(|class| summary.class(class)).collect();
     classes.sort_by(|a, b| a.name.cmp(&b.name));
-    let all = |part: fn(&ClassOutcome<'_>) -> Vec<Mismatch>| outcomes.iter().flat_map(part).collect::<Vec<Mismatch>>();
     let options = job.options;
     Report {
         format: report::FORMAT,
@@ -62,10 +61,10 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
         platform_dependent_tests: tests.iter().filter(|test| !test.assumed_math.is_empty()).count(),
         files: outcomes.iter().filter_map(test_file).collect(),
         classes,
-        findings: summary.incidents(outcomes.iter().flat_map(|outcome| &outcome.suite.findings)),
-        stops: summary.incidents(outcomes.iter().flat_map(|outcome| &outcome.suite.stops)),
-        regressions: all(|outcome| outcome.suite.regressions.clone()).into_iter().map(regression).collect(),
-        differences: all(|outcome| outcome.suite.differences.clone()).into_iter().map(difference).collect(),
+        findings: summary.findings(outcomes.iter().flat_map(|outcome| &outcome.suite.findings)),
+        stops: summary.findings(outcomes.iter().flat_map(|outcome| &outcome.suite.stops)),
+        regressions: outcomes.iter().flat_map(|outcome| outcome.suite.regressions.clone()).collect(),
+        differences: outcomes.iter().flat_map(|outcome| outcome.suite.differences.clone()).collect(),
         faults: outcomes.iter().flat_map(|outcome| outcome.faults.clone()).collect(),
         shard: options.shard.map(|shard| summary.shard_record(shard, target_classes)),
         out: job.out.clone(),
@@ -81,14 +80,6 @@ fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
         tests: outcome.suite.tests.len(),
         added: outcome.suite.added,
     })
-}
-
-fn regression(Mismatch { class, method, test, call, note, expected, actual }: Mismatch) -> report::Regression {
-    report::Regression { class, method, test, call, expected, actual, action: note }
-}
-
-fn difference(Mismatch { class, method, call, note, expected, actual, .. }: Mismatch) -> report::Difference {
-    report::Difference { class, method, call, interpreter: expected, jvm: actual, cause: note }
 }
 
 impl<'a> Summary<'a> {
@@ -236,28 +227,26 @@ impl<'a> Summary<'a> {
     }
 
     /// Each once, with the shortest call that shows it.
-    fn incidents<'i>(&self, all: impl Iterator<Item = &'i Incident>) -> Vec<report::Incident> {
-        let mut simplest: BTreeMap<_, &Incident> = BTreeMap::new();
-        for incident in all {
-            let location = &incident.location;
-            let what = if incident.kind == "assertion" { "" } else { &incident.message };
-            let known = simplest
-                .entry((&location.class, location.line, location.method, incident.kind, what))
-                .or_insert(incident);
-            *known = if incident.call.len() < known.call.len() { incident } else { known };
+    fn findings<'i>(&self, all: impl Iterator<Item = &'i Finding>) -> Vec<report::Finding> {
+        let mut simplest: BTreeMap<_, &Finding> = BTreeMap::new();
+        for finding in all {
+            let location = &finding.location;
+            let what = finding.kind.with_message(&finding.message);
+            let known = simplest.entry((&location.class, location.line, location.method, what)).or_insert(finding);
+            *known = if finding.call.len() < known.call.len() { finding } else { known };
         }
-        let convert = |incident: &Incident| {
-            let location = &incident.location;
+        let convert = |finding: &Finding| {
+            let location = &finding.location;
             let class = self.job.context.class_path.load(&location.class).ok();
-            report::Incident {
-                kind: incident.kind.to_owned(),
+            report::Finding {
+                kind: finding.kind,
                 class: dotted(&location.class),
                 method: class.as_ref().map(|class| class.methods[location.method].name.clone()).unwrap_or_default(),
                 source_file: class.and_then(|class| class.source_file.clone()),
                 line: location.line,
-                message: incident.message.clone(),
-                inputs: incident.inputs.clone(),
-                call: incident.call.clone(),
+                message: finding.message.clone(),
+                inputs: finding.inputs.clone(),
+                call: finding.call.clone(),
             }
         };
         simplest.into_values().map(convert).collect()

@@ -15,7 +15,7 @@ use crate::expr::Arena;
 use crate::project::TargetClass;
 use crate::report::FileState;
 use crate::search::{SearchResult, Subject};
-use crate::suite::{Suite, Workshop};
+use crate::suite::{Suite, SuiteContext, build_suite};
 
 /// The share of `--time` that goes to the search. The rest is for simplifying and confirming its tests.
 const SEARCH_SHARE: f64 = 0.8;
@@ -70,16 +70,16 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
 
     let file = TestFile::new(&job.out, &test_class_name(&target_class.scope, &target_class.top_level.name));
     let existing = file.read()?;
-    let workshop = Workshop {
-        context: &job.context,
+    let context = SuiteContext {
+        run: &job.context,
         jvm: &*job.jvms,
         scope: &target_class.scope,
         code: &class_search.code,
         checks: &class_search.options.checks,
         update: job.options.earlier_tests == EarlierTests::Update,
-        is_late: &|| is_past(1.0),
+        is_out_of_time: &|| is_past(1.0),
     };
-    outcome.suite = workshop.build(carried_over(job, &existing), &searched)?;
+    outcome.suite = build_suite(context, carried_over(job, &existing), &searched)?;
     outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(test));
     if let Some(listener) = job.listener {
         listener.tested(&job.context, target_class, &outcome.suite, job.junit);

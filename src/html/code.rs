@@ -11,7 +11,7 @@ use super::sources::Sources;
 use super::{Gathered, bytecode, highlight, layout, tests_page};
 use crate::coverage::CoverageMap;
 use crate::explain::edge_condition;
-use crate::report::{Class, Incident, Method, Report, Uncovered, VerdictKind};
+use crate::report::{Class, Finding, Method, Report, Uncovered, VerdictKind};
 use crate::search::code_of;
 
 /// A class of the report, with its methods' keys.
@@ -202,12 +202,12 @@ impl<'a> Listings<'a> {
         let findings = self.report.findings.iter().enumerate().filter(|(_, finding)| finding.class == entry.class.name);
         for (number, finding) in findings {
             rows[self.row_of_finding(entry, finding, places)].notes.push(html! {
-                div.note.finding id={ "f" (number) } { b { (finding.kind) } " " (finding.message) ", on " code { (finding.call) } }
+                div.note.finding id={ "f" (number) } { b { (finding.kind.name()) } " " (finding.message) ", on " code { (finding.call) } }
             });
         }
     }
 
-    fn row_of_finding(&self, entry: &Entry, finding: &Incident, places: &Places) -> usize {
+    fn row_of_finding(&self, entry: &Entry, finding: &Finding, places: &Places) -> usize {
         let mut named = entry.methods.iter().filter(|(_, method)| method.name == finding.method);
         let found = named.find_map(|&(key, _)| {
             let code = code_of(self.map, key);

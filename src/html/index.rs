@@ -8,11 +8,11 @@ use super::code::{Listings, verdict_name};
 use super::folder::PAGES;
 use super::layout::{self, card, coverage_cells};
 use super::{Gathered, plot};
-use crate::report::{Class, Counter, Incident, Report, percent};
+use crate::report::{Class, Counter, Finding, Report, percent};
 
 /// With more classes than this, each package is folded.
 const MAX_OPEN_CLASSES: usize = 60;
-/// With more rows than this, a table of incidents is folded.
+/// With more rows than this, a table of findings is folded.
 const MAX_OPEN_ROWS: usize = 20;
 
 pub fn page(report: &Report, gathered: &Gathered, listings: &Listings) -> String {
@@ -22,13 +22,13 @@ pub fn page(report: &Report, gathered: &Gathered, listings: &Listings) -> String
         @if report.interrupted { p.note.finding { "The run was interrupted, so this is only a part." } }
         @for fault in &report.faults { p.note.finding { "A fault of polywalk's: " (fault) } }
         (cards(report))
-        (incidents("Suspected faults", &report.findings, listings, true))
+        (findings("Suspected faults", &report.findings, listings, true))
         (changes(report))
         h2 { "Classes" }
         (classes(report, listings))
         h2 { "Coverage over time" }
         (plot::coverage_over_time(gains, report.branches.total, "Each method's search has a clock of its own."))
-        (incidents("Runs that could not finish", &report.stops, listings, false))
+        (findings("Runs that could not finish", &report.stops, listings, false))
         footer {
             "Strategy " (settings.strategy) ", solver " (settings.solver) ", seed " (settings.seed) ". polywalk "
             (versions.polywalk) ", Java " (versions.java) ", " (versions.z3) ", " (versions.processor) "."
@@ -62,27 +62,27 @@ fn section(title: &str, rows: usize, table: Markup) -> Markup {
     }
 }
 
-fn incidents(title: &str, incidents: &[Incident], listings: &Listings, are_anchored: bool) -> Markup {
-    let row = |(number, incident): (usize, &Incident)| {
-        let place = incident.place();
+fn findings(title: &str, findings: &[Finding], listings: &Listings, are_anchored: bool) -> Markup {
+    let row = |(number, finding): (usize, &Finding)| {
+        let place = finding.place();
         html! {
             tr {
                 td.whole {
-                    @if let Some(page) = listings.page_of(&incident.class) {
+                    @if let Some(page) = listings.page_of(&finding.class) {
                         a href={ (PAGES) "/" (page) @if are_anchored { "#f" (number) } } { (place) }
                     } @else { (place) }
                 }
-                td.whole { (incident.kind) } td { (incident.message) } td { code { (incident.call) } }
+                td.whole { (finding.kind.name()) } td { (finding.message) } td { code { (finding.call) } }
             }
         }
     };
     let table = html! {
         table.data {
             tr { th { "Place" } th { "Kind" } th { "What happens" } th { "Input" } }
-            @for incident in incidents.iter().enumerate() { (row(incident)) }
+            @for finding in findings.iter().enumerate() { (row(finding)) }
         }
     };
-    section(title, incidents.len(), table)
+    section(title, findings.len(), table)
 }
 
 fn changes(report: &Report) -> Markup {
@@ -90,7 +90,7 @@ fn changes(report: &Report) -> Markup {
         table.data {
             tr { th { "Test" } th { "Call" } th { "Gave" } th { "Now" } th { "The test was" } }
             @for change in &report.regressions {
-                tr { td { (change.test) } td { code { (change.call) } } td { (change.expected) } td { (change.actual) } td { (change.action) } }
+                tr { td { (change.test) } td { code { (change.call) } } td { (change.expected) } td { (change.actual) } td { (change.action.name()) } }
             }
         }
     };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Incident, Report, Shard, Uncovered, VerdictKind, check_each_shard_once};
+use super::{Class, Finding, Report, Shard, Uncovered, VerdictKind, check_each_shard_once};
 use crate::project::Checksums;
 
 /// What a shard's report adds for merging. One class can be covered by the tests of several shards.
@@ -142,22 +142,15 @@ fn verdicts(shares: &[&MethodShare], covered: &BTreeSet<u32>) -> Vec<Uncovered> 
 }
 
 /// Each once, with the shortest call that shows it, as one run reports them.
-fn distinct(incidents: &[Incident], classes: &[Class]) -> Vec<Incident> {
-    let place = |incident: &Incident| {
-        let class = classes.binary_search_by(|class| class.name.cmp(&incident.class)).ok().map(|at| &classes[at]);
-        let position = class.and_then(|class| class.methods.iter().position(|method| method.name == incident.method));
-        let what = if incident.kind == "assertion" { String::new() } else { incident.message.clone() };
-        (
-            incident.class.replace('.', "/"),
-            incident.line,
-            position,
-            incident.method.clone(),
-            incident.kind.clone(),
-            what,
-        )
+fn distinct(findings: &[Finding], classes: &[Class]) -> Vec<Finding> {
+    let place = |finding: &Finding| {
+        let class = classes.binary_search_by(|class| class.name.cmp(&finding.class)).ok().map(|at| &classes[at]);
+        let position = class.and_then(|class| class.methods.iter().position(|method| method.name == finding.method));
+        let (kind, what) = finding.kind.with_message(&finding.message);
+        (finding.class.replace('.', "/"), finding.line, position, finding.method.clone(), kind, what.to_owned())
     };
-    let mut incidents = incidents.to_vec();
-    incidents.sort_by_cached_key(|incident| (place(incident), incident.call.len(), incident.call.clone()));
-    incidents.dedup_by_key(|incident| place(incident));
-    incidents
+    let mut findings = findings.to_vec();
+    findings.sort_by_cached_key(|finding| (place(finding), finding.call.len(), finding.call.clone()));
+    findings.dedup_by_key(|finding| place(finding));
+    findings
 }

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
+use crate::suite::{Difference, FindingKind, Regression};
 pub use merge::{MethodShare, OpenBranch, ShardRecord, merge};
 pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;
@@ -38,8 +39,8 @@ pub struct Report {
     pub platform_dependent_tests: usize,
     pub files: Vec<TestFile>,
     pub classes: Vec<Class>,
-    pub findings: Vec<Incident>,
-    pub stops: Vec<Incident>,
+    pub findings: Vec<Finding>,
+    pub stops: Vec<Finding>,
     pub regressions: Vec<Regression>,
     pub differences: Vec<Difference>,
     pub faults: Vec<String>,
@@ -164,8 +165,8 @@ pub enum VerdictKind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Incident {
-    pub kind: String,
+pub struct Finding {
+    pub kind: FindingKind,
     pub class: String,
     pub method: String,
     pub source_file: Option<String>,
@@ -173,27 +174,6 @@ pub struct Incident {
     pub message: String,
     pub inputs: Vec<String>,
     pub call: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Regression {
-    pub class: String,
-    pub method: String,
-    pub test: String,
-    pub call: String,
-    pub expected: String,
-    pub actual: String,
-    pub action: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Difference {
-    pub class: String,
-    pub method: String,
-    pub call: String,
-    pub interpreter: String,
-    pub jvm: String,
-    pub cause: String,
 }
 
 impl Report {
@@ -212,7 +192,7 @@ impl Report {
     }
 }
 
-impl Incident {
+impl Finding {
     pub fn place(&self) -> String {
         place(&self.class, self.source_file.as_ref(), self.line, &self.method)
     }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Class, Counter, FileState, Incident, Method, Report, Table, VerdictKind, place};
+use super::{Class, Counter, FileState, Finding, Method, Report, Table, VerdictKind, place};
+use crate::suite::{DifferenceCause, RegressionAction};
 
 /// With more classes than this, the table has a row for each class only.
 const MAX_CLASSES_IN_DETAIL: usize = 40;
@@ -21,25 +22,28 @@ pub fn describe(report: &Report) -> String {
     let skipped = methods
         .filter_map(|(class, method)| Some(format!("{}#{}: {}", class.name, method.label, method.skipped.as_ref()?)));
     let regressions = report.regressions.iter().map(|change| {
-        let action = match &*change.action {
-            "removed" => return format!("{}: removed, since {} is gone", change.test, change.expected),
-            "updated" => "updated",
-            _ => "a regression? If not, --update rewrites it",
+        let action = match change.action {
+            RegressionAction::Removed => return format!("{}: removed, since {} is gone", change.test, change.expected),
+            RegressionAction::Updated => "updated",
+            RegressionAction::Kept => "a regression? If not, --update rewrites it",
         };
         format!("{}: {} gave {}, and now {} ({action})", change.test, change.call, change.expected, change.actual)
     });
-    let differences = report.differences.iter().filter(|difference| difference.cause != "math");
+    let differences = report.differences.iter().filter(|difference| difference.cause != DifferenceCause::Math);
     let differences = differences.map(|difference| {
         format!("{}: {} here, {} on the JVM", difference.call, difference.interpreter, difference.jvm)
     });
     let sections = [
         uncovered_branches(report),
         section("Methods without a test", skipped),
-        section("Runs that could not finish", report.stops.iter().map(|stop| incident(stop, &stop.message))),
+        section("Runs that could not finish", report.stops.iter().map(|stop| describe_finding(stop, &stop.message))),
         section("Where the interpreter and the JVM differ", differences),
         section(
             "Suspected faults",
-            report.findings.iter().map(|finding| incident(finding, &format!("{}: {}", finding.kind, finding.message))),
+            report
+                .findings
+                .iter()
+                .map(|finding| describe_finding(finding, &format!("{}: {}", finding.kind.name(), finding.message))),
         ),
         section("Changed results", regressions),
     ];
@@ -115,8 +119,8 @@ fn uncovered(class: &Class) -> impl Iterator<Item = String> {
     })
 }
 
-fn incident(incident: &Incident, what: &str) -> String {
-    format!("{}  {what}, on {}", incident.place(), incident.call)
+fn describe_finding(finding: &Finding, what: &str) -> String {
+    format!("{}  {what}, on {}", finding.place(), finding.call)
 }
 
 fn conclusion(report: &Report) -> String {

@@ -1,13 +1,13 @@
 //! Says what a test is there for: a sentence for its comment, and a few words for its name.
 
-use driver_gen::{Expr, Target, simple_name};
+use driver_gen::{Expr, Scope, Target, simple_name};
 use jvm_interp::BranchKind;
 
-use super::Builder;
-use super::confirm::Confirmed;
+use super::confirm::ConfirmedTest;
 use super::words::words;
-use crate::expr::Constraint;
-use crate::runner::{Location, RunOptions, RunResult};
+use crate::coverage::CoverageMap;
+use crate::expr::{Arena, Constraint};
+use crate::runner::{Location, RunResult};
 use crate::search::{Goal, GoalSet, Subject, code_of};
 use crate::trace::{Event, ProgramPoint, ValueGoal};
 
@@ -24,12 +24,11 @@ impl Purpose {
     fn new(event: &str, situation: &str) -> Purpose {
         Purpose { sentence: format!("{event}."), situation: situation.to_owned() }
     }
-}
 
-impl Builder<'_> {
-    pub(super) fn purpose(&mut self, subject: &Subject, test: &Confirmed, gained: &GoalSet) -> Purpose {
-        let run = &self.runner.run(&mut self.arena, &test.script, RunOptions::TRACED);
-        let mut purpose = self.purpose_of_run(run, subject, gained);
+    /// Of a test that was chosen for the `gained` goals.
+    pub fn of(scope: &Scope, subject: &Subject, test: &ConfirmedTest, gained: &GoalSet) -> Purpose {
+        let describer = Describer { scope, map: &subject.code.map, subject, run: &test.run, arena: &test.arena };
+        let mut purpose = describer.purpose(gained);
         let arguments = test.script.call_parts().map_or(&[][..], |call| call.2);
         if let Some(position) = arguments.iter().position(|argument| *argument == Expr::Null) {
             purpose.situation =
@@ -37,27 +36,38 @@ impl Builder<'_> {
         }
         purpose
     }
+}
 
-    fn purpose_of_run(&self, run: &RunResult, subject: &Subject, gained: &GoalSet) -> Purpose {
-        match (gained.first(), self.last_branch(run, subject, gained)) {
+/// Puts the places and conditions of one traced run into words.
+struct Describer<'a> {
+    scope: &'a Scope,
+    map: &'a CoverageMap,
+    subject: &'a Subject,
+    run: &'a RunResult,
+    arena: &'a Arena,
+}
+
+impl Describer<'_> {
+    fn purpose(&self, gained: &GoalSet) -> Purpose {
+        match (gained.first(), self.last_branch(gained)) {
             (Some(&Goal::Arises(point, value_goal)), _) => {
                 let (what, situation) = match value_goal {
                     ValueGoal::Nan => ("Makes a NaN", "FromFiniteInputs"),
                     ValueGoal::Infinity => ("Makes an infinity", "FromFiniteInputs"),
                     _ => ("Overflows", "Overflows"),
                 };
-                Purpose::new(&format!("{what} at {}", self.place(subject, point).0), situation)
+                Purpose::new(&format!("{what} at {}", self.place(point).0), situation)
             }
-            (Some(Goal::Throws(class, location)), None) => self.throwing(run, subject, class, location.as_ref()),
-            (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(run, edge) => {
-                let (place, _) = self.place(subject, self.point_of(edge));
+            (Some(Goal::Throws(class, location)), None) => self.throwing(class, location.as_ref()),
+            (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(edge) => {
+                let (place, _) = self.place(self.point_of(edge));
                 Purpose::new(&format!("An ordinary call, which goes both ways at {place}"), "")
             }
             (_, Some(edge)) => {
-                let (place, line) = self.place(subject, self.point_of(edge));
-                describe(format!("Takes the branch at {place}"), self.condition_of(run, subject, edge), line)
+                let (place, line) = self.place(self.point_of(edge));
+                describe(format!("Takes the branch at {place}"), self.condition_of(edge), line)
             }
-            (Some(&Goal::Boundary(point, value_goal)), _) => self.at_boundary(run, subject, point, value_goal),
+            (Some(&Goal::Boundary(point, value_goal)), _) => self.at_boundary(point, value_goal),
             _ if gained.contains(&Goal::Ordinary) => Purpose::new("An ordinary call", ""),
             _ if gained.contains(&Goal::Unrounded) => {
                 Purpose::new("Fractions that use every bit of the arithmetic", "OnFractions")
@@ -67,58 +77,58 @@ impl Builder<'_> {
         }
     }
 
-    fn throwing(&self, run: &RunResult, subject: &Subject, class: &str, location: Option<&Location>) -> Purpose {
-        let place = location.map(|at| format!(" at {}", self.describe_place(subject, &at.class, at.method, at.line)));
-        let condition = self.failed_check(run).and_then(|constraint| self.show_condition(subject, &constraint));
+    fn throwing(&self, class: &str, location: Option<&Location>) -> Purpose {
+        let place = location.map(|at| format!(" at {}", self.describe_place(&at.class, at.method, at.line)));
+        let condition = self.failed_check().and_then(|constraint| self.show_condition(&constraint));
         describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition, None)
     }
 
-    fn at_boundary(&self, run: &RunResult, subject: &Subject, point: ProgramPoint, value_goal: ValueGoal) -> Purpose {
-        let (place, line) = self.place(subject, point);
-        let met = run.path.met.iter().find(|met| met.0 == (point, value_goal));
-        let condition = met.and_then(|met| self.show_condition(subject, &met.1));
+    fn at_boundary(&self, point: ProgramPoint, value_goal: ValueGoal) -> Purpose {
+        let (place, line) = self.place(point);
+        let met = self.run.path.met.iter().find(|met| met.0 == (point, value_goal));
+        let condition = met.and_then(|met| self.show_condition(&met.1));
         let side = if value_goal == ValueGoal::OnBoundary { "On" } else { "Just beside" };
         let purpose = describe(format!("{side} the boundary at {place}"), condition, line);
         Purpose { situation: purpose.situation.replace("AtLine", "AtBoundaryOfLine"), ..purpose }
     }
 
     /// The edge of the gained branch that the run took last. One with a condition to show says more.
-    fn last_branch(&self, run: &RunResult, subject: &Subject, gained: &GoalSet) -> Option<u32> {
+    fn last_branch(&self, gained: &GoalSet) -> Option<u32> {
         let is_gained = |&mark: &u32| {
-            let branch = self.shop.context.map.edges().get(mark as usize).and_then(|edge| edge.branch);
+            let branch = self.map.edges().get(mark as usize).and_then(|edge| edge.branch);
             branch.is_some_and(|branch| gained.contains(&Goal::Branch(branch)))
         };
-        let edges = run.marks.iter().rev().copied().filter(is_gained);
-        let is_telling = |&edge: &u32| self.condition_of(run, subject, edge).is_some();
-        let one_way = edges.clone().filter(|&edge| !self.goes_both_ways(run, edge));
+        let edges = self.run.marks.iter().rev().copied().filter(is_gained);
+        let has_condition = |&edge: &u32| self.condition_of(edge).is_some();
+        let one_way = edges.clone().filter(|&edge| !self.goes_both_ways(edge));
         one_way
             .clone()
-            .find(is_telling)
+            .find(has_condition)
             .or(one_way.clone().next())
-            .or(edges.clone().find(is_telling))
+            .or(edges.clone().find(has_condition))
             .or(edges.clone().next())
     }
 
     /// Whether the run also left the edge's `if` the other way, as it does a loop's.
-    fn goes_both_ways(&self, run: &RunResult, edge: u32) -> bool {
-        let is_edge = |&&mark: &&u32| (mark as usize) < self.shop.context.map.edges().len();
-        run.marks.iter().filter(is_edge).any(|&other| other != edge && self.point_of(other) == self.point_of(edge))
+    fn goes_both_ways(&self, edge: u32) -> bool {
+        let is_edge = |&&mark: &&u32| (mark as usize) < self.map.edges().len();
+        self.run.marks.iter().filter(is_edge).any(|&other| other != edge && self.point_of(other) == self.point_of(edge))
     }
 
     fn point_of(&self, edge: u32) -> ProgramPoint {
-        let edge = self.shop.context.map.edges()[edge as usize];
+        let edge = self.map.edges()[edge as usize];
         ProgramPoint { method: edge.method, instruction: edge.from }
     }
 
     /// In the source's terms if possible, and else in those of the inputs.
-    fn condition_of(&self, run: &RunResult, subject: &Subject, edge: u32) -> Option<String> {
-        let written = self.shop.context.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
-        written.or_else(|| self.show_condition(subject, &self.taken_at(run, self.point_of(edge))?))
+    fn condition_of(&self, edge: u32) -> Option<String> {
+        let written = self.map.condition(edge).filter(|text| text.len() <= MAX_CONDITION_LENGTH);
+        written.or_else(|| self.show_condition(&self.taken_at(self.point_of(edge))?))
     }
 
-    /// The condition under which the run left the point, if it came by only once: in a loop none is telling.
-    fn taken_at(&self, run: &RunResult, point: ProgramPoint) -> Option<Constraint> {
-        let mut taken = run.path.events.iter().filter_map(|event| match event {
+    /// The condition under which the run left the point, if it came by only once. In a loop, no one condition describes it.
+    fn taken_at(&self, point: ProgramPoint) -> Option<Constraint> {
+        let mut taken = self.run.path.events.iter().filter_map(|event| match event {
             Event::Fork { site, kind: BranchKind::Jump, taken, .. } if ProgramPoint::of(*site) == Some(point) => {
                 Some(*taken)
             }
@@ -128,31 +138,30 @@ impl Builder<'_> {
         taken.next().filter(|_| taken.next().is_none())
     }
 
-    fn failed_check(&self, run: &RunResult) -> Option<Constraint> {
-        match run.path.events.last()? {
+    fn failed_check(&self) -> Option<Constraint> {
+        match self.run.path.events.last()? {
             Event::Fork { kind, taken, held: false, .. } if *kind != BranchKind::Jump => Some(*taken),
             _ => None,
         }
     }
 
-    fn show_condition(&self, subject: &Subject, constraint: &Constraint) -> Option<String> {
-        let names: Vec<String> = subject.plan.variables.iter().map(|variable| variable.name.clone()).collect();
+    fn show_condition(&self, constraint: &Constraint) -> Option<String> {
+        let names: Vec<String> = self.subject.plan.variables.iter().map(|variable| variable.name.clone()).collect();
         let shown = self.arena.show(constraint, &names, MAX_CONDITION_LENGTH);
         (!shown.contains(['…', '#'])).then_some(shown)
     }
 
-    fn place(&self, subject: &Subject, point: ProgramPoint) -> (String, Option<u32>) {
-        let map = &self.shop.context.map;
+    fn place(&self, point: ProgramPoint) -> (String, Option<u32>) {
+        let map = self.map;
         let (method, line) =
             (&map.methods()[point.method as usize], code_of(map, point.method).line_of(point.instruction));
-        (self.describe_place(subject, &method.class.name, method.index, line), line)
+        (self.describe_place(&method.class.name, method.index, line), line)
     }
 
     /// `line 12`, or `line 12 of Vector.dot` outside the target.
-    fn describe_place(&self, subject: &Subject, class: &str, method: usize, line: Option<u32>) -> String {
-        let target = &subject.plan.target;
-        let label =
-            self.shop.scope.load(class).map(|class| Target { class, index: method }.label()).unwrap_or_default();
+    fn describe_place(&self, class: &str, method: usize, line: Option<u32>) -> String {
+        let target = &self.subject.plan.target;
+        let label = self.scope.load(class).map(|class| Target { class, index: method }.label()).unwrap_or_default();
         let name = label.split('(').next().unwrap_or_default();
         // A lambda's method has a name that the source doesn't know.
         let name = if name.starts_with("lambda$") { "a lambda" } else { name };
@@ -176,5 +185,17 @@ fn describe(event: String, condition: Option<String>, line: Option<u32>) -> Purp
     Purpose {
         sentence: condition.map_or(format!("{event}."), |condition| format!("{event}, where {condition}.")),
         situation,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_has_the_condition_if_that_can_be_spelled_and_else_the_line() {
+        let situation =
+            |condition: &str| describe("Takes it".to_owned(), Some(condition.to_owned()), Some(7)).situation;
+        assert_eq!(["x < 2", "(x ^ y) < 2"].map(situation), ["WhenXBelow2", "AtLine7"]);
     }
 }

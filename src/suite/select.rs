@@ -1,20 +1,24 @@
-//! Chooses few runs that together have every goal.
+//! Chooses few runs that together reach every goal.
 
-use driver_gen::{TestCase, name_test};
+use std::cmp::Reverse;
+
+use driver_gen::{Script, Statics, TestCase};
 use jvm_interp::classfile::MemberRef;
 use rustc_hash::FxHashSet;
 
-use super::Builder;
-use super::confirm::Confirmed;
-use crate::coverage::CoverageMap;
+use super::Searched;
+use super::factory::TestFactory;
+use super::list::TestList;
 use crate::error::Result;
-use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject};
+use crate::runner::Symbolic;
+use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject, goals_reached};
 
-/// The goals that the tests so far have.
+/// The goals that the tests so far reach.
 #[derive(Default)]
-pub struct Claims {
+pub struct CoveredGoals {
+    /// Each target needs its own test for these.
     outcomes: FxHashSet<(MemberRef, Goal)>,
-    /// By a test of a method that answers for that code.
+    /// By a test of a method whose own code has the goal.
     by_owner: FxHashSet<Goal>,
     by_anyone: FxHashSet<Goal>,
 }
@@ -22,36 +26,35 @@ pub struct Claims {
 /// A method first gets its own tests, so that it doesn't rely on those of its callers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
+    /// One call on unremarkable inputs.
     Ordinary,
     OwnCode,
-    /// Apart from the branches, whose tests would otherwise all have the zeros and limits that hide mistakes.
+    /// These come after the branches, whose tests would otherwise all have the zeros and limits that hide mistakes.
     Boundaries,
     /// What only a caller reaches.
-    Leftovers,
+    OthersCode,
 }
 
-fn method_of(map: &CoverageMap, goal: &Goal) -> Option<u32> {
-    match *goal {
-        Goal::Branch(branch) => Some(map.branches()[branch as usize].method),
-        Goal::Probe(mark) => Some(map.method_of_mark(mark)),
-        Goal::Boundary(point, _) | Goal::Arises(point, _) => Some(point.method),
-        Goal::Throws(..) | Goal::Ordinary | Goal::Unrounded | Goal::Returns => None,
-    }
+/// What selection has to know of a method under test.
+struct Target<'a> {
+    method: MemberRef,
+    has_long_arithmetic: bool,
+    is_own: &'a dyn Fn(&Goal) -> bool,
 }
 
-fn rank(test: &Option<Confirmed>, wanted: &GoalSet) -> (usize, bool) {
-    test.as_ref().map_or((0, true), |test| (wanted.intersection(&test.goals).count(), test.assumed_math.is_empty()))
+/// Whether the goal is in the subject's own code, or is one of its outcomes.
+pub fn is_own_goal(subject: &Subject, goal: &Goal) -> bool {
+    let map = &subject.code.map;
+    let method = match *goal {
+        Goal::Branch(branch) => map.branches()[branch as usize].method,
+        Goal::Probe(mark) => map.method_of_mark(mark),
+        Goal::Boundary(point, _) | Goal::Arises(point, _) => point.method,
+        Goal::Throws(..) | Goal::Ordinary | Goal::Unrounded | Goal::Returns => return true,
+    };
+    subject.own.contains(&method)
 }
 
-fn better(first: Option<Confirmed>, second: Option<Confirmed>, wanted: &GoalSet) -> Option<Confirmed> {
-    if rank(&second, wanted) > rank(&first, wanted) { second } else { first }
-}
-
-impl Claims {
-    pub fn has(&self, goal: &Goal) -> bool {
-        self.by_anyone.contains(goal)
-    }
-
+impl CoveredGoals {
     pub fn add(&mut self, target: &MemberRef, goals: &GoalSet, is_own: impl Fn(&Goal) -> bool) {
         for goal in goals {
             if goal.is_outcome() {
@@ -62,129 +65,149 @@ impl Claims {
             }
         }
     }
-}
 
-impl Builder<'_> {
-    pub(super) fn select(&mut self, searched: &[(&Subject, &SearchResult)]) -> Result<()> {
-        // A kept run that the real JVM refused is not tried again.
-        let mut unused: Vec<Vec<&KeptRun>> =
-            searched.iter().map(|(_, found)| found.kept_runs.iter().collect()).collect();
-        for phases in [&[Phase::Ordinary, Phase::OwnCode, Phase::Boundaries][..], &[Phase::Leftovers]] {
-            for ((subject, found), kept_runs) in searched.iter().zip(&mut unused) {
-                for &phase in phases {
-                    self.cover(subject, found, kept_runs, phase)?;
-                }
-            }
-        }
-        searched.iter().try_for_each(|(subject, _)| self.add_repeats(subject))
-    }
-
-    fn is_own(&self, subject: &Subject, goal: &Goal) -> bool {
-        method_of(&self.shop.context.map, goal).is_none_or(|method| subject.own.contains(&method))
-    }
-
-    /// What a run with these goals would add in this phase.
-    fn gain(&self, subject: &Subject, target: &MemberRef, goals: &GoalSet, phase: Phase) -> GoalSet {
-        let lacks_outcome = |goal: &Goal| !self.claims.outcomes.contains(&(target.clone(), goal.clone()));
+    /// What a test that reaches `goals` would add in this phase.
+    fn gain(&self, target: &Target, goals: &GoalSet, phase: Phase) -> GoalSet {
+        let lacks_outcome = |goal: &Goal| !self.outcomes.contains(&(target.method.clone(), goal.clone()));
         if phase == Phase::Ordinary && !(goals.contains(&Goal::Ordinary) && lacks_outcome(&Goal::Ordinary)) {
             return GoalSet::new();
         }
         let is_wanted = |goal: &&Goal| match (phase, goal) {
-            (Phase::Leftovers, Goal::Branch(_) | Goal::Arises(..)) => !self.claims.by_anyone.contains(goal),
-            (Phase::Leftovers, _) => false,
-            (_, Goal::Unrounded) if !subject.has_long_arithmetic() => false,
+            (Phase::OthersCode, Goal::Branch(_) | Goal::Arises(..)) => !self.by_anyone.contains(goal),
+            (Phase::OthersCode, _) => false,
+            (_, Goal::Unrounded) if !target.has_long_arithmetic => false,
             _ if matches!(goal, Goal::Boundary(..)) != (phase == Phase::Boundaries) => false,
             _ if goal.is_outcome() => lacks_outcome(goal),
             // A probe in a callee without branches is no reason for another test.
-            (_, Goal::Probe(_)) if self.claims.by_anyone.contains(goal) => false,
-            _ => !self.claims.by_owner.contains(goal) && self.is_own(subject, goal),
+            (_, Goal::Probe(_)) if self.by_anyone.contains(goal) => false,
+            _ => !self.by_owner.contains(goal) && (target.is_own)(goal),
         };
         goals.iter().filter(is_wanted).cloned().collect()
     }
 
-    /// Greedy set cover. Of equal kept runs the earliest wins, since the search starts with plain inputs.
-    fn cover(
-        &mut self,
-        subject: &Subject,
-        found: &SearchResult,
-        kept_runs: &mut Vec<&KeptRun>,
+    /// One step of a greedy set cover: the index of the run that adds most, and what it adds.
+    /// Of equal runs the earliest wins, since the search starts with plain inputs.
+    fn best_run<'r>(
+        &self,
+        target: &Target,
+        runs: impl Iterator<Item = (usize, &'r GoalSet)>,
         phase: Phase,
-    ) -> Result<()> {
-        let target = subject.plan.target.member();
-        let mut tried = vec![false; kept_runs.len()];
-        let mut refused = tried.clone();
-        loop {
-            let gains = kept_runs.iter().enumerate().filter(|(index, _)| !tried[*index]);
-            let gains = gains.map(|(index, kept_run)| (index, self.gain(subject, &target, &kept_run.goals, phase)));
-            let weight = |gain: &GoalSet| match phase {
-                Phase::Ordinary => usize::from(!gain.is_empty()),
-                _ => gain.iter().map(|goal| if matches!(goal, Goal::Probe(_)) { 1 } else { 8 }).sum(),
-            };
-            let best = gains
-                .filter(|(_, gain)| !gain.is_empty())
-                .max_by_key(|(index, gain)| (weight(gain), std::cmp::Reverse(*index)));
-            let Some((index, gain)) = best else { break };
-            tried[index] = true;
-            refused[index] = !self.add_test(subject, found, kept_runs[index], &gain)?;
-        }
-        let mut refused = refused.into_iter();
-        kept_runs.retain(|_| refused.next() == Some(false));
-        Ok(())
+    ) -> Option<(usize, GoalSet)> {
+        let weight = |gain: &GoalSet| match phase {
+            Phase::Ordinary => 1,
+            _ => gain.iter().map(|goal| if matches!(goal, Goal::Probe(_)) { 1 } else { 8 }).sum::<usize>(),
+        };
+        runs.map(|(index, goals)| (index, self.gain(target, goals, phase)))
+            .filter(|(_, gain)| !gain.is_empty())
+            .max_by_key(|(index, gain)| (weight(gain), Reverse(*index)))
     }
+}
 
-    /// The best test from these inputs, polished or as they are: with the most of the wanted goals, and then portable.
-    fn best_test(&mut self, subject: &Subject, found: &[u64], wanted: &GoalSet) -> Result<Option<Confirmed>> {
-        let polished = self.polish(subject, found, &|_, goals| goals.is_some_and(|goals| wanted.is_subset(goals)));
-        let original = (polished != found).then(|| found.to_vec());
-        let mut best: Option<Confirmed> = None;
-        for values in [Some(polished), original].into_iter().flatten() {
-            if rank(&best, wanted) < (wanted.len(), true) {
-                let confirmed = self.observe_and_confirm(subject.script(&values))?;
-                best = better(best, confirmed, wanted);
-            }
+/// Adds tests until no kept run reaches a goal that the list lacks.
+pub fn add_tests(searched: &Searched, factory: &mut TestFactory, list: &mut TestList) -> Result<()> {
+    let mut candidates: Vec<Vec<&KeptRun>> =
+        searched.iter().map(|(_, found)| found.kept_runs.iter().collect()).collect();
+    for phases in [&[Phase::Ordinary, Phase::OwnCode, Phase::Boundaries][..], &[Phase::OthersCode]] {
+        for (&method, runs) in searched.iter().zip(&mut candidates) {
+            phases.iter().try_for_each(|&phase| cover(method, runs, phase, factory, list))?;
         }
-        Ok(best)
     }
+    searched.iter().try_for_each(|(subject, _)| add_repeated_calls(subject, factory, list))
+}
 
-    /// Makes a test of the kept run, and tells whether it kept any of the goals that it was chosen for.
-    fn add_test(
-        &mut self,
-        subject: &Subject,
-        found: &SearchResult,
-        kept_run: &KeptRun,
-        wanted: &GoalSet,
-    ) -> Result<bool> {
-        let mut best = self.best_test(subject, &kept_run.values, wanted)?;
-        if best.as_ref().is_some_and(|test| !test.assumed_math.is_empty())
-            && let Some(steady) = self.steadied(subject, found, kept_run)
+/// Adds one phase's tests for one method. A run that made no test is taken out of `runs`, so it isn't tried again.
+fn cover(
+    (subject, found): (&Subject, &SearchResult),
+    runs: &mut Vec<&KeptRun>,
+    phase: Phase,
+    factory: &mut TestFactory,
+    list: &mut TestList,
+) -> Result<()> {
+    let target = Target {
+        method: subject.plan.target.member(),
+        has_long_arithmetic: subject.has_long_arithmetic(),
+        is_own: &|goal| is_own_goal(subject, goal),
+    };
+    let mut made_test: Vec<Option<bool>> = vec![None; runs.len()];
+    loop {
+        let untried = runs.iter().map(|run| &run.goals).enumerate().filter(|(index, _)| made_test[*index].is_none());
+        let Some((index, gain)) = list.covered().best_run(&target, untried, phase) else { break };
+        let test = factory.test_of_run((subject, found), runs[index], &gain)?;
+        made_test[index] = Some(test.is_some());
+        if let Some(test) = test {
+            list.add(subject, test, &gain);
+        }
+    }
+    let mut made_test = made_test.into_iter();
+    runs.retain(|_| made_test.next() != Some(Some(false)));
+    Ok(())
+}
+
+/// Some branches are taken only by a second call, such as the hit in a static cache.
+/// So each test that changes static fields is tried with its call made twice.
+fn add_repeated_calls(subject: &Subject, factory: &mut TestFactory, list: &mut TestList) -> Result<()> {
+    let target = subject.plan.target.member();
+    let is_stateful = |test: &&TestCase| {
+        // A driver's first call uses up the inputs that it is supplied with.
+        let is_supplied = test.script.steps.iter().any(|step| step.supplied().is_some());
+        let is_of_target = test.script.call_parts().is_some_and(|call| *call.0 == target);
+        is_of_target && !is_supplied && test.statics != Statics::Untouched
+    };
+    let scripts: Vec<Script> = list.tests().iter().filter(is_stateful).map(with_call_repeated).collect();
+    for script in scripts {
+        let mut wanted = goals_reached(&subject.code, &script, &factory.run(&script)).unwrap_or_default();
+        wanted.retain(|goal| matches!(goal, Goal::Branch(_)) && !list.covered().by_anyone.contains(goal));
+        if !wanted.is_empty()
+            && let Some(test) = factory.test_of_call(script, Symbolic::Inputs)?
+            && !wanted.is_disjoint(&test.goals)
         {
-            best = better(best, self.best_test(subject, &steady, wanted)?, wanted);
+            list.add(subject, test, &wanted);
         }
-        // A boundary is not worth a test that other platforms skip.
-        let is_worth_it =
-            |test: &Confirmed| test.assumed_math.is_empty() || !matches!(wanted.first(), Some(Goal::Boundary(..)));
-        let Some(confirmed) = best.filter(is_worth_it) else { return Ok(false) };
-        self.keep(subject, confirmed, wanted);
-        Ok(true)
+    }
+    Ok(())
+}
+
+fn with_call_repeated(test: &TestCase) -> Script {
+    let Script { steps, call } = &test.script;
+    Script { steps: [&steps[..=*call], &steps[*call..=*call]].concat(), call: call + 1 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Branches below 10 are its own.
+    fn target(name: &str) -> Target<'static> {
+        let is_own = &|goal: &Goal| !matches!(goal, Goal::Branch(10..));
+        Target { method: MemberRef::new("A", name, "()V"), has_long_arithmetic: false, is_own }
     }
 
-    /// Adds a confirmed run as a test, named after the `wanted` goals that it has.
-    pub(super) fn keep(&mut self, subject: &Subject, confirmed: Confirmed, wanted: &GoalSet) {
-        let gained: GoalSet = wanted.intersection(&confirmed.goals).cloned().collect();
-        let purpose = self.purpose(subject, &confirmed, &gained);
-        let own: GoalSet = confirmed.goals.iter().filter(|goal| self.is_own(subject, goal)).cloned().collect();
-        self.claims.add(&subject.plan.target.member(), &confirmed.goals, |goal| own.contains(goal));
-        let mut test = self.test_case(confirmed, String::new(), purpose.sentence);
-        test.name =
-            name_test(&test, &purpose.situation, |name| self.suite.tests.iter().any(|known| known.name == name));
-        self.suite.tests.push(test);
+    fn branches(numbers: &[u32]) -> GoalSet {
+        numbers.iter().copied().map(Goal::Branch).collect()
     }
 
-    /// Takes a confirmed run into the suite's coverage and findings.
-    pub(super) fn test_case(&mut self, confirmed: Confirmed, name: String, purpose: String) -> TestCase {
-        let suspected_fault = self.report_faults(&confirmed);
-        let Confirmed { script, checks, printed, statics, assumed_math, marks, .. } = confirmed;
-        self.marks.push(marks);
-        TestCase { name, purpose, script, checks, printed, statics, assumed_math, suspected_fault }
+    #[test]
+    fn the_run_that_adds_most_is_chosen_and_the_earliest_of_equals() {
+        let (mut covered, target) = (CoveredGoals::default(), target("f"));
+        let runs = [branches(&[1]), branches(&[1, 2, 3]), branches(&[2, 4]), branches(&[3, 4])];
+        let mut chosen = Vec::new();
+        while let Some((index, gain)) = covered.best_run(&target, runs.iter().enumerate(), Phase::OwnCode) {
+            covered.add(&target.method, &runs[index], target.is_own);
+            chosen.push((index, gain));
+        }
+        assert_eq!(chosen, [(1, branches(&[1, 2, 3])), (2, branches(&[4]))]);
+    }
+
+    #[test]
+    fn a_method_gets_its_own_tests_though_a_caller_has_covered_it() {
+        let (mut covered, goals) = (CoveredGoals::default(), GoalSet::from([Goal::Branch(1), Goal::Returns]));
+        covered.add(&target("caller").method, &goals, |_| false);
+        assert_eq!(covered.gain(&target("f"), &goals, Phase::OwnCode), goals);
+    }
+
+    #[test]
+    fn another_methods_branch_waits_for_the_last_phase() {
+        let gain = |phase| CoveredGoals::default().gain(&target("f"), &branches(&[10]), phase);
+        assert_eq!([Phase::OwnCode, Phase::OthersCode].map(gain), [branches(&[]), branches(&[10])]);
     }
 }

@@ -2,58 +2,52 @@
 
 use std::sync::Arc;
 
-use driver_gen::{Expr, Restore, Script, Statics, Step, Value};
+use driver_gen::{Expr, Restore, Scope, Script, Statics, Step, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{ChangedStatic, Type};
 
-use super::Builder;
-use crate::runner::{Outcome, RunOptions};
+use crate::runner::{Outcome, RunOptions, Runner};
 
 /// Lists that are as good as new once they are cleared. A hash table isn't: its size decides its order.
 const CLEARABLE: [&str; 3] = ["java/util/ArrayList", "java/util/LinkedList", "java/util/Vector"];
 
-impl Builder<'_> {
-    pub(super) fn statics(&mut self, changed: &[ChangedStatic]) -> Statics {
-        if changed.is_empty() {
-            return Statics::Untouched;
-        }
-        changed
-            .iter()
-            .map(|changed| self.restore(changed))
-            .collect::<Option<_>>()
-            .map_or(Statics::Isolated, Statics::Restored)
+/// How a test that makes these changes keeps them from the other tests.
+pub fn protection_for(scope: &Scope, runner: &mut Runner, changed: &[ChangedStatic]) -> Statics {
+    if changed.is_empty() {
+        return Statics::Untouched;
     }
+    let restores = changed.iter().map(|changed| restore(scope, runner, changed)).collect::<Option<_>>();
+    restores.map_or(Statics::Isolated, Statics::Restored)
+}
 
-    fn restore(&mut self, changed: &ChangedStatic) -> Option<Restore> {
-        let field = changed.field.clone();
-        let (initial, class) =
-            self.initial_value(Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
-        match (&initial, changed.reassigned) {
-            (Value::Null | Value::Scalar(_) | Value::Boxed(_) | Value::Text(_), _) => {
-                Some(Restore::Assign(field, initial))
-            }
-            (Value::Enum { class, .. }, _) if !changed.contents_changed && self.shop.scope.can_name(class) => {
-                Some(Restore::Assign(field, initial))
-            }
-            (Value::Array { element: Type::Prim(_), length, items }, false) if items.len() == *length as usize => {
-                Some(Restore::Refill(field, initial))
-            }
-            (Value::Object, false) if CLEARABLE.iter().any(|list| class == Some(Type::class(list))) => {
-                let is_empty = Expr::getter(
-                    Some(Expr::static_field(field.clone())),
-                    MemberRef::new("java/util/List", "isEmpty", "()Z"),
-                );
-                let is_empty = self.initial_value(is_empty, Type::Prim(jvm_interp::Prim::Boolean))?.0.scalar()?.1 != 0;
-                is_empty.then_some(Restore::Clear(field))
-            }
-            _ => None,
+/// `None` if a test can't put the field back as it was.
+fn restore(scope: &Scope, runner: &mut Runner, changed: &ChangedStatic) -> Option<Restore> {
+    let field = changed.field.clone();
+    let (initial, class) = initial_value(runner, Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
+    match (&initial, changed.reassigned) {
+        (Value::Null | Value::Scalar(_) | Value::Boxed(_) | Value::Text(_), _) => Some(Restore::Assign(field, initial)),
+        (Value::Enum { class, .. }, _) if !changed.contents_changed && scope.can_name(class) => {
+            Some(Restore::Assign(field, initial))
         }
+        (Value::Array { element: Type::Prim(_), length, items }, false) if items.len() == *length as usize => {
+            Some(Restore::Refill(field, initial))
+        }
+        (Value::Object, false) if CLEARABLE.iter().any(|list| class == Some(Type::class(list))) => {
+            let is_empty = Expr::getter(
+                Some(Expr::static_field(field.clone())),
+                MemberRef::new("java/util/List", "isEmpty", "()Z"),
+            );
+            let is_empty = initial_value(runner, is_empty, Type::Prim(jvm_interp::Prim::Boolean))?.0.scalar()?.1 != 0;
+            is_empty.then_some(Restore::Clear(field))
+        }
+        _ => None,
     }
+}
 
-    fn initial_value(&mut self, expr: Expr, ty: Type) -> Option<(Value, Option<Type>)> {
-        let script = Script { steps: vec![Step { expr, ty: Some(ty), name: Arc::default() }], call: 0 };
-        let mut run = self.runner.run_concretely(&script, RunOptions::OBSERVED);
-        let Outcome::Returned(_) = run.outcome else { return None };
-        Some((run.observations.values.pop()?, run.observations.type_of_step(0).cloned()))
-    }
+/// The value of an expression after static initialisation, and its class if it is an object.
+fn initial_value(runner: &mut Runner, expr: Expr, ty: Type) -> Option<(Value, Option<Type>)> {
+    let script = Script { steps: vec![Step { expr, ty: Some(ty), name: Arc::default() }], call: 0 };
+    let mut run = runner.run_concretely(&script, RunOptions::OBSERVED);
+    let Outcome::Returned(_) = run.outcome else { return None };
+    Some((run.observations.values.pop()?, run.observations.type_of_step(0).cloned()))
 }

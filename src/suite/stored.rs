@@ -1,98 +1,141 @@
 //! Carries the tests of an earlier run over, and notices where the code's results have changed.
 
-use driver_gen::{Expr, Script, TestCase, Value};
+use driver_gen::{Expr, MathCall, Scope, Script, TestCase};
 use jvm_interp::names::dotted;
-use jvm_interp::{MathClass, MathFn};
+use jvm_interp::{MathClass, MathFn, MathOracle};
+use serde::{Deserialize, Serialize};
 
-use super::confirm::real_values;
-use super::findings::describe_value;
-use super::{Builder, Mismatch};
+use super::SuiteContext;
+use super::expectations::{Observed, describe_value};
+use super::factory::TestFactory;
+use super::findings::TestedCall;
+use super::list::TestList;
+use super::replay::Replay;
 use crate::error::Result;
-use crate::runner::{Outcome, RunOptions};
+use crate::runner::{Outcome, Symbolic};
 use crate::search::describe_stop;
 
-impl Builder<'_> {
-    pub(super) fn keep_stored(&mut self, mut test: TestCase) -> Result<()> {
-        if let Some(gone) = self.missing_member(&test.script) {
-            // With it the file would not compile, so it can't wait for `--update`.
-            self.note_regression(&test, "removed", gone, "no such member".to_owned());
-            return Ok(());
-        }
-        let change = self.first_change(&test)?;
-        if let Some((before, now)) = change.clone() {
-            self.note_regression(&test, if self.shop.update { "updated" } else { "kept" }, before, now);
-        }
-        let rewrites = change.is_some() && self.shop.update;
-        let call_only = || Script { steps: test.script.steps[..=test.script.call].to_vec(), call: test.script.call };
-        let confirmed = if rewrites { self.observe_and_confirm(call_only())? } else { self.confirm(&test.script)? };
-        if let Some(confirmed) = confirmed {
-            let (target, ..) = test.script.call_parts().expect("a stored script is well formed");
-            self.claims.add(target, &confirmed.goals, |_| true);
-            let fresh = self.test_case(confirmed, test.name.clone(), test.purpose.clone());
-            test = if rewrites { fresh } else { TestCase { statics: fresh.statics, ..test } };
-        } else if rewrites {
-            return Ok(());
-        }
-        self.suite.tests.push(test);
-        Ok(())
-    }
+/// A stored test whose result has changed, or that no longer compiles.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Regression {
+    pub class: String,
+    pub method: String,
+    pub test: String,
+    pub call: String,
+    pub expected: String,
+    pub actual: String,
+    pub action: RegressionAction,
+}
 
-    fn missing_member(&self, script: &Script) -> Option<String> {
-        let mut missing = None;
-        for step in &script.steps {
-            step.expr.visit(&mut |part| {
-                let member = match part {
-                    Expr::Call { method, .. } => method,
-                    Expr::Field { field, .. } => field,
-                    Expr::Lambda(lambda) => &lambda.method,
-                    _ => return,
-                };
-                if !self.shop.scope.has_member(member) {
-                    missing.get_or_insert(format!("{}#{}", dotted(&member.class), member.name));
-                }
-            });
-        }
-        missing
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RegressionAction {
+    Kept,
+    Updated,
+    Removed,
+}
 
-    /// The first expectation that no longer holds, and what is there instead.
-    fn first_change(&mut self, test: &TestCase) -> Result<Option<(String, String)>> {
-        let expected = || describe_value(test.checks.first().map_or(&Value::Unknown, |check| &check.expected));
-        if !self.meets_assumptions(test) {
-            return Ok(None);
+impl RegressionAction {
+    /// As the JSON report has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            RegressionAction::Kept => "kept",
+            RegressionAction::Updated => "updated",
+            RegressionAction::Removed => "removed",
         }
-        // The interpreter goes first, so that code which now loops or writes files never gets to the real JVM.
-        let run = self.runner.run_concretely(&test.script, RunOptions::OBSERVED);
-        if let Outcome::Stopped(stop, _) = run.outcome {
-            return Ok(Some((expected(), format!("it {}", describe_stop(&stop).1))));
-        }
-        let changes_statics = !run.observations.changed_statics.is_empty();
-        let Some(replay) = self.shop.jvm.replay(&test.script, changes_statics)? else {
-            return Ok(Some((expected(), "the JVM ends".to_owned())));
+    }
+}
+
+/// What a test expects, and what there is instead.
+type Change = (String, String);
+
+/// Adds the stored tests to the list.
+pub fn carry_over(
+    context: SuiteContext,
+    stored: Vec<TestCase>,
+    factory: &mut TestFactory,
+    list: &mut TestList,
+) -> Result<Vec<Regression>> {
+    let mut regressions = Vec::new();
+    for test in stored {
+        let mut report = |test: &TestCase, (expected, actual): Change, action| {
+            let TestedCall { class, method, call } = TestedCall::of(context.scope, &test.script);
+            regressions.push(Regression { class, method, test: test.name.clone(), call, expected, actual, action });
         };
-        let printed = test
-            .printed
-            .clone()
-            .filter(|printed| *printed != replay.printed)
-            .map(|before| (format!("{before:?}"), format!("{:?}", replay.printed)));
-        let values = real_values(&test.script, replay);
-        let changed = test.checks.iter().zip(&values).find(|(check, value)| !check.accepts(value));
-        Ok(changed.map(|(check, value)| (describe_value(&check.expected), describe_value(value))).or(printed))
+        if let Some(member) = missing_member(context.scope, &test.script) {
+            // With this test the file would not compile, so its removal can't wait for `--update`.
+            report(&test, (member, "no such member".to_owned()), RegressionAction::Removed);
+            continue;
+        }
+        match first_change(context, factory, &test)? {
+            Some(change) if context.update => {
+                report(&test, change, RegressionAction::Updated);
+                let Script { steps, call } = &test.script;
+                let up_to_call = Script { steps: steps[..=*call].to_vec(), call: *call };
+                if let Some(confirmed) = factory.test_of_call(up_to_call, Symbolic::All)? {
+                    list.update_stored(&test, confirmed);
+                }
+            }
+            change => {
+                if let Some(change) = change {
+                    report(&test, change, RegressionAction::Kept);
+                }
+                let confirmed = factory.confirm(&test.script, Symbolic::All)?;
+                list.keep_stored(test, confirmed);
+            }
+        }
     }
+    Ok(regressions)
+}
 
-    fn meets_assumptions(&self, test: &TestCase) -> bool {
-        test.assumed_math.iter().all(|call| {
-            let argument = |position: usize| call.arguments.get(position).copied().map_or(0.0, f64::from_bits);
-            let function = MathFn::ALL.iter().find(|function| function.name() == call.function);
-            function.is_some_and(|&function| {
-                self.shop.context.oracle.evaluate(MathClass::Math, function, argument(0), argument(1)).to_bits()
-                    == call.result
-            })
-        })
+fn missing_member(scope: &Scope, script: &Script) -> Option<String> {
+    let mut missing = None;
+    for step in &script.steps {
+        step.expr.visit(&mut |part| {
+            let member = match part {
+                Expr::Call { method, .. } => method,
+                Expr::Field { field, .. } => field,
+                Expr::Lambda(lambda) => &lambda.method,
+                _ => return,
+            };
+            if !scope.has_member(member) {
+                missing.get_or_insert(format!("{}#{}", dotted(&member.class), member.name));
+            }
+        });
     }
+    missing
+}
 
-    fn note_regression(&mut self, test: &TestCase, action: &str, before: String, now: String) {
-        let mismatch = Mismatch::new(self.shop.scope, &test.script, action, before, now);
-        self.suite.regressions.push(Mismatch { test: test.name.clone(), ..mismatch });
+/// The first expectation that no longer holds. A test that skips itself on this platform has none.
+fn first_change(context: SuiteContext, factory: &mut TestFactory, test: &TestCase) -> Result<Option<Change>> {
+    if !test.assumed_math.iter().all(|call| holds(&*context.run.oracle, call)) {
+        return Ok(None);
     }
+    let instead = |actual: String| Some((describe_value(&test.checks[0].expected), actual));
+    // The interpreter goes first, so that code which now loops or writes files never gets to the real JVM.
+    let run = factory.run(&test.script);
+    if let Outcome::Stopped(stop, _) = run.outcome {
+        return Ok(instead(format!("it {}", describe_stop(&stop).1)));
+    }
+    let changes_statics = !run.observations.changed_statics.is_empty();
+    Ok(match (Replay { jvm: context.jvm, script: &test.script, changes_statics }).observe()? {
+        Some(observed) => first_unmet(test, &observed),
+        None => instead("the JVM ends".to_owned()),
+    })
+}
+
+fn first_unmet(test: &TestCase, observed: &Observed) -> Option<Change> {
+    let value = test.checks.iter().zip(&observed.values).find(|(check, value)| !check.accepts(value));
+    let printed = test.printed.as_ref().zip(observed.printed.as_ref()).filter(|(before, now)| before != now);
+    let value = value.map(|(check, value)| (describe_value(&check.expected), describe_value(value)));
+    value.or(printed.map(|(before, now)| (format!("{before:?}"), format!("{now:?}"))))
+}
+
+/// Whether this platform's `Math` gives the result that a test assumes.
+fn holds(math: &dyn MathOracle, call: &MathCall) -> bool {
+    let argument = |position: usize| call.arguments.get(position).copied().map_or(0.0, f64::from_bits);
+    let function = MathFn::ALL.iter().find(|function| function.name() == call.function);
+    function.is_some_and(|&function| {
+        math.evaluate(MathClass::Math, function, argument(0), argument(1)).to_bits() == call.result
+    })
 }

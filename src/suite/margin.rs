@@ -2,7 +2,7 @@
 
 use jvm_interp::{Bits, Comparison, Num, Op, Relation};
 
-use super::Builder;
+use super::SuiteContext;
 use crate::expr::{Arena, Constraint};
 use crate::runner::OpaqueCalls;
 use crate::search::{KeptRun, SearchResult, Subject};
@@ -28,21 +28,24 @@ fn with_margin(arena: &mut Arena, constraint: Constraint, margin: f64) -> Option
     Some(Constraint { comparison, left: larger, right: arena.apply(Op::Add(Num::Double), &[smaller, margin]) })
 }
 
-impl Builder<'_> {
-    /// Inputs that take the same path as a run that the search has kept, with a margin.
-    pub(super) fn steadied(&self, subject: &Subject, found: &SearchResult, run: &KeptRun) -> Option<Vec<u64>> {
-        let mut path = run.condition.clone()?;
-        let mut arena = found.arena.extract(path.iter_mut());
-        let mut opaque = OpaqueCalls::new(self.shop.context, self.shop.checks);
-        for margin in MARGINS {
-            let constraints = path.iter().map(|&constraint| with_margin(&mut arena, constraint, margin));
-            let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;
-            let domains = &subject.space.domains;
-            let query = Query { arena: &arena, domains, constraints: &constraints, start: &run.values, effort: 2 };
-            if let Answer::Model(steady) = new_solver(&SolverOptions::default(), 0, None).solve(&query, &mut opaque) {
-                return Some(steady);
-            }
+/// Inputs that take the same path as a run that the search has kept, with a margin.
+pub fn solve_with_margin(
+    context: SuiteContext,
+    subject: &Subject,
+    found: &SearchResult,
+    run: &KeptRun,
+) -> Option<Vec<u64>> {
+    let mut path = run.condition.clone()?;
+    let mut arena = found.arena.extract(path.iter_mut());
+    let mut opaque = OpaqueCalls::new(context.run, context.checks);
+    for margin in MARGINS {
+        let constraints = path.iter().map(|&constraint| with_margin(&mut arena, constraint, margin));
+        let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;
+        let domains = &subject.space.domains;
+        let query = Query { arena: &arena, domains, constraints: &constraints, start: &run.values, effort: 2 };
+        if let Answer::Model(values) = new_solver(&SolverOptions::default(), 0, None).solve(&query, &mut opaque) {
+            return Some(values);
         }
-        None
     }
+    None
 }

@@ -1,0 +1,122 @@
+//! Makes a confirmed test from the inputs of a run.
+
+use driver_gen::{Check, Script, TestCase, Value};
+
+use super::SuiteContext;
+use super::confirm::{ConfirmedTest, Confirmer};
+use super::margin::solve_with_margin;
+use super::minimise::{IsAcceptable, minimise};
+use super::observers::add_observers;
+use super::replay::Difference;
+use crate::error::Result;
+use crate::runner::{RunOptions, RunResult, Runner, Symbolic};
+use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject};
+use crate::trace::Checks;
+
+pub struct TestFactory<'a> {
+    context: SuiteContext<'a>,
+    runner: Runner,
+    confirmer: Confirmer<'a>,
+}
+
+/// Higher is better: the most of the wanted goals, and then no assumption about `Math`.
+fn rank(test: &Option<ConfirmedTest>, wanted: &GoalSet) -> (usize, bool) {
+    test.as_ref().map_or((0, true), |test| (wanted.intersection(&test.goals).count(), test.assumed_math.is_empty()))
+}
+
+fn better(first: Option<ConfirmedTest>, second: Option<ConfirmedTest>, wanted: &GoalSet) -> Option<ConfirmedTest> {
+    if rank(&second, wanted) > rank(&first, wanted) { second } else { first }
+}
+
+impl<'a> TestFactory<'a> {
+    pub fn new(context: SuiteContext<'a>) -> TestFactory<'a> {
+        let runner = Runner::new(context.run, context.checks.clone());
+        TestFactory { context, runner, confirmer: Confirmer::new(context) }
+    }
+
+    /// A test that reaches at least one of the `wanted` goals of a run that the search has kept.
+    pub fn test_of_run(
+        &mut self,
+        (subject, found): (&Subject, &SearchResult),
+        run: &KeptRun,
+        wanted: &GoalSet,
+    ) -> Result<Option<ConfirmedTest>> {
+        let mut best = self.test_of_inputs(subject, &run.values, wanted)?;
+        if best.as_ref().is_some_and(|test| !test.assumed_math.is_empty())
+            && let Some(values) = solve_with_margin(self.context, subject, found, run)
+        {
+            best = better(best, self.test_of_inputs(subject, &values, wanted)?, wanted);
+        }
+        // A boundary is not worth a test that other platforms skip.
+        Ok(best.filter(|test| test.assumed_math.is_empty() || !matches!(wanted.first(), Some(Goal::Boundary(..)))))
+    }
+
+    /// Tries the minimised inputs first, and falls back on the original ones.
+    fn test_of_inputs(&mut self, subject: &Subject, values: &[u64], wanted: &GoalSet) -> Result<Option<ConfirmedTest>> {
+        let minimised = self.minimise(subject, values, &|_, goals| goals.is_some_and(|goals| wanted.is_subset(goals)));
+        let original = (minimised != values).then(|| values.to_vec());
+        let mut best = None;
+        for values in [Some(minimised), original].into_iter().flatten() {
+            if rank(&best, wanted) < (wanted.len(), true) {
+                best = better(best, self.test_of_call(subject.script(&values), Symbolic::Inputs)?, wanted);
+            }
+        }
+        Ok(best)
+    }
+
+    /// Adds observers to a script that ends with the call under test, and confirms it.
+    pub fn test_of_call(&mut self, script: Script, symbolic: Symbolic) -> Result<Option<ConfirmedTest>> {
+        let script = self.without_unread_inputs(script);
+        let mut script = add_observers(self.context.scope, &mut self.runner, script);
+        let has_observers = script.steps.len() > script.call + 1;
+        let confirmed = self.confirm(&script, symbolic)?;
+        // An observer that isn't asserted is clutter, and one that throws would fail the test.
+        let is_useful = |check: &Check| !matches!(check.expected, Value::Unknown | Value::Threw(_));
+        let useful: Vec<bool> = confirmed.iter().flat_map(|test| &test.expected.checks[1..]).map(is_useful).collect();
+        if !has_observers || (confirmed.is_some() && !useful.contains(&false)) {
+            return Ok(confirmed);
+        }
+        let observers = script.steps.split_off(script.call + 1);
+        script
+            .steps
+            .extend(observers.into_iter().zip(useful).filter_map(|(step, is_useful)| is_useful.then_some(step)));
+        let throws = |check: &Check| matches!(check.expected, Value::Threw(_));
+        Ok(self.confirm(&script, symbolic)?.filter(|test| !test.expected.checks[1..].iter().any(throws)))
+    }
+
+    /// Confirms a script as it is.
+    pub fn confirm(&mut self, script: &Script, symbolic: Symbolic) -> Result<Option<ConfirmedTest>> {
+        self.confirmer.confirm(&mut self.runner, script, symbolic)
+    }
+
+    pub fn minimise(&mut self, subject: &Subject, values: &[u64], is_acceptable: IsAcceptable) -> Vec<u64> {
+        if (self.context.is_out_of_time)() {
+            return values.to_vec();
+        }
+        minimise(self.context, &mut self.runner, subject, values, is_acceptable)
+    }
+
+    pub fn without_unread_inputs(&mut self, script: Script) -> Script {
+        self.runner.without_unread_inputs(script)
+    }
+
+    pub fn run(&mut self, script: &Script) -> RunResult {
+        self.runner.run_concretely(script, RunOptions::OBSERVED)
+    }
+
+    /// The marks of the static initialisers that these tests set off. Runs that made no test have set off others too.
+    pub fn initialiser_marks(&self, tests: &[TestCase]) -> Vec<u32> {
+        if self.runner.initialiser_marks().is_empty() {
+            return Vec::new();
+        }
+        let mut runner = Runner::new(self.context.run, Checks::default());
+        for test in tests {
+            runner.run_concretely(&test.script, RunOptions::CONCRETE);
+        }
+        runner.initialiser_marks().to_vec()
+    }
+
+    pub fn into_differences(self) -> Vec<Difference> {
+        self.confirmer.into_differences()
+    }
+}
