@@ -144,12 +144,12 @@ impl Story<'_> {
         match event {
             Event::Slice { .. } => None,
             Event::Remembered => Some("none: this part was tried before, and its answer stands".to_owned()),
-            Event::Step { kind, values, error } => {
+            Event::Step { kind, values, error, .. } => {
                 let (kind, point) =
                     (format!("{kind:?}").to_lowercase(), self.words.assignments(values.iter().copied()));
                 Some(format!("{kind:<10} {point}  (error {})", rounded(*error)))
             }
-            Event::Tabu { variable, steps } => Some(format!(
+            Event::Tabu { variable, steps, .. } => Some(format!(
                 "{:<10} {} for {}",
                 "tabu",
                 self.words.names[*variable],

@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
             return None;
         }
         let points = part.iter().filter_map(|event| match event {
-            Event::Step { kind, values, error } => Some(Point { kind: *kind, values, error: *error }),
+            Event::Step { kind, values, error, .. } => Some(Point { kind: *kind, values, error: *error }),
             _ => None,
         });
         let mut walk = Walk { words, solve, step, linear, non_linear, points: points.collect(), axes: Vec::new() };

@@ -1,8 +1,9 @@
 //! What each way of solving a slice is given, and what it gives back.
 
+use super::event::Observer;
 use super::machine::{Machine, Work};
 use super::smt::Smt;
-use super::{Event, SolverKind, SolverOptions, StepKind, baseline, published, walk};
+use super::{SolverKind, SolverOptions, StepKind, baseline, published, walk};
 
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -21,7 +22,7 @@ pub struct Attempt<'a> {
     pub smt: &'a mut Smt,
     pub effort: u32,
     pub budget: Work,
-    pub observer: Option<&'a mut dyn FnMut(Event)>,
+    pub observer: Option<Observer<'a>>,
 }
 
 /// `amount` at effort 0, and eight times more at each level.
@@ -55,17 +56,23 @@ impl Attempt<'_> {
     }
 
     #[inline]
-    pub fn tell(&mut self, event: impl FnOnce(&Machine) -> Event) {
+    pub fn tell_step(&mut self, kind: StepKind, error: f64) {
         if let Some(observer) = &mut self.observer {
-            observer(event(&self.machine));
+            observer.step(&self.machine, kind, error);
         }
     }
 
     #[inline]
-    pub fn tell_step(&mut self, kind: StepKind, error: f64) {
-        self.tell(|machine| {
-            let indexes = machine.problem.variables.iter().map(|variable| variable.index);
-            Event::Step { kind, values: indexes.zip(machine.coordinates()).collect(), error }
-        });
+    pub fn tell_neighbour(&mut self, error: f64) {
+        if let Some(observer) = &mut self.observer {
+            observer.neighbour(&self.machine, error);
+        }
+    }
+
+    #[inline]
+    pub fn tell_tabu(&mut self, variable: usize, steps: u32) {
+        if let Some(observer) = &mut self.observer {
+            observer.tabu(&self.machine, variable, steps);
+        }
     }
 }

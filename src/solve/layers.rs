@@ -8,6 +8,7 @@ use rand::SeedableRng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::engine::{Attempt, Outcome, Random, at_effort};
+use super::event::Observer;
 use super::machine::{Machine, Oracle, TICKS_PER_WORK, Work};
 use super::problem::{Compiler, Problem};
 use super::settle::settle;
@@ -154,7 +155,7 @@ impl Layers {
             smt: &mut self.smt,
             effort: query.effort,
             budget: Work::of(at_effort(EVALUATIONS_AT_LEAST_EFFORT, query.effort), problem),
-            observer: observer.map(|observer| observer as &mut dyn FnMut(Event)),
+            observer: observer.map(Observer::new),
         };
         let outcome = if attempt.machine.is_solved() { Outcome::Solved(start) } else { attempt.run(&self.options) };
         let outcome = checked(&mut attempt.machine, outcome);

@@ -7,6 +7,7 @@ mod batch;
 mod cost;
 mod dependencies;
 mod engine;
+mod event;
 #[cfg(any(test, feature = "bench"))]
 #[cfg_attr(not(all(test, feature = "bench")), allow(dead_code, reason = "tests and benchmarks each use a part"))]
 pub mod generated;
@@ -34,6 +35,7 @@ use jvm_interp::{MathOracle, Prim};
 
 use crate::expr::{Arena, Constraint};
 pub use cost::{Cost, estimate_cost};
+pub use event::{Event, StepKind};
 pub use interval::{Range, image, satisfying};
 pub use number::width;
 pub use simplify::simplify;
@@ -91,38 +93,6 @@ pub enum Answer {
     GaveUp {
         nearest: Option<Vec<u64>>,
     },
-}
-
-/// Something that a solver did. Variables are the query's indexes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    /// Work begins on an independent part of the condition.
-    Slice {
-        linear: Vec<Constraint>,
-        non_linear: Vec<Constraint>,
-    },
-    /// That part has been answered before.
-    Remembered,
-    /// The walk went to `values`, where the constraints are violated by `error`, in the solver's own measure.
-    Step {
-        kind: StepKind,
-        values: Vec<(usize, u64)>,
-        error: f64,
-    },
-    Tabu {
-        variable: usize,
-        steps: u32,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StepKind {
-    Start,
-    Random,
-    Bisection,
-    Inversion,
-    Newton,
-    Restart,
 }
 
 pub trait Solver {

@@ -13,7 +13,7 @@ use super::interval::Bounds;
 use super::machine::Machine;
 use super::number::{difference, shifted};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
-use super::{Event, SolverOptions, StepKind};
+use super::{SolverOptions, StepKind};
 
 /// M: the draws for a random step that stays in the polytope.
 const SAMPLES: u32 = 25;
@@ -162,10 +162,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 self.tabu.iter_mut().for_each(|steps| *steps = steps.saturating_sub(1));
             } else {
                 self.tabu[variable] = tabu_steps;
-                self.attempt.tell(|machine| Event::Tabu {
-                    variable: machine.problem.variables[variable].index,
-                    steps: tabu_steps,
-                });
+                self.attempt.tell_tabu(variable, tabu_steps);
             }
         }
         current_error == 0.0
@@ -207,6 +204,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         let mut least = (f64::INFINITY, StepKind::Random);
         let mut consider = |walk: &mut Walk, kind| {
             let total = walk.total_error();
+            walk.attempt.tell_neighbour(total);
             if total < least.0 {
                 least = (total, kind);
                 walk.best.copy_from_slice(&walk.candidate);

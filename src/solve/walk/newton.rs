@@ -121,6 +121,7 @@ impl Search<'_, '_> {
             if after < before || self.is_solved() {
                 return Some((after, tries));
             }
+            self.attempt.tell_neighbour(self.error());
             self.undo.restore(&mut self.attempt.machine, &mut self.distances);
             damping = (damping * 12.0).max(0.05);
         }

@@ -332,6 +332,7 @@ impl<'s, 'a> Search<'s, 'a> {
             if self.distances.total + self.undo.distances.of(goal) <= before && self.distances.total < before {
                 return self.took_step(StepKind::Inversion, before);
             }
+            self.attempt.tell_neighbour(self.error());
             if self.distances.total < least {
                 (least, best) = (self.distances.total, Some((variable, raw)));
             }
