@@ -6,3 +6,4 @@ pub mod cost_fit;
 pub mod edge_values;
 pub mod planted;
 pub mod success_rates;
+mod thin;

@@ -43,7 +43,12 @@ pub enum Tier {
     Hard,
     /// The remainder of a hash, beside up to two shallow inequalities.
     Hashed,
+    /// Many linear constraints on 6 to 30 variables, which leave a thin region, and a few non-linear ones.
+    Thin,
 }
+
+/// An expression, and its value at the solution.
+pub(super) type Valued = (ExprId, u64);
 
 pub struct Planted {
     pub arena: Arena,
@@ -53,7 +58,7 @@ pub struct Planted {
     /// Drawn as the solution is, independently of it.
     pub start: Vec<u64>,
     operators: Vec<Op>,
-    random: Random,
+    pub(super) random: Random,
 }
 
 impl Planted {
@@ -65,6 +70,10 @@ impl Planted {
             .collect();
         let [solution, start] =
             [(); 2].map(|()| domains.iter().map(|domain| value(&mut random, domain.prim)).collect());
+        Planted::around(domains, solution, start, random)
+    }
+
+    pub(super) fn around(domains: Vec<Domain>, solution: Vec<u64>, start: Vec<u64>, random: Random) -> Planted {
         let (arena, constraints) = Default::default();
         Planted { arena, domains, constraints, solution, start, operators: operators(), random }
     }
@@ -75,6 +84,7 @@ impl Planted {
             Tier::Ordinary => (planted.random.random_range(2..=4), seed % 4),
             Tier::Hard => (4, 3),
             Tier::Hashed => return planted.with_hash(),
+            Tier::Thin => return Planted::thin(seed),
         };
         let conjuncts = if tier == Tier::Hard { 6 } else { planted.random.random_range(equalities.max(1)..=6) };
         (0..conjuncts).for_each(|count| planted.add_conjunct(depth, count < equalities));
@@ -115,7 +125,7 @@ impl Planted {
         self
     }
 
-    fn combine(&mut self, op: Op, a: (ExprId, u64), b: (ExprId, u64)) -> (ExprId, u64) {
+    pub(super) fn combine(&mut self, op: Op, a: Valued, b: Valued) -> Valued {
         (self.arena.apply(op, &[a.0, b.0]), apply(op, [a.1, b.1, 0]))
     }
 
@@ -169,8 +179,8 @@ impl Planted {
         })
     }
 
-    /// An expression and its value at the solution. One operand has the full depth, and the others any.
-    fn expression(&mut self, num: Num, depth: u32) -> (ExprId, u64) {
+    /// One operand has the full depth, and the others any.
+    fn expression(&mut self, num: Num, depth: u32) -> Valued {
         if depth == 0 {
             return self.leaf(num);
         }
@@ -199,7 +209,7 @@ impl Planted {
     }
 
     /// A constant, a variable of the type, or a cast of another where there is none.
-    fn leaf(&mut self, num: Num) -> (ExprId, u64) {
+    fn leaf(&mut self, num: Num) -> Valued {
         if self.random.random_ratio(1, 4) {
             let raw = value(&mut self.random, num.prim());
             return (self.arena.constant(num, raw), raw);
@@ -210,6 +220,11 @@ impl Planted {
             .choose(&mut self.random)
             .copied()
             .unwrap_or_else(|| self.random.random_range(0..self.domains.len()));
+        self.variable(index, num)
+    }
+
+    /// The variable, cast to `num`.
+    pub(super) fn variable(&mut self, index: usize, num: Num) -> Valued {
         let prim = self.domains[index].prim;
         let (variable, cast) = (self.arena.variable(index as u32, prim), Op::Convert(prim.num(), num.prim()));
         (self.arena.apply(cast, &[variable]), apply(cast, [self.solution[index]; 3]))
