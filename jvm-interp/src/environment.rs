@@ -7,7 +7,7 @@ use crate::ops::{Bits, Op, apply};
 use crate::shadow::Source;
 use crate::types::Num;
 
-const SOURCES: [Source; 8] = [
+const SOURCES: [Source; 10] = [
     Source::Clock,
     Source::Random,
     Source::IdentityHash,
@@ -16,6 +16,8 @@ const SOURCES: [Source; 8] = [
     Source::Machine,
     Source::JvmText,
     Source::NanPayload,
+    Source::Release,
+    Source::Members,
 ];
 
 /// What a run's results may depend on besides its inputs.
@@ -52,6 +54,12 @@ impl Environment {
 
     pub fn touch(&mut self, source: Source) {
         self.influences.sources |= 1 << source as u16;
+    }
+
+    /// The variant, for a caller that makes a result of `source` from it.
+    pub fn variant_of(&mut self, source: Source) -> u32 {
+        self.touch(source);
+        self.variant
     }
 
     /// The next of a sequence that looks random and differs by variant: the SplitMix64 finaliser of a counter.

@@ -66,10 +66,14 @@ impl<T: Copy + Default> Cells<T> {
         self.kept as u32 - 1
     }
 
+    /// The kept cells that the run has written, with their bits at its start.
+    pub fn writes(&self) -> impl Iterator<Item = (u32, u64)> {
+        self.undo.iter().map(|(index, old)| (*index, old.bits))
+    }
+
     /// The kept cells that differ from the start of the run, with their bits then.
     pub fn changes(&self) -> impl Iterator<Item = (u32, u64)> {
-        let differs = |&(index, old): &(u32, u64)| self.values[index as usize].bits != old;
-        self.undo.iter().map(|(index, old)| (*index, old.bits)).filter(differs)
+        self.writes().filter(|&(index, old)| self.values[index as usize].bits != old)
     }
 
     fn roll_back(&mut self) {

@@ -22,10 +22,10 @@ mod types;
 mod watch;
 
 pub use class_path::{ClassPath, LoadError};
-pub use interpreter::Interpreter;
+pub use interpreter::{Initialisers, Interpreter};
 pub use math::{MathClass, MathFn, MathOracle};
 pub use ops::{Bits, Comparison, Op, Relation, apply};
-pub use outcome::{ChangedStatic, Limit, Limits, Stop, Thrown};
+pub use outcome::{ChangedStatic, Limit, Limits, SharedState, Stop, Thrown};
 pub use shadow::{BranchKind, Concretisation, MethodId, Shadow, Site, Slot, Source};
 pub use types::{MethodType, Num, Prim, Type};
 pub use watch::{MethodWatch, Place, Watch};

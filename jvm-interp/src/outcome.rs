@@ -86,3 +86,16 @@ pub struct ChangedStatic {
     /// Something that can be reached from its initial value has changed.
     pub contents_changed: bool,
 }
+
+/// How a run can affect other runs in the same JVM, or be affected by them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SharedState {
+    /// What it gives, or what it leaves behind, depends on which classes were initialised before it.
+    pub is_order_dependent: bool,
+    /// It needs classes whose initialisers need each other, so two threads can deadlock in them.
+    pub has_initialiser_cycle: bool,
+    /// It needs a class whose initialiser prints, which only the first run to do so will see.
+    pub has_printing_initialiser: bool,
+    /// It wrote to static state, even if it then put the old value back.
+    pub writes_statics: bool,
+}

@@ -57,12 +57,16 @@ pub enum Source {
     SetOrder,
     /// The default locale, time zone or charset.
     Locale,
-    /// System properties, environment variables, processors, memory and stack traces.
+    /// System properties, the line separator, environment variables, processors, memory and stack traces.
     Machine,
     /// The text of an exception that the JVM raised, or the name of a lambda's class.
     JvmText,
     /// The raw bits of a NaN.
     NanPayload,
+    /// What another release of Java gives otherwise: some numbers' digits, locale data and newer characters.
+    Release,
+    /// The members that reflection lists. Their order is unspecified, and coverage tools add some.
+    Members,
 }
 
 /// Why a symbolic value went on as a plain number.

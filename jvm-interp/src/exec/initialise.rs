@@ -1,7 +1,8 @@
 //! Static initialisation. It happens between runs, so that every run starts from the same state.
 
+use super::Meter;
 use crate::classfile::Constant;
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Initialisers, Interpreter};
 use crate::link::inst::Opcode;
 use crate::link::{ClassId, Initialisation};
 use crate::names::dotted;
@@ -16,6 +17,7 @@ const LIMITS: Limits = Limits { steps: 500_000_000, depth: 4_000, memory: 256 <<
 impl<S: Shadow> Interpreter<S> {
     /// In a run, a class that has something to initialise makes the run start again.
     pub(crate) fn ensure_initialised(&mut self, class: ClassId) -> Result<(), Stop> {
+        self.log_class_use(class);
         match &self.program.class(class).initialisation {
             Initialisation::Done | Initialisation::Running(_) => return Ok(()),
             Initialisation::Failed(stop) => return Err(stop.clone()),
@@ -23,6 +25,9 @@ impl<S: Shadow> Interpreter<S> {
         }
         if self.is_initialising {
             return self.nested(|vm| vm.initialise(class));
+        }
+        if self.initialisers.mode == Initialisers::InPlace {
+            return self.initialise_in_place(class);
         }
         if self.prerequisites(class).into_iter().chain([class]).any(|class| self.has_work_to_do(class)) {
             self.wanted = Some(class);
@@ -33,7 +38,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// What is initialised before a class: its superclasses, and the interfaces that have default methods.
-    fn prerequisites(&self, class: ClassId) -> Vec<ClassId> {
+    pub(crate) fn prerequisites(&self, class: ClassId) -> Vec<ClassId> {
         let class = self.program.class(class);
         let is_needed = |&supertype: &ClassId| {
             let supertype = self.program.class(supertype);
@@ -44,9 +49,12 @@ impl<S: Shadow> Interpreter<S> {
         if class.is_interface() { Vec::new() } else { class.supertypes.iter().copied().filter(is_needed).collect() }
     }
 
+    pub(crate) fn has_initialiser(&self, class: ClassId) -> bool {
+        self.program.class(class).file.as_ref().is_some_and(|file| file.method("<clinit>", "()V").is_some())
+    }
+
     fn has_work_to_do(&self, class: ClassId) -> bool {
-        let class = self.program.class(class);
-        let has_code = class.file.as_ref().is_some_and(|file| file.method("<clinit>", "()V").is_some());
+        let (has_code, class) = (self.has_initialiser(class), self.program.class(class));
         let has_strings = class.fields().any(|(field, _)| matches!(field.constant, Some(Constant::String(_))));
         !matches!(class.initialisation, Initialisation::Done) && (has_code || has_strings)
     }
@@ -54,21 +62,44 @@ impl<S: Shadow> Interpreter<S> {
     /// Initialises a class outside any run, and keeps the effects. A failure is remembered in the class.
     pub(crate) fn initialise_for_good(&mut self, class: ClassId) {
         self.reset(LIMITS);
-        self.environment.ticks = self.initialiser_ticks;
-        self.observer.set_mode(Mode::Off);
-        self.is_initialising = true;
-        std::mem::swap(&mut self.marks, &mut self.initialiser_marks);
-        let _ = self.ensure_initialised(class);
-        std::mem::swap(&mut self.marks, &mut self.initialiser_marks);
-        self.is_initialising = false;
-        self.initialiser_ticks = self.environment.ticks;
+        let _ = self.initialise_unobserved(class);
         self.commit();
     }
 
+    /// Initialises a class in the middle of a run, whose limits it doesn't count against.
+    fn initialise_in_place(&mut self, class: ClassId) -> Result<(), Stop> {
+        let meter = std::mem::replace(&mut self.meter, Meter::new(LIMITS.steps));
+        let room = std::mem::replace(&mut self.heap.room, LIMITS.memory);
+        let max_depth = std::mem::replace(&mut self.max_depth, self.frames.len() + LIMITS.depth as usize);
+        let outcome = self.initialise_unobserved(class);
+        (self.meter, self.heap.room, self.max_depth) = (meter, room, max_depth);
+        self.meter.forget_state();
+        outcome
+    }
+
+    /// Initialisers have no shadows, and their own marks and clock.
+    fn initialise_unobserved(&mut self, class: ClassId) -> Result<(), Stop> {
+        let mode = self.observer.mode;
+        self.observer.set_mode(Mode::Off);
+        self.swap_with_initialisers();
+        let outcome = self.ensure_initialised(class);
+        self.swap_with_initialisers();
+        self.observer.set_mode(mode);
+        outcome
+    }
+
+    fn swap_with_initialisers(&mut self) {
+        self.is_initialising = !self.is_initialising;
+        std::mem::swap(&mut self.marks, &mut self.initialiser_marks);
+        std::mem::swap(&mut self.environment.ticks, &mut self.initialiser_ticks);
+    }
+
     fn initialise(&mut self, class: ClassId) -> Result<(), Stop> {
+        self.log_start_of_initialiser(class);
         self.program.class_mut(class).initialisation = Initialisation::Running(Vec::new());
         let outer_influences = std::mem::take(&mut self.environment.influences);
         let outcome = self.run_initialisers(class).map_err(|stop| self.initialiser_failure(class, stop));
+        self.log_end_of_initialiser(class, outcome.is_err());
         let influences = std::mem::replace(&mut self.environment.influences, outer_influences);
         if self.program.class(class).is_users() {
             self.environment.lasting_influences = self.environment.lasting_influences.with(influences);

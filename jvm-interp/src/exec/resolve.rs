@@ -62,6 +62,7 @@ impl<S: Shadow> Interpreter<S> {
         if let Initialisation::Running(relying) = &mut self.program.class_mut(class).initialisation {
             relying.push(self.at.pc);
         }
+        self.log_resolution(class);
         Ok(())
     }
 
@@ -87,6 +88,7 @@ impl<S: Shadow> Interpreter<S> {
         let field = self.find_field(field, is_static)?;
         if is_static {
             self.rely_on(field.class)?;
+            self.log_field_use(field.class, field.cell);
         }
         Ok(field.cell)
     }

@@ -46,6 +46,7 @@ impl<S: Shadow> Interpreter<S> {
     pub fn get_static(&mut self, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
         let field = self.find_field(field, true)?;
         self.ensure_initialised(field.class)?;
+        self.log_field_use(field.class, field.cell);
         Ok(self.heap.statics.get(field.cell as usize))
     }
 

@@ -2,11 +2,15 @@
 
 mod actions;
 mod changes;
+mod initialisers;
 mod results;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+
+use initialisers::InitialiserLog;
+pub use initialisers::Initialisers;
 
 use crate::class_path::ClassPath;
 use crate::classfile::{Insn, MemberRef};
@@ -78,6 +82,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) wanted: Option<ClassId>,
     pub(crate) initialiser_marks: Marks,
     pub(crate) initialiser_ticks: u64,
+    pub(crate) initialisers: InitialiserLog,
 }
 
 /// Setting up.
@@ -118,6 +123,7 @@ impl<S: Shadow> Interpreter<S> {
             wanted: None,
             initialiser_marks: Marks::default(),
             initialiser_ticks: 0,
+            initialisers: InitialiserLog::default(),
         }
     }
 
@@ -142,6 +148,11 @@ impl<S: Shadow> Interpreter<S> {
     /// Changes what every [`Source`] gives. Set it before the first run: static initialisers aren't run again.
     pub fn set_environment(&mut self, variant: u32) {
         self.environment.variant = variant;
+    }
+
+    /// Set it before the first run.
+    pub fn set_initialisers(&mut self, mode: Initialisers) {
+        self.initialisers.mode = mode;
     }
 
     /// Without capture, [`printed`](Self::printed) stays empty and printed numbers aren't formatted. It starts on.
@@ -219,6 +230,7 @@ impl<S: Shadow> Interpreter<S> {
         self.environment.influences = Influences::default();
         self.environment.ticks = Environment::FIRST_TICK_OF_RUN;
         self.console.clear();
+        self.log_start_of_run();
     }
 
     pub(crate) fn commit(&mut self) {

@@ -23,6 +23,8 @@ const MAX_OUTPUT: usize = 1 << 20;
 #[derive(Default)]
 pub(crate) struct Console {
     pub discards: bool,
+    /// The object in `System.out`.
+    pub standard_output: u64,
     text: String,
     /// The start of a character whose bytes are being written one at a time.
     partial: Vec<u8>,
@@ -84,12 +86,20 @@ impl<S: Shadow> Interpreter<S> {
             self.program.define(class.finish())?;
             let stream = self.sole_instance(name)?;
             self.set_static("java/lang/System", field, stream)?;
+            if name == OUT {
+                self.console.standard_output = stream;
+            }
         }
         Ok(())
     }
 
-    fn captures(&self, stream: u64) -> bool {
-        !self.console.discards && !self.is_initialising && *self.program.class(self.class_of(stream)).name == *OUT
+    /// Whether text for this stream is kept. That of a static initialiser is only logged.
+    fn captures(&mut self, stream: u64) -> bool {
+        let is_standard_output = stream == self.console.standard_output;
+        if is_standard_output && self.is_initialising {
+            self.initialisers.note_printing();
+        }
+        is_standard_output && !self.is_initialising && !self.console.discards
     }
 }
 

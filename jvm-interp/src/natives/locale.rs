@@ -1,11 +1,10 @@
-//! The default locale, charset and time zone, and how a few locales write numbers.
+//! The default locale and charset, and how a few locales write numbers.
 //!
 //! The JDK finds its locale data through service loaders, at a cost of millions of steps in every run.
 
-use super::Behaviour::{Native, Unsupported};
+use super::Behaviour::{Native, Noted, Unsupported};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
-use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Source};
 
@@ -14,24 +13,19 @@ const SYMBOLS: &str = "java/text/DecimalFormatSymbols";
 const NUMBER_PATTERN: &str = "#,##0.###";
 const NEW_SYMBOLS: &str = "java/text/DecimalFormatSymbols.<init>(Ljava/util/Locale;)V";
 
+/// By variant, the default locale. Turkish has its own rules for case, and German a decimal comma.
+const DEFAULT_LOCALES: [(&str, &str); 4] = [("en", "US"), ("tr", "TR"), EXOTIC_LOCALE, ("de", "DE")];
+/// As a default, it stands for all locales with other digits, signs and calendars. Its data is made up.
+const EXOTIC_LOCALE: (&str, &str) = ("ar", "EG");
+
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
     Some(match (class, name) {
         (LOCALE, "initDefault") => Native(|vm, _| vm.static_named(LOCALE, "US")),
         (LOCALE, "getDefault") => Native(|vm, _| vm.default_locale()),
         ("java/nio/charset/Charset", "defaultCharset") => Native(|vm, _| {
-            // Since Java 18 it is the same everywhere.
-            let varies = vm.program.class_path.java_version() < 18 && variant(vm) % 2 == 1;
-            let name = vm.literal(if varies { "ISO-8859-1" } else { "UTF-8" })?;
+            let name = ["UTF-8", "ISO-8859-1", "US-ASCII"][vm.environment.variant_of(Source::Locale) as usize % 3];
+            let name = vm.literal(name)?;
             vm.call_concrete("java/nio/charset/Charset.forName(Ljava/lang/String;)Ljava/nio/charset/Charset;", &[name])
-        }),
-        ("java/util/TimeZone", "getDefaultRef") => Native(|vm, _| {
-            let hours = zone_hours(vm);
-            let arguments = [(hours * 3_600_000).raw(), vm.literal(&format!("GMT+{hours:02}:00"))?];
-            vm.construct_named("java/util/SimpleTimeZone.<init>(ILjava/lang/String;)V", &arguments)
-        }),
-        ("java/time/ZoneId", "systemDefault") => Native(|vm, _| {
-            let hours = zone_hours(vm);
-            vm.call_concrete("java/time/ZoneOffset.ofHours(I)Ljava/time/ZoneOffset;", &[hours.raw()])
         }),
         (SYMBOLS, "getInstance") if descriptor.starts_with("(Ljava/util/Locale;") => {
             Native(|vm, call| vm.construct_named(NEW_SYMBOLS, &[call[0]]))
@@ -40,6 +34,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
             let pattern = vm.literal(NUMBER_PATTERN)?;
             vm.call_concrete("java/text/DecimalFormat.<init>(Ljava/lang/String;)V", &[call[0], pattern])
         }),
+        (SYMBOLS, "getNaN") => Noted(Source::Release),
         (SYMBOLS, "initialize") => Native(initialise_symbols),
         ("java/text/NumberFormat", "getInstance")
             if descriptor.starts_with("(Ljava/util/Locale;") && descriptor.contains("I)") =>
@@ -49,26 +44,27 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
         ("sun/util/locale/provider/LocaleProviderAdapter", "<clinit>") => {
             Unsupported("locale data other than for numbers")
         }
-        ("sun/util/calendar/ZoneInfoFile" | "java/time/zone/ZoneRulesProvider", "<clinit>") => {
-            Unsupported("time zone data")
-        }
         _ => return None,
     })
 }
 
-fn variant<S: Shadow>(vm: &mut Interpreter<S>) -> u32 {
-    vm.environment.touch(Source::Locale);
-    vm.environment.variant
-}
-
-fn zone_hours<S: Shadow>(vm: &mut Interpreter<S>) -> i32 {
-    (variant(vm) % 12 * 11 % 12) as i32
-}
-
 impl<S: Shadow> Interpreter<S> {
     pub(super) fn default_locale(&mut self) -> Result<u64, Stop> {
-        let name = ["US", "GERMANY", "FRANCE", "UK"][variant(self) as usize % 4];
-        self.static_named(LOCALE, name)
+        match self.environment.variant_of(Source::Locale) as usize % DEFAULT_LOCALES.len() {
+            0 => self.static_named(LOCALE, "US"),
+            other => self.new_locale(DEFAULT_LOCALES[other]),
+        }
+    }
+
+    pub(super) fn new_locale(&mut self, (language, country): (&str, &str)) -> Result<u64, Stop> {
+        let parts = [self.literal(language)?, self.literal(country)?];
+        self.construct_named("java/util/Locale.<init>(Ljava/lang/String;Ljava/lang/String;)V", &parts)
+    }
+
+    pub(super) fn is_exotic_default(&mut self, locale: u64) -> Result<bool, Stop> {
+        let (language, country) = self.locale_parts(locale)?;
+        let default = DEFAULT_LOCALES[self.environment.variant as usize % DEFAULT_LOCALES.len()];
+        Ok(default == EXOTIC_LOCALE && default == (&*language, &*country))
     }
 
     /// The language and the country.
@@ -83,27 +79,60 @@ struct NumberStyle {
     decimal: char,
     grouping: char,
     percent_pattern: &'static str,
+    zero: char,
+    minus: char,
+    exponent: &'static str,
+    infinity: &'static str,
+    not_a_number: &'static str,
 }
 
+const EXOTIC_STYLE: NumberStyle = NumberStyle {
+    decimal: '\u{66b}',
+    grouping: '\u{66c}',
+    percent_pattern: "#,##0\u{a0}%",
+    zero: '\u{660}',
+    minus: '\u{2212}',
+    exponent: "x10^",
+    infinity: "INF",
+    not_a_number: "?",
+};
+
 fn number_style<S: Shadow>(vm: &mut Interpreter<S>, locale: u64) -> Result<NumberStyle, Stop> {
-    let version = vm.program.class_path.java_version();
+    if vm.is_exotic_default(locale)? {
+        return Ok(EXOTIC_STYLE);
+    }
+    let version = vm.java_version_of_variant();
     let (language, country) = vm.locale_parts(locale)?;
+    if language == "fr" {
+        vm.environment.touch(Source::Release);
+    }
     let (decimal, grouping, percent_pattern) = match (&*language, &*country) {
         ("", "") | ("en", "" | "US" | "GB") | ("ja", "" | "JP") | ("zh", "" | "CN" | "TW") | ("ko", "" | "KR") => {
             ('.', ',', "#,##0%")
         }
         ("it", "" | "IT") | ("pt", "BR") => (',', '.', "#,##0%"),
+        ("tr", "" | "TR") => (',', '.', if version == 8 { "% #,##0" } else { "%#,##0" }),
         ("de", "" | "DE") => (',', '.', if version == 8 { "#,##0%" } else { "#,##0\u{a0}%" }),
         ("fr", "" | "FR") if version >= 13 => (',', '\u{202f}', "#,##0\u{a0}%"),
         ("fr", "" | "FR") => (',', '\u{a0}', if version == 8 { "#,##0 %" } else { "#,##0\u{a0}%" }),
         _ => return Err(Stop::Unsupported(format!("the number formats of the locale {language}_{country}"))),
     };
-    Ok(NumberStyle { decimal, grouping, percent_pattern })
+    let not_a_number = if version == 8 { "\u{fffd}" } else { "NaN" };
+    Ok(NumberStyle {
+        decimal,
+        grouping,
+        percent_pattern,
+        zero: '0',
+        minus: '-',
+        exponent: "E",
+        infinity: "∞",
+        not_a_number,
+    })
 }
 
 fn initialise_symbols<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
-    let NumberStyle { decimal, grouping, .. } = number_style(vm, call[1])?;
-    let not_a_number = if vm.program.class_path.java_version() == 8 { "\u{fffd}" } else { "NaN" };
+    let NumberStyle { decimal, grouping, zero, minus, exponent, infinity, not_a_number, .. } =
+        number_style(vm, call[1])?;
     let characters = [
         ("decimalSeparator", decimal),
         ("monetarySeparator", decimal),
@@ -112,18 +141,18 @@ fn initialise_symbols<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Res
         ("patternSeparator", ';'),
         ("percent", '%'),
         ("perMill", '‰'),
-        ("zeroDigit", '0'),
+        ("zeroDigit", zero),
         ("digit", '#'),
-        ("minusSign", '-'),
+        ("minusSign", minus),
         ("exponential", 'E'),
     ];
     characters.into_iter().for_each(|(field, value)| vm.set_field_if_present(call[0], field, value.into()));
     let strings = [
         ("percentText", "%"),
         ("perMillText", "‰"),
-        ("minusSignText", "-"),
-        ("exponentialSeparator", "E"),
-        ("infinity", "∞"),
+        ("minusSignText", &minus.to_string()),
+        ("exponentialSeparator", exponent),
+        ("infinity", infinity),
         ("NaN", not_a_number),
     ];
     for (field, text) in strings {
@@ -142,7 +171,10 @@ fn number_format<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u
     let pattern = match choice {
         NUMBER => NUMBER_PATTERN,
         INTEGER => "#,##0",
-        PERCENT => number_style(vm, call[0])?.percent_pattern,
+        PERCENT => {
+            vm.environment.touch(Source::Release);
+            number_style(vm, call[0])?.percent_pattern
+        }
         _ => return Err(Stop::Unsupported("currency and compact number formats".into())),
     };
     let arguments = [vm.literal(pattern)?, vm.construct_named(NEW_SYMBOLS, &[call[0]])?];

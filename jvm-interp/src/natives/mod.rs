@@ -13,11 +13,13 @@ mod memory;
 mod object;
 mod random;
 mod reflect;
+mod release;
 mod resources;
 mod system;
 mod text;
 mod thread;
 mod throwable;
+mod zone;
 
 use std::ops::Index;
 
@@ -166,6 +168,8 @@ fn find_in_jdk<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         thread::find,
         random::find,
         locale::find,
+        zone::find,
+        release::find,
         resources::find,
         logging::find,
         guards::find,

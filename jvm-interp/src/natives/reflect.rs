@@ -10,21 +10,23 @@ use crate::names::{CLASS, ILLEGAL_ARGUMENT, OBJECT, package_of};
 use crate::observer::SlotOf;
 use crate::ops::Op;
 use crate::outcome::Stop;
-use crate::shadow::{MethodId, Shadow, Slot};
+use crate::shadow::{MethodId, Shadow, Slot, Source};
+use crate::synthetic::ClassBuilder;
 use crate::types::{Prim, Type};
 
 const FIELD: &str = "java/lang/reflect/Field";
 const METHOD: &str = "java/lang/reflect/Method";
 const CONSTRUCTOR: &str = "java/lang/reflect/Constructor";
 const ACCESSIBLE: &str = "java/lang/reflect/AccessibleObject";
+const INSTRUMENTED: &str = "$Instrumented";
 const ILLEGAL_ACCESS: &str = "java/lang/IllegalAccessException";
 
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Signature) -> Option<Behaviour<S>> {
     let is_accessor = method.access.is_public() && descriptor.starts_with("(Ljava/lang/Object;");
     Some(match (class, name) {
-        (CLASS, "getDeclaredFields0") => Native(declared_fields),
-        (CLASS, "getDeclaredMethods0") => Native(|vm, call| declared_methods(vm, call, METHOD)),
-        (CLASS, "getDeclaredConstructors0") => Native(|vm, call| declared_methods(vm, call, CONSTRUCTOR)),
+        (CLASS, "getDeclaredFields0") => Native(|vm, call| list_members(vm, call, FIELD)),
+        (CLASS, "getDeclaredMethods0") => Native(|vm, call| list_members(vm, call, METHOD)),
+        (CLASS, "getDeclaredConstructors0") => Native(|vm, call| list_members(vm, call, CONSTRUCTOR)),
         (CLASS, "newInstance") => Native(|vm, call| {
             let class = vm.mirrored(call[0])?;
             let constructor = vm.program.declared_method(class, "<init>", "()V");
@@ -73,31 +75,73 @@ fn mirror_of<S: Shadow>(vm: &mut Interpreter<S>, ty: Option<&Type>) -> Result<u6
     ty.map_or(Ok(ClassId::VOID), |ty| vm.program.load_type(ty)).and_then(|class| vm.mirror(class))
 }
 
-fn declared_fields<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
-    let file = vm.mirrored(call[0]).map(|class| vm.program.class(class).file.clone())?;
+/// Variants list the members in other orders. Some also list a private static one more, as a JVM does under JaCoCo.
+/// A class of the JDK can gain a member of any kind in a later release.
+fn list_members<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>, kind: &str) -> Result<u64, Stop> {
+    let list = |vm: &mut Interpreter<S>, mirror, only_public| match kind {
+        FIELD => declared_fields(vm, mirror, only_public),
+        _ => declared_methods(vm, mirror, only_public, kind),
+    };
+    let only_public = call[1] != 0;
+    let mut members = list(vm, call[0], only_public)?;
+    let variant = vm.environment.variant_of(Source::Members);
+    let class = vm.mirrored(call[0]).map(|class| vm.program.class(class))?;
+    let can_grow = class.file.is_some() && if class.is_users() { !only_public } else { *class.name != *OBJECT };
+    if variant >= 2 && can_grow {
+        let mirror = added_members(vm).and_then(|class| vm.mirror(class))?;
+        members.extend(list(vm, mirror, false)?);
+    }
+    match variant % 3 {
+        1 => members.reverse(),
+        2 if !members.is_empty() => members.rotate_right(1),
+        _ => {}
+    }
+    vm.array_named(kind, members)
+}
+
+/// A class with a field and a method like those that JaCoCo adds.
+fn added_members<S: Shadow>(vm: &mut Interpreter<S>) -> Result<ClassId, Stop> {
+    const PRIVATE_STATIC_SYNTHETIC: Access = Access(0x100A);
+    vm.program.load(INSTRUMENTED).or_else(|_| {
+        let mut class = ClassBuilder::new(INSTRUMENTED.into(), OBJECT);
+        class.field("$jacocoData", &Type::Prim(Prim::Boolean).array());
+        class.native("$jacocoInit", "()[Z", true);
+        let mut file = class.finish();
+        (file.fields[0].access, file.methods[0].access) = (PRIVATE_STATIC_SYNTHETIC, PRIVATE_STATIC_SYNTHETIC);
+        vm.program.define(file)
+    })
+}
+
+fn declared_fields<S: Shadow>(vm: &mut Interpreter<S>, mirror: u64, only_public: bool) -> Result<Vec<u64>, Stop> {
+    let file = vm.mirrored(mirror).map(|class| vm.program.class(class).file.clone())?;
     let mut members = Vec::new();
     for (slot, field) in file.iter().flat_map(|file| &file.fields).enumerate() {
-        if call[1] == 0 || field.access.is_public() {
-            let member = member(vm, FIELD, call[0], slot, (&field.name, field.access, &field.signature))?;
+        if !only_public || field.access.is_public() {
+            let member = member(vm, FIELD, mirror, slot, (&field.name, field.access, &field.signature))?;
             let ty = mirror_of(vm, Some(&field.ty))?;
             vm.set_field(member, "type", ty)?;
             members.push(member);
         }
     }
-    vm.array_named(FIELD, members)
+    Ok(members)
 }
 
-fn declared_methods<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>, kind: &str) -> Result<u64, Stop> {
-    let file = vm.mirrored(call[0]).map(|class| vm.program.class(class).file.clone())?;
+fn declared_methods<S: Shadow>(
+    vm: &mut Interpreter<S>,
+    mirror: u64,
+    only_public: bool,
+    kind: &str,
+) -> Result<Vec<u64>, Stop> {
+    let file = vm.mirrored(mirror).map(|class| vm.program.class(class).file.clone())?;
     let is_listed = |method: &Method| {
         method.name != "<clinit>"
             && (method.name == "<init>") == (kind == CONSTRUCTOR)
-            && (call[1] == 0 || method.access.is_public())
+            && (!only_public || method.access.is_public())
     };
     let mut members = Vec::new();
     for (slot, method) in file.iter().flat_map(|file| &file.methods).enumerate().filter(|(_, method)| is_listed(method))
     {
-        let member = member(vm, kind, call[0], slot, (&method.name, method.access, &method.signature))?;
+        let member = member(vm, kind, mirror, slot, (&method.name, method.access, &method.signature))?;
         let parameters = method.ty.parameters.iter().map(|ty| vm.program.load_type(ty)).collect::<Result<_, _>>()?;
         let exceptions = method.exceptions.iter().map(|name| vm.program.load(name)).collect::<Result<_, _>>()?;
         let types = [vm.mirrors(parameters)?, vm.mirrors(exceptions)?, mirror_of(vm, method.ty.result.as_ref())?];
@@ -106,7 +150,7 @@ fn declared_methods<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>, kind: &s
         }
         members.push(member);
     }
-    vm.array_named(kind, members)
+    Ok(members)
 }
 
 fn set_accessible<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
@@ -114,7 +158,8 @@ fn set_accessible<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<
     let is_public = Access(vm.field(call[0], "modifiers")? as u16).is_public();
     let caller_is_users = vm.caller_class(0).is_some_and(|caller| vm.program.class(caller).is_users());
     let owner = vm.program.class(owner);
-    if call[1] != 0 && caller_is_users && !is_public && !owner.is_users() && !owner.name.starts_with("sun/misc/") {
+    let is_open = owner.is_users() || owner.name.starts_with("sun/misc/") || *owner.name == *INSTRUMENTED;
+    if call[1] != 0 && caller_is_users && !is_public && !is_open {
         return Err(Stop::Unsupported(format!("reflection on the private parts of {}", owner.java_name())));
     }
     vm.set_field(call[0], "override", call[1]).map(|()| 0)
@@ -151,7 +196,9 @@ fn locate<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<(Locatio
     let (_, cell) = vm.program.class(owner).fields().nth(slot).ok_or_else(Stop::unverifiable)?;
     let ty = vm.field(call[0], "type").and_then(|mirror| vm.mirrored(mirror))?;
     if access.is_static() {
-        vm.ensure_initialised(owner).map(|()| (Location::Static(cell), ty, access))
+        vm.ensure_initialised(owner)?;
+        vm.log_field_use(owner, cell);
+        Ok((Location::Static(cell), ty, access))
     } else {
         check_receiver(vm, call[1], owner).map(|()| (Location::Cell(call[1], cell), ty, access))
     }

@@ -14,6 +14,10 @@ use crate::types::Prim;
 
 const BUNDLE: &str = "java/util/ResourceBundle";
 
+/// The locales that libraries are most often translated for.
+const TRANSLATIONS: &str = "de fr es it pt pt_BR nl sv da no nb fi pl cs sk hu ro ru uk bg el ca tr ar he iw hi th vi id \
+                            ja ko zh zh_CN zh_TW de_DE fr_FR es_ES it_IT ru_RU ja_JP ko_KR en_GB";
+
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
     Some(match (class, name) {
         (CLASS, "getResourceAsStream") => Native(|vm, call| {
@@ -53,10 +57,9 @@ fn get_bundle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64,
     let takes_locale = vm.program.method(call.method).declaration().descriptor.contains("Locale;");
     let locale = if takes_locale { call[1] } else { vm.default_locale()? };
     let root = load_bundle(vm, &name, ("", ""), 0)?;
-    let mut bundle = specialise(vm, &name, locale, root)?;
+    let mut bundle = if takes_locale { specialise(vm, &name, locale, root)? } else { root };
     if bundle == root && !vm.locale_parts(locale)?.0.is_empty() {
-        let default = vm.default_locale()?;
-        bundle = specialise(vm, &name, default, root)?;
+        bundle = bundle_for_default_locale(vm, &name, root)?;
     }
     if bundle != 0 {
         return Ok(bundle);
@@ -70,6 +73,17 @@ fn get_bundle<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64,
         "java/util/MissingResourceException.<init>(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V",
         &arguments,
     ))
+}
+
+/// A variant takes any translation that there is, since it is the default on somebody's machine.
+fn bundle_for_default_locale<S: Shadow>(vm: &mut Interpreter<S>, name: &str, root: u64) -> Result<u64, Stop> {
+    let default = vm.default_locale()?;
+    let mut bundle = specialise(vm, name, default, root)?;
+    let mut translations = TRANSLATIONS.split(' ').filter(|_| vm.environment.variant != 0).collect::<Vec<_>>();
+    while let Some(locale) = translations.pop().filter(|_| bundle == root) {
+        bundle = load_bundle(vm, name, locale.split_once('_').unwrap_or((locale, "")), root)?;
+    }
+    Ok(bundle)
 }
 
 /// The bundles for a locale's language and country, chained to `root`.
@@ -99,8 +113,7 @@ fn load_bundle<S: Shadow>(
             }
         }
     };
-    let parts = [vm.literal(language)?, vm.literal(country)?];
-    let locale = vm.construct_named("java/util/Locale.<init>(Ljava/lang/String;Ljava/lang/String;)V", &parts)?;
+    let locale = vm.new_locale((language, country))?;
     for (field, value) in [("parent", parent), ("locale", locale), ("name", vm.literal(name)?)] {
         vm.set_field(bundle, field, value)?;
     }

@@ -33,6 +33,10 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         (RUNTIME, "availableProcessors") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Int, 1))),
         (RUNTIME, "freeMemory") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Long, 100 << 20))),
         (RUNTIME, "totalMemory" | "maxMemory") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Long, 256 << 20))),
+        (SYSTEM, "lineSeparator") => Native(|vm, _| {
+            let separator = line_separator(vm.environment.variant_of(Source::Machine));
+            vm.literal(separator)
+        }),
         (SYSTEM, "getProperty") => Native(get_property),
         (SYSTEM, "getProperties") => Native(get_properties),
         (SYSTEM, "getenv") => Native(get_environment),
@@ -78,10 +82,14 @@ fn machine_figure<S: Shadow>(vm: &mut Interpreter<S>, num: Num, unit: u64) -> Sl
     }
 }
 
-/// Made-up properties. Nothing of the real machine shows through but the version of Java.
+fn line_separator(variant: u32) -> &'static str {
+    if variant % 2 == 1 { "\r\n" } else { "\n" }
+}
+
+/// Made-up properties. Nothing of the real machine shows through but the version of Java, and that only in variant 0.
 fn properties<S: Shadow>(vm: &Interpreter<S>) -> Vec<(&'static str, String)> {
     let variant = vm.environment.variant as usize;
-    let version = match vm.program.class_path.java_version() {
+    let version = match vm.java_version_of_variant() {
         8 => "1.8".to_owned(),
         version => version.to_string(),
     };
@@ -92,11 +100,12 @@ fn properties<S: Shadow>(vm: &Interpreter<S>) -> Vec<(&'static str, String)> {
         ("java.specification.version", version),
         ("os.name", either(["Linux", "Mac OS X"])),
         ("os.arch", either(["amd64", "aarch64"])),
+        ("user.timezone", either(["UTC", "Pacific/Chatham"])),
         ("user.language", either(["en", "de"])),
         ("user.country", either(["US", "DE"])),
-        ("line.separator", "\n".into()),
-        ("file.separator", "/".into()),
-        ("path.separator", ":".into()),
+        ("line.separator", line_separator(vm.environment.variant).into()),
+        ("file.separator", either(["/", "\\"])),
+        ("path.separator", either([":", ";"])),
     ];
     let paths = ["java.home", "java.io.tmpdir", "java.class.path", "user.home", "user.dir", "sun.boot.library.path"];
     let names = [

@@ -135,6 +135,9 @@ impl<S: Shadow> Interpreter<S> {
         if value.fract() == 0.0 && value.abs() < 1e7 {
             return Ok(format!("{value:.1}").encode_utf16().collect());
         }
+        if let Some(text) = self.other_spelling(prim, bits) {
+            return Ok(text.encode_utf16().collect());
+        }
         if let Some(known) = self.spellings.get(&(prim, bits)) {
             return Ok(known.clone());
         }

@@ -3,6 +3,7 @@
 mod class_path;
 mod fuzz;
 mod operators;
+mod portability;
 mod programs;
 mod recorder;
 mod runs;
