@@ -12,7 +12,7 @@ use crate::solve::Range;
 pub fn reason(map: &CoverageMap, edge: u32, operands: &[Value]) -> Option<String> {
     let texts = map.tested_expressions(edge).filter(|texts| texts.len() == operands.len())?;
     let facts = match *operands {
-        [Value::Reference(object)] => vec![nullness(object)],
+        [Value::Reference(object)] if !texts[0].starts_with('"') => vec![nullness(object)],
         [Value::Number(number)] if is_switch(map, edge) => vec![bounds(number)],
         [Value::Number(number)] => vec![against(number, Number::int(0))],
         [Value::Number(number), _] if texts[0] == texts[1] => {
@@ -71,7 +71,9 @@ fn against(number: Number, other: Number) -> Option<String> {
     let or_nan = if range.nan { " or NaN" } else { "" };
     // The two zeros are neighbours that compare as equal.
     let slack = i64::from(num.is_floating());
-    if range.low == range.high {
+    if range.reals(num) == [0.0; 2] && num.is_floating() {
+        Some(format!("always zero{or_nan}"))
+    } else if range.low == range.high {
         Some(format!("always {low}{or_nan}"))
     } else if range.high <= other.range.low.saturating_add(slack) {
         Some(format!("at most {high}{or_nan}"))

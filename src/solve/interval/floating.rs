@@ -8,8 +8,15 @@ use super::Range;
 use super::forward::{corners, corners_by_sign, image_of_nan, inlined_corners};
 use crate::solve::number::{limits, width};
 
-/// More than `libm` and any conforming `Math` can differ by, in units in the last place.
+/// More than `libm` and a JVM's `Math` or `StrictMath` differ by, in units in the last place.
 const INEXACT_ULPS: i64 = 8;
+/// The same for a power whose base is near 1 and whose exponent is huge. There `libm` and `StrictMath` round the
+/// base's logarithm to 53 bits, which costs as many units as the result's own logarithm, up to 745. A bound must
+/// allow for that twice: at the end of a range, where it is evaluated, and inside.
+const HUGE_POWER_ULPS: i64 = 2048;
+/// The error begins to grow past this exponent, with which only a base this near to 1 has a finite, non-zero power.
+const HUGE_EXPONENT: f64 = (1 << 28) as f64;
+const NEAR_ONE: f64 = 1.0 / (1 << 18) as f64;
 
 /// A sum, difference, product or quotient.
 #[inline(always)]
@@ -74,7 +81,7 @@ fn remainder(op: Op, a: Range, b: Range) -> Range {
     Range { low: if a.low < 0 { !greatest } else { 0 }, high: if a.high < 0 { -1 } else { greatest }, nan }
 }
 
-/// Holds for every implementation that meets the specification of `Math`.
+/// Holds for `StrictMath`, and for every implementation that meets the specification of `Math`.
 pub fn inexact_image(op: Op, function: MathFn, a: Range, b: Range) -> Range {
     let reals = |low, high| Range::of_reals(Num::Double, low, high);
     let within = |domain: Range| {
@@ -99,7 +106,13 @@ pub fn inexact_image(op: Op, function: MathFn, a: Range, b: Range) -> Range {
     };
     // No implementation gets the sign wrong.
     let signs = Range::SIGNS.into_iter().filter(|&sign| numbers.meet(sign).has_numbers()).fold(Range::NAN, Range::join);
-    numbers.widened(Num::Double, INEXACT_ULPS).meet(signs).meet(codomain).join(image_of_nan(op, a, b))
+    let ulps = if function == MathFn::Pow && may_be_huge_power(a, b) { HUGE_POWER_ULPS } else { INEXACT_ULPS };
+    numbers.widened(Num::Double, ulps).meet(signs).meet(codomain).join(image_of_nan(op, a, b))
+}
+
+fn may_be_huge_power(base: Range, exponent: Range) -> bool {
+    let meets = |range: Range, low, high| magnitudes(range).meet(Range::of_reals(Num::Double, low, high)).has_numbers();
+    meets(base, 1.0 - NEAR_ONE, 1.0 + NEAR_ONE) && meets(exponent, HUGE_EXPONENT, f64::MAX)
 }
 
 /// A sine, cosine or tangent, which is monotone between `turn` and each multiple of π from there.

@@ -4,5 +4,6 @@ mod cases;
 mod growth;
 mod oracle;
 mod rates;
+mod real_math;
 mod soundness;
 mod terms;
