@@ -33,7 +33,7 @@ macro_rules! functions {
                 match self { $(MathFn::$variant => [stringify!($a) $(, stringify!($b))?].len()),* }
             }
 
-            /// The result by `libm`, which is within an ulp or two of the JVM's.
+            /// The result by `libm`. It is within an ulp or two of the JVM's, but for `pow` with a huge exponent.
             #[inline]
             pub fn approximate(self, first: f64, second: f64) -> f64 {
                 match self { $(MathFn::$variant => { let $a = first; $(let $b = second;)? $body }),* }
