@@ -60,12 +60,13 @@ impl Check {
     }
 }
 
-/// How a test keeps its changes to static fields from the other tests.
+/// How a test keeps its use of static state from the other tests.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Statics {
     #[default]
     Untouched,
+    /// No other test may run at the same time, and these fields are put back. There may be none.
     Restored(Vec<Restore>),
     /// It runs in a class loader of its own.
     Isolated,
@@ -74,6 +75,15 @@ pub enum Statics {
 impl Statics {
     pub fn is_untouched(&self) -> bool {
         *self == Statics::Untouched
+    }
+
+    /// Whether a second call may find other values in static fields than the first.
+    pub fn is_changed(&self) -> bool {
+        match self {
+            Statics::Untouched => false,
+            Statics::Restored(restores) => !restores.is_empty(),
+            Statics::Isolated => true,
+        }
     }
 }
 

@@ -143,6 +143,7 @@ pub struct Arena {
 
 impl Arena {
     /// Forgets every expression, and keeps the memory.
+    #[cfg(feature = "bench")]
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.lists.clear();

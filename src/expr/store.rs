@@ -32,6 +32,7 @@ impl Store {
         self.entries.len()
     }
 
+    #[cfg(feature = "bench")]
     pub fn clear(&mut self) {
         self.entries.clear();
         self.others.clear();

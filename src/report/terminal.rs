@@ -22,8 +22,11 @@ pub fn describe(report: &Report) -> String {
     let skipped = methods
         .filter_map(|(class, method)| Some(format!("{}#{}: {}", class.name, method.label, method.skipped.as_ref()?)));
     let regressions = report.regressions.iter().map(|change| {
+        if let Some(member) = change.missing_member() {
+            return format!("{}: removed, since {member} is gone", change.test);
+        }
         let action = match change.action {
-            RegressionAction::Removed => return format!("{}: removed, since {} is gone", change.test, change.expected),
+            RegressionAction::Removed => "removed, since that makes no test that passes everywhere",
             RegressionAction::Updated => "updated",
             RegressionAction::Kept => "a regression? If not, --update rewrites it",
         };

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use driver_gen::Script;
 use jvm_interp::classfile::Origin;
-use jvm_interp::{ClassPath, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop};
+use jvm_interp::{ClassPath, Initialisers, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop};
 
 use crate::coverage::CoverageMap;
 use crate::expr::Arena;
@@ -107,6 +107,11 @@ impl Runner {
     /// Gives the program another locale, clock, identity hashes and so on. Environment 0 is the usual one.
     pub fn in_environment(mut self, environment: u32) -> Runner {
         self.vm.set_environment(environment);
+        self
+    }
+
+    pub fn with_initialisers(mut self, mode: Initialisers) -> Runner {
+        self.vm.set_initialisers(mode);
         self
     }
 

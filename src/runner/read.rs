@@ -19,12 +19,19 @@ impl Runner {
             let slot = result.ok()?.filter(|_| !matches!(step.ty, None | Some(Type::Prim(_))))?;
             Some((slot.bits, self.vm.type_of(slot)))
         };
-        Observations {
+        let mut seen = Observations {
             references: self.results.iter().zip(&script.steps).map(reference).collect(),
-            changed_statics: if wanted == Observe::Values { Vec::new() } else { self.vm.changed_statics() },
             printed: self.vm.printed().get(self.call.printed.clone()).unwrap_or_default().to_owned(),
-            values: self.values(script),
+            ..Observations::default()
+        };
+        if wanted == Observe::ValuesAndStatics {
+            let objects: Vec<_> =
+                seen.references.iter().flatten().map(|&(address, _)| Slot::concrete(address)).collect();
+            seen.changed_statics = self.vm.changed_statics();
+            seen.shared_state = self.vm.shared_state();
+            seen.keeps_standard_output = !seen.printed.is_empty() && self.vm.keeps_standard_output(&objects);
         }
+        Observations { values: self.values(script), ..seen }
     }
 
     fn values(&mut self, script: &Script) -> Vec<Value> {

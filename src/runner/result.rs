@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use driver_gen::Value;
-use jvm_interp::{ChangedStatic, Source, Stop, Type};
+use jvm_interp::{ChangedStatic, SharedState, Source, Stop, Type};
 
 use super::MathLog;
 use crate::trace::{PathRecord, TracedSlot};
@@ -73,6 +73,10 @@ pub struct Observations {
     /// What the call under test printed.
     pub printed: String,
     pub changed_statics: Vec<ChangedStatic>,
+    /// These two are known only to a runner that logs its initialisers.
+    pub shared_state: SharedState,
+    /// The call printed, and an object or a static field holds on to `System.out`.
+    pub keeps_standard_output: bool,
     /// For each step that gave a reference, its address and its class. Null has address 0 and no class.
     pub(super) references: Vec<Option<(u64, Option<Type>)>>,
 }

@@ -1,12 +1,12 @@
 //! Decides what a test may assert: the values that a real JVM gives, where they are the same everywhere.
 
 use driver_gen::{MathCall, Script, Statics};
-use jvm_interp::Source;
+use jvm_interp::{Initialisers, Source};
 
 use super::SuiteContext;
 use super::expectations::Expectations;
 use super::replay::{Difference, Oracle, Replay};
-use super::statics::protection_for;
+use super::statics::{needs_own_classes, protection_for};
 use super::variants::{Reference, Variants, math_assumptions};
 use crate::coverage::CoverageMap;
 use crate::error::Result;
@@ -48,23 +48,44 @@ impl<'a> Confirmer<'a> {
     ) -> Result<Option<ConfirmedTest>> {
         let SuiteContext { jvm, scope, code, .. } = self.context;
         let mut arena = Arena::default();
-        let run = runner.run(&mut arena, script, RunOptions { symbolic, ..RunOptions::OBSERVED });
+        let run = self.run_alone(runner, &mut arena, script, RunOptions { symbolic, ..RunOptions::OBSERVED });
         let Some(mut goals) = goals_reached(code, script, &run) else { return Ok(None) };
         let mut reference = Reference::new(script, &run);
         let Some((expected, assumed_math)) = self.portable_expectations(&run, &mut reference) else { return Ok(None) };
 
-        let changed = &run.observations.changed_statics;
-        let replay = Replay { jvm, script, changes_statics: !changed.is_empty() };
+        let replay = Replay { jvm, script, is_isolated: needs_own_classes(&run.observations) };
         let is_math_approximate = run.math_log.as_ref().is_some_and(|log| log.overflowed());
         let Some(mut expected) = self.oracle.correct(scope, replay, expected, is_math_approximate)? else {
             return Ok(None);
         };
-        expected.drop_unportable_numbers();
         expected.drop_needless_output();
 
-        let (statics, marks) = (protection_for(scope, runner, changed), reference.marks);
+        let (statics, marks) = (protection_for(scope, runner, &run.observations), reference.marks);
         retain_goals_of(&self.context.run.map, &marks, &mut goals);
         Ok(Some(ConfirmedTest { script: script.clone(), expected, statics, assumed_math, marks, goals, run, arena }))
+    }
+
+    /// The run that the script would have as the first test in a JVM.
+    ///
+    /// `runner` has initialised classes for other scripts, which mostly makes no difference. Where its log says that it
+    /// might, a new interpreter runs the script.
+    fn run_alone(&self, runner: &mut Runner, arena: &mut Arena, script: &Script, options: RunOptions) -> RunResult {
+        let run = runner.run(arena, script, options);
+        let shared = run.observations.shared_state;
+        if !shared.is_order_dependent && !shared.has_initialiser_cycle {
+            return run;
+        }
+        let mut fresh =
+            Runner::new(self.context.run, self.context.checks.clone()).with_initialisers(Initialisers::InPlace);
+        let mut alone = fresh.run(arena, script, options);
+        // What a cycle of initialisers leaves behind can depend on the class that it starts from.
+        if !shared.is_order_dependent && !alone.observations.shared_state.is_order_dependent {
+            return run;
+        }
+        alone.observations.shared_state.is_order_dependent = true;
+        // An initialiser in the middle of a run hides the changes before it.
+        alone.observations.changed_statics = run.observations.changed_statics;
+        alone
     }
 
     /// What holds on any machine, as far as the interpreter can tell, and the results of `Math` that it assumes.
@@ -74,6 +95,10 @@ impl<'a> Confirmer<'a> {
         reference: &mut Reference,
     ) -> Option<(Expectations, Vec<MathCall>)> {
         let mut expected = Expectations::exactly(&reference.observed);
+        // What a test can capture then depends on the tests before it, or differs from what the call prints.
+        if run.observations.shared_state.has_printing_initialiser || run.observations.keeps_standard_output {
+            expected.printed = None;
+        }
         if is_unpredictable(run) {
             if reference.observed.throws() {
                 return None;

@@ -20,7 +20,9 @@ impl Observed {
     pub fn of(run: &RunResult, script: &Script) -> Observed {
         let mut values = run.observations.values.clone();
         values.resize(script.steps.len() - script.call, Value::Unknown);
-        Observed { values, printed: (!run.path.has_unpredictable_text).then(|| run.observations.printed.clone()) }
+        // A test reads each line end as `\n`.
+        let printed = (!run.path.has_unpredictable_text).then(|| run.observations.printed.replace("\r\n", "\n"));
+        Observed { values, printed }
     }
 
     /// For each step, the class of its exception if it threw.
@@ -89,35 +91,12 @@ impl Expectations {
         self.printed.take_if(|printed| others.iter().any(|other| other.printed.as_ref() != Some(printed)));
     }
 
-    pub fn drop_unportable_numbers(&mut self) {
-        let is_unportable = |value: &Value| match value {
-            Value::Text(units) => has_unportable_number(&String::from_utf16_lossy(units)),
-            _ => false,
-        };
-        for check in self.checks.iter_mut().filter(|check| check.expected.contains(&is_unportable)) {
-            check.expected = Value::Unknown;
-        }
-        self.printed.take_if(|printed| has_unportable_number(printed));
-    }
-
     /// Printed output is asserted only where it is short, and there is nothing else to assert.
     pub fn drop_needless_output(&mut self) {
         let is_only_effect = matches!(&self.checks[..], [check] if check.expected == Value::Unknown);
         self.printed
             .take_if(|printed| !is_only_effect || !(1..=MAX_PRINTED_LENGTH).contains(&printed.encode_utf16().count()));
     }
-}
-
-/// Whether `Double.toString` may spell a number in the text otherwise in another release, as it does `2e23` in 17.
-fn has_unportable_number(text: &str) -> bool {
-    let mut numbers = text.split(|letter: char| !letter.is_ascii_digit() && !matches!(letter, '.' | 'E'));
-    numbers.any(|number| {
-        let (digits, exponent) =
-            number.split_once('E').map_or((number, None), |(digits, exponent)| (digits, Some(exponent)));
-        let is_decimal = digits.trim_matches('.').contains('.');
-        is_decimal
-            && (exponent.is_some_and(|exponent| !exponent.is_empty()) || digits.trim_matches(['0', '.']).len() > 18)
-    })
 }
 
 /// The next 1, 2 or 5 times a power of ten.
@@ -202,12 +181,5 @@ pub(super) mod tests {
     #[test]
     fn tolerances_are_round_and_never_smaller() {
         assert_eq!([3.3e-16, 1e-9, 1.1e-9, 6e5].map(round_up), [5e-16, 1e-9, 2e-9, 1e6]);
-    }
-
-    #[test]
-    fn doubles_in_text_are_portable_only_if_short() {
-        let is_portable = |text: &str| !has_unportable_number(text);
-        assert!(["v=2.5", "END. 12345678901234567890", "0.30000000000000004", "1.0E-5"].map(is_portable) == [true; 4]);
-        assert!(["1.9999999999999998E23", "x 2.0E23", "0.1000000000000000055511"].map(is_portable) == [false; 3]);
     }
 }

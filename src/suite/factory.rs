@@ -1,13 +1,14 @@
 //! Makes a confirmed test from the inputs of a run.
 
-use driver_gen::{Check, Script, TestCase, Value};
+use driver_gen::{Check, Script, Statics, TestCase, Value};
+use jvm_interp::Initialisers;
 
-use super::SuiteContext;
 use super::confirm::{ConfirmedTest, Confirmer};
 use super::margin::solve_with_margin;
 use super::minimise::{IsAcceptable, minimise};
 use super::observers::add_observers;
 use super::replay::Difference;
+use super::{Searched, SuiteContext};
 use crate::error::Result;
 use crate::runner::{RunOptions, RunResult, Runner, Symbolic};
 use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject};
@@ -30,8 +31,16 @@ fn better(first: Option<ConfirmedTest>, second: Option<ConfirmedTest>, wanted: &
 
 impl<'a> TestFactory<'a> {
     pub fn new(context: SuiteContext<'a>) -> TestFactory<'a> {
-        let runner = Runner::new(context.run, context.checks.clone());
+        let runner = Runner::new(context.run, context.checks.clone()).with_initialisers(Initialisers::Logged);
         TestFactory { context, runner, confirmer: Confirmer::new(context) }
+    }
+
+    /// Runs each method once, so that a test of the first already knows what the initialisers of the last will change.
+    pub fn initialise_classes_of(&mut self, searched: &Searched) {
+        let first_runs = searched.iter().filter_map(|(subject, found)| Some((subject, found.kept_runs.first()?)));
+        for (subject, run) in first_runs.take_while(|_| !(self.context.is_out_of_time)()) {
+            self.runner.run_concretely(&subject.script(&run.values), RunOptions::CONCRETE);
+        }
     }
 
     /// A test that reaches at least one of the `wanted` goals of a run that the search has kept.
@@ -109,11 +118,18 @@ impl<'a> TestFactory<'a> {
         if self.runner.initialiser_marks().is_empty() {
             return Vec::new();
         }
-        let mut runner = Runner::new(self.context.run, Checks::default());
+        let new_runner = || Runner::new(self.context.run, Checks::default());
+        let (mut shared, mut marks) = (new_runner(), Vec::new());
         for test in tests {
-            runner.run_concretely(&test.script, RunOptions::CONCRETE);
+            if test.statics == Statics::Isolated {
+                let mut own = new_runner().with_initialisers(Initialisers::InPlace);
+                own.run_concretely(&test.script, RunOptions::CONCRETE);
+                marks.extend(own.initialiser_marks());
+            } else {
+                shared.run_concretely(&test.script, RunOptions::CONCRETE);
+            }
         }
-        runner.initialiser_marks().to_vec()
+        [&marks, shared.initialiser_marks()].concat()
     }
 
     pub fn into_differences(self) -> Vec<Difference> {

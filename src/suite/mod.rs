@@ -70,6 +70,7 @@ pub struct SuiteContext<'a> {
 /// Keeps the `stored` tests, and adds a test for each goal that the searches reached and those tests don't.
 pub fn build_suite(context: SuiteContext, stored: Vec<TestCase>, searched: &Searched) -> Result<Suite> {
     let (mut factory, mut list) = (TestFactory::new(context), TestList::new(context));
+    factory.initialise_classes_of(searched);
     let regressions = stored::carry_over(context, stored, &mut factory, &mut list)?;
     select::add_tests(searched, &mut factory, &mut list)?;
     let mut suite = list.into_suite(searched);

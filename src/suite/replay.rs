@@ -16,8 +16,10 @@ pub struct JvmReplay {
 }
 
 pub trait RealJvm: Sync {
-    /// `None` if the JVM ended or ran out of time. Each script starts from freshly initialised classes.
-    fn replay(&self, script: &Script, changes_statics: bool) -> Result<Option<JvmReplay>>;
+    /// `None` if the JVM ended or ran out of time.
+    ///
+    /// An `is_isolated` script gets a class loader of its own. The others share one, and must leave it as it is.
+    fn replay(&self, script: &Script, is_isolated: bool) -> Result<Option<JvmReplay>>;
 }
 
 /// A value on which the interpreter and the real JVM disagreed.
@@ -44,7 +46,7 @@ pub enum DifferenceCause {
 pub struct Replay<'a> {
     pub jvm: &'a dyn RealJvm,
     pub script: &'a Script,
-    pub changes_statics: bool,
+    pub is_isolated: bool,
 }
 
 /// The interpreter's value, the JVM's, and why they differ.
@@ -54,7 +56,7 @@ impl Replay<'_> {
     /// `None` if the JVM ended. If a step before the call threw, its exception stands for the call's value.
     pub fn observe(self) -> Result<Option<Observed>> {
         let script = self.script;
-        Ok(self.jvm.replay(script, self.changes_statics)?.map(|mut replay| {
+        Ok(self.jvm.replay(script, self.is_isolated)?.map(|mut replay| {
             let mut values = replay.values.split_off(script.call.min(replay.values.len().saturating_sub(1)));
             values.resize(script.steps.len() - script.call, Value::Unknown);
             Observed { values, printed: Some(replay.printed) }
@@ -63,6 +65,7 @@ impl Replay<'_> {
 
     /// The expectations with the JVM's values, or `None` if the JVM and the interpreter disagree on an exception.
     ///
+    /// A value that differs for an unknown reason isn't asserted, since the variants haven't seen what it depends on.
     /// `is_math_approximate` says that `libm` has answered some of the interpreter's calls of `Math`.
     fn correct(
         self,
@@ -70,8 +73,6 @@ impl Replay<'_> {
         is_math_approximate: bool,
         disagreements: &mut Vec<Disagreement>,
     ) -> Result<Option<Expectations>> {
-        let cause =
-            |is_math| if is_math || is_math_approximate { DifferenceCause::Math } else { DifferenceCause::Unknown };
         let Some(real) = self.observe()? else {
             let interpreted = describe_value(&expected.checks[0].expected);
             disagreements.push((interpreted, "(the JVM ended)".to_owned(), DifferenceCause::Unknown));
@@ -79,23 +80,21 @@ impl Replay<'_> {
         };
         for (check, real) in expected.checks.iter_mut().zip(&real.values) {
             if !check.expected.is_same_as(real) {
-                disagreements.push((describe_value(&check.expected), describe_value(real), cause(check.accepts(real))));
+                let is_by_math = is_math_approximate || check.accepts(real);
+                let cause = if is_by_math { DifferenceCause::Math } else { DifferenceCause::Unknown };
+                disagreements.push((describe_value(&check.expected), describe_value(real), cause));
                 if [&check.expected, real].iter().any(|value| matches!(value, Value::Threw(_))) {
                     return Ok(None);
+                }
+                if !is_by_math {
+                    check.expected = Value::Unknown;
                 }
             }
             check.expected = predictable_parts(&check.expected, real.clone());
         }
-        if let Some((printed, real)) = expected.printed.as_mut().zip(real.printed).filter(|(ours, real)| *ours != real)
-        {
-            disagreements.push((format!("{printed:?}"), format!("{real:?}"), cause(false)));
-            *printed = real;
-        }
-        // The cause may be one that the interpreter doesn't model, and that changes from run to run.
-        if !disagreements.is_empty()
-            && let Some(again) = self.observe()?
-        {
-            expected.drop_unmet_by(&again);
+        if let Some(printed) = expected.printed.take_if(|printed| real.printed.as_ref() != Some(printed)) {
+            let cause = if is_math_approximate { DifferenceCause::Math } else { DifferenceCause::Unknown };
+            disagreements.push((format!("{printed:?}"), format!("{:?}", real.printed.unwrap_or_default()), cause));
         }
         Ok(Some(expected))
     }
@@ -143,42 +142,41 @@ impl Oracle {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
-
     use driver_gen::{Expr, Step};
 
     use super::super::expectations::tests::{double, observed};
     use super::*;
 
-    /// Gives these values for the call, one in each replay, and then ends.
-    struct ScriptedJvm(Mutex<std::vec::IntoIter<Value>>);
+    /// Gives this value for the call, or ends.
+    struct FixedJvm(Option<Value>);
 
-    impl RealJvm for ScriptedJvm {
+    impl RealJvm for FixedJvm {
         fn replay(&self, _: &Script, _: bool) -> Result<Option<JvmReplay>> {
-            Ok(self.0.lock().unwrap().next().map(|value| JvmReplay { values: vec![value], printed: String::new() }))
+            Ok(self.0.clone().map(|value| JvmReplay { values: vec![value], printed: String::new() }))
         }
     }
 
-    /// What is expected of a call that gives 1.0 in the interpreter, and the number of disagreements.
-    fn corrected(replays: Vec<Value>) -> (Option<Value>, usize) {
+    /// What is expected of a call that gives 1.0 within 0.1 in the interpreter, and the cause of any disagreement.
+    fn corrected(on_jvm: Option<Value>) -> (Option<Value>, Option<DifferenceCause>) {
         let script = Script { steps: vec![Step { expr: Expr::Null, ty: None, name: "".into() }], call: 0 };
-        let replay =
-            Replay { jvm: &ScriptedJvm(Mutex::new(replays.into_iter())), script: &script, changes_statics: false };
-        let mut disagreements = Vec::new();
-        let expected = replay.correct(Expectations::exactly(&observed(&[double(1.0)], "")), false, &mut disagreements);
-        (expected.unwrap().map(|mut expected| expected.checks.remove(0).expected), disagreements.len())
+        let replay = Replay { jvm: &FixedJvm(on_jvm), script: &script, is_isolated: false };
+        let (mut expected, mut disagreements) = (Expectations::exactly(&observed(&[double(1.0)], "")), Vec::new());
+        expected.checks[0].tolerance = 0.1;
+        let expected = replay.correct(expected, false, &mut disagreements).unwrap();
+        (expected.map(|mut expected| expected.checks.remove(0).expected), disagreements.pop().map(|(.., cause)| cause))
     }
 
     #[test]
-    fn the_jvms_value_is_expected_if_it_comes_again() {
-        assert_eq!(corrected(vec![double(1.0)]), (Some(double(1.0)), 0));
-        assert_eq!(corrected(vec![double(2.0), double(2.0)]), (Some(double(2.0)), 1));
-        assert_eq!(corrected(vec![double(2.0), double(3.0)]), (Some(Value::Unknown), 1));
+    fn the_jvms_value_is_expected_unless_it_differs_for_an_unknown_reason() {
+        assert_eq!(corrected(Some(double(1.0))), (Some(double(1.0)), None));
+        assert_eq!(corrected(Some(double(1.05))), (Some(double(1.05)), Some(DifferenceCause::Math)));
+        assert_eq!(corrected(Some(double(2.0))), (Some(Value::Unknown), Some(DifferenceCause::Unknown)));
     }
 
     #[test]
     fn a_script_that_throws_or_ends_only_on_the_jvm_makes_no_test() {
-        assert_eq!(corrected(vec![Value::Threw("java/lang/Error".to_owned())]), (None, 1));
-        assert_eq!(corrected(Vec::new()), (None, 1));
+        for on_jvm in [Some(Value::Threw("java/lang/Error".to_owned())), None] {
+            assert_eq!(corrected(on_jvm), (None, Some(DifferenceCause::Unknown)));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps a test's changes to static fields from the other tests.
+//! Keeps a test's use of static state apart from that of the other tests.
 
 use std::sync::Arc;
 
@@ -6,17 +6,26 @@ use driver_gen::{Expr, Restore, Scope, Script, Statics, Step, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{ChangedStatic, Type};
 
-use crate::runner::{Outcome, RunOptions, Runner};
+use crate::runner::{Observations, Outcome, RunOptions, Runner};
 
 /// Lists that are as good as new once they are cleared. A hash table isn't: its size decides its order.
 const CLEARABLE: [&str; 3] = ["java/util/ArrayList", "java/util/LinkedList", "java/util/Vector"];
 
-/// How a test that makes these changes keeps them from the other tests.
-pub fn protection_for(scope: &Scope, runner: &mut Runner, changed: &[ChangedStatic]) -> Statics {
-    if changed.is_empty() {
+/// Whether the run has to start from, or would spoil, classes as their initialisers left them.
+pub fn needs_own_classes(run: &Observations) -> bool {
+    run.shared_state.is_order_dependent || !run.changed_statics.is_empty()
+}
+
+/// How a test with this run is kept apart from the other tests.
+pub fn protection_for(scope: &Scope, runner: &mut Runner, run: &Observations) -> Statics {
+    let shared = run.shared_state;
+    if shared.is_order_dependent {
+        return Statics::Isolated;
+    }
+    if !shared.writes_statics && !shared.has_initialiser_cycle {
         return Statics::Untouched;
     }
-    let restores = changed.iter().map(|changed| restore(scope, runner, changed)).collect::<Option<_>>();
+    let restores = run.changed_statics.iter().map(|changed| restore(scope, runner, changed)).collect::<Option<_>>();
     restores.map_or(Statics::Isolated, Statics::Restored)
 }
 

@@ -1,16 +1,17 @@
 //! Carries the tests of an earlier run over, and notices where the code's results have changed.
 
-use driver_gen::{Expr, MathCall, Scope, Script, TestCase};
+use driver_gen::{Expr, MathCall, Scope, Script, Statics, TestCase, Value};
 use jvm_interp::names::dotted;
 use jvm_interp::{MathClass, MathFn, MathOracle};
 use serde::{Deserialize, Serialize};
 
 use super::SuiteContext;
-use super::expectations::{Observed, describe_value};
+use super::expectations::{Expectations, Observed, describe_value};
 use super::factory::TestFactory;
 use super::findings::TestedCall;
 use super::list::TestList;
 use super::replay::Replay;
+use super::statics::needs_own_classes;
 use crate::error::Result;
 use crate::runner::{Outcome, Symbolic};
 use crate::search::describe_stop;
@@ -46,6 +47,16 @@ impl RegressionAction {
     }
 }
 
+/// What a [`Regression`] has as its `actual` if the test uses a member that is gone.
+const NO_SUCH_MEMBER: &str = "no such member";
+
+impl Regression {
+    /// The member that the test uses, if that is gone.
+    pub fn missing_member(&self) -> Option<&str> {
+        (self.action == RegressionAction::Removed && self.actual == NO_SUCH_MEMBER).then_some(&self.expected)
+    }
+}
+
 /// What a test expects, and what there is instead.
 type Change = (String, String);
 
@@ -58,34 +69,51 @@ pub fn carry_over(
 ) -> Result<Vec<Regression>> {
     let mut regressions = Vec::new();
     for test in stored {
-        let mut report = |test: &TestCase, (expected, actual): Change, action| {
-            let TestedCall { class, method, call } = TestedCall::of(context.scope, &test.script);
-            regressions.push(Regression { class, method, test: test.name.clone(), call, expected, actual, action });
-        };
-        if let Some(member) = missing_member(context.scope, &test.script) {
-            // With this test the file would not compile, so its removal can't wait for `--update`.
-            report(&test, (member, "no such member".to_owned()), RegressionAction::Removed);
-            continue;
-        }
-        match first_change(context, factory, &test)? {
-            Some(change) if context.update => {
-                report(&test, change, RegressionAction::Updated);
-                let Script { steps, call } = &test.script;
-                let up_to_call = Script { steps: steps[..=*call].to_vec(), call: *call };
-                if let Some(confirmed) = factory.test_of_call(up_to_call, Symbolic::All)? {
-                    list.update_stored(&test, confirmed);
-                }
-            }
-            change => {
-                if let Some(change) = change {
-                    report(&test, change, RegressionAction::Kept);
-                }
-                let confirmed = factory.confirm(&test.script, Symbolic::All)?;
-                list.keep_stored(test, confirmed);
-            }
+        let (name, TestedCall { class, method, call }) =
+            (test.name.clone(), TestedCall::of(context.scope, &test.script));
+        if let Some(((expected, actual), action)) = carry_over_one(context, test, factory, list)? {
+            regressions.push(Regression { class, method, test: name, call, expected, actual, action });
         }
     }
     Ok(regressions)
+}
+
+/// Tells what has changed for the test, if anything, and what has become of it.
+fn carry_over_one(
+    context: SuiteContext,
+    test: TestCase,
+    factory: &mut TestFactory,
+    list: &mut TestList,
+) -> Result<Option<(Change, RegressionAction)>> {
+    if let Some(member) = missing_member(context.scope, &test.script) {
+        // With this test the file would not compile, so its removal can't wait for `--update`.
+        return Ok(Some(((member, NO_SUCH_MEMBER.to_owned()), RegressionAction::Removed)));
+    }
+    let mut change = first_change(context, factory, &test)?;
+    let confirmed = factory.confirm(&test.script, Symbolic::All)?;
+    if context.update && change.is_none() {
+        change = confirmed.as_ref().and_then(|confirmed| first_unportable(&test, &confirmed.expected));
+    }
+    let Some(change) = change.take_if(|_| context.update) else {
+        list.keep_stored(test, confirmed);
+        return Ok(change.map(|change| (change, RegressionAction::Kept)));
+    };
+    let Script { steps, call } = &test.script;
+    let up_to_call = Script { steps: steps[..=*call].to_vec(), call: *call };
+    let Some(updated) = factory.test_of_call(up_to_call, Symbolic::All)? else {
+        return Ok(Some((change, RegressionAction::Removed)));
+    };
+    list.update_stored(&test, updated);
+    Ok(Some((change, RegressionAction::Updated)))
+}
+
+/// The first expectation that holds here, and that a new test would not have since it may not hold elsewhere.
+fn first_unportable(test: &TestCase, portable: &Expectations) -> Option<Change> {
+    let mut checks = test.checks.iter().zip(&portable.checks);
+    let value = checks.find(|(old, new)| old.expected != Value::Unknown && new.expected == Value::Unknown);
+    let printed = test.printed.as_ref().filter(|_| portable.printed.is_none());
+    let expected = value.map(|(old, _)| describe_value(&old.expected)).or(printed.map(|text| format!("{text:?}")))?;
+    Some((expected, "a value that may differ elsewhere".to_owned()))
 }
 
 fn missing_member(scope: &Scope, script: &Script) -> Option<String> {
@@ -117,8 +145,8 @@ fn first_change(context: SuiteContext, factory: &mut TestFactory, test: &TestCas
     if let Outcome::Stopped(stop, _) = run.outcome {
         return Ok(instead(format!("it {}", describe_stop(&stop).1)));
     }
-    let changes_statics = !run.observations.changed_statics.is_empty();
-    Ok(match (Replay { jvm: context.jvm, script: &test.script, changes_statics }).observe()? {
+    let is_isolated = test.statics != Statics::Untouched || needs_own_classes(&run.observations);
+    Ok(match (Replay { jvm: context.jvm, script: &test.script, is_isolated }).observe()? {
         Some(observed) => first_unmet(test, &observed),
         None => instead("the JVM ends".to_owned()),
     })

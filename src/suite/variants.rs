@@ -1,8 +1,8 @@
-//! Runs a script again as other machines would: with another `Math`, locale, clock and identity hashes.
+//! Runs a script again as other machines would: with another `Math`, locale, zone, clock, release of Java and so on.
 //! A value that changes there gets a tolerance or no assertion.
 
 use driver_gen::{MathCall, Script};
-use jvm_interp::{MathClass, MathFn, Source};
+use jvm_interp::{Initialisers, MathClass, MathFn, Source};
 
 use super::expectations::{Expectations, Observed};
 use crate::runner::{MathMode, Observe, Outcome, RunContext, RunOptions, RunResult, Runner};
@@ -22,11 +22,14 @@ pub struct Reference<'a> {
     pub observed: Observed,
     /// The marks that fire on every run, sorted.
     pub marks: Vec<u32>,
+    /// Each run then needs an interpreter in which no class is initialised yet.
+    is_order_dependent: bool,
 }
 
 impl<'a> Reference<'a> {
     pub fn new(script: &'a Script, run: &RunResult) -> Reference<'a> {
-        Reference { script, observed: Observed::of(run, script), marks: sorted_marks(run) }
+        let is_order_dependent = run.observations.shared_state.is_order_dependent;
+        Reference { script, observed: Observed::of(run, script), marks: sorted_marks(run), is_order_dependent }
     }
 }
 
@@ -56,10 +59,14 @@ impl<'a> Variants<'a> {
         Variants { context, runners: Vec::new() }
     }
 
+    fn new_runner(&self, variant: Variant) -> Runner {
+        let environment = if let Variant::Environment(number) = variant { number } else { 0 };
+        Runner::new(self.context, Checks::default()).in_environment(environment)
+    }
+
     fn runner(&mut self, variant: Variant) -> &mut Runner {
         let position = self.runners.iter().position(|(known, _)| *known == variant).unwrap_or_else(|| {
-            let environment = if let Variant::Environment(number) = variant { number } else { 0 };
-            self.runners.push((variant, Runner::new(self.context, Checks::default()).in_environment(environment)));
+            self.runners.push((variant, self.new_runner(variant)));
             self.runners.len() - 1
         });
         &mut self.runners[position].1
@@ -68,7 +75,13 @@ impl<'a> Variants<'a> {
     /// The values and the sorted marks of a run, if it finishes with the same exceptions as the reference.
     fn run(&mut self, variant: Variant, math: MathMode, reference: &Reference) -> Option<(Observed, Vec<u32>)> {
         let options = RunOptions { math, observe: Observe::Values, ..RunOptions::CONCRETE };
-        let run = self.runner(variant).run_concretely(reference.script, options);
+        let run = match reference.is_order_dependent {
+            true => self
+                .new_runner(variant)
+                .with_initialisers(Initialisers::InPlace)
+                .run_concretely(reference.script, options),
+            false => self.runner(variant).run_concretely(reference.script, options),
+        };
         let observed = Observed::of(&run, reference.script);
         let is_finished = matches!(run.outcome, Outcome::Returned(_) | Outcome::Threw(_));
         (is_finished && observed.throws_like(&reference.observed)).then(|| (observed, sorted_marks(&run)))

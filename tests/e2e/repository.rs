@@ -90,6 +90,27 @@ fn update_rewrites_changed_values_and_a_removed_method_loses_its_tests() {
 }
 
 #[test]
+fn update_says_so_when_it_has_to_remove_a_test_or_an_assertion() {
+    let (sandbox, _) = with_tests();
+    sandbox.edit("Fee.java", "return 4;", "System.exit(1); return 4;");
+    sandbox.edit("Fee.java", "2 * n : 1", "2 * n : \"i\".toUpperCase().equals(\"I\") ? 1 : 2");
+    let outcome = sandbox.run("generate Fee.java --update --report report.json").succeeds();
+    assert!(
+        outcome.stdout.contains("Fee.old() gave 4, and now it exits the JVM (removed, since"),
+        "{}",
+        outcome.stdout
+    );
+    let (report, second) = (sandbox.json("report.json"), sandbox.read(TESTS));
+    let regressions = list(&report, "regressions");
+    for regression in regressions {
+        let is_there = second.contains(&format!("void {}(", regression["test"].as_str().unwrap()));
+        assert_eq!(regression["action"], if is_there { "updated" } else { "removed" }, "{regression}");
+    }
+    assert!(regressions.iter().any(|regression| regression["actual"] == "a value that may differ elsewhere"));
+    assert!(!second.contains("old()") && !second.contains("assertEquals(1, "), "{second}");
+}
+
+#[test]
 fn an_edited_file_and_one_without_its_record_are_left_alone() {
     let (sandbox, first) = with_tests();
     sandbox.edit("Fee.java", "2 * n", "3 * n");

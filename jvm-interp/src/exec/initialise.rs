@@ -49,12 +49,9 @@ impl<S: Shadow> Interpreter<S> {
         if class.is_interface() { Vec::new() } else { class.supertypes.iter().copied().filter(is_needed).collect() }
     }
 
-    pub(crate) fn has_initialiser(&self, class: ClassId) -> bool {
-        self.program.class(class).file.as_ref().is_some_and(|file| file.method("<clinit>", "()V").is_some())
-    }
-
-    fn has_work_to_do(&self, class: ClassId) -> bool {
-        let (has_code, class) = (self.has_initialiser(class), self.program.class(class));
+    pub(crate) fn has_work_to_do(&self, class: ClassId) -> bool {
+        let class = self.program.class(class);
+        let has_code = class.file.as_ref().is_some_and(|file| file.method("<clinit>", "()V").is_some());
         let has_strings = class.fields().any(|(field, _)| matches!(field.constant, Some(Constant::String(_))));
         !matches!(class.initialisation, Initialisation::Done) && (has_code || has_strings)
     }

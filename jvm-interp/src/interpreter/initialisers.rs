@@ -135,7 +135,7 @@ impl<S: Shadow> Interpreter<S> {
 
     /// Before and after the initialiser of `class`, credits what has changed to the one that was running.
     fn log_changes(&mut self, class: ClassId) {
-        if !self.has_initialiser(class) {
+        if !self.has_work_to_do(class) {
             return;
         }
         if !self.initialisers.open.is_empty() {

@@ -74,6 +74,9 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
             Shadowed(use_scale)
         }
 
+        ("java/util/Locale" | "java/util/Calendar" | "java/util/SimpleTimeZone", "hashCode") => Shadowed(hash_code),
+        (_, "hashCode") if class.starts_with("java/text/") => Shadowed(hash_code),
+
         ("java/lang/Character$UnicodeBlock" | "java/lang/Character$UnicodeScript", "of")
         | ("java/lang/CharacterDataUndefined", _)
             if descriptor.starts_with("(I") =>
@@ -152,6 +155,13 @@ fn use_digits<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Slot
         arguments[position].bits = call[position].wrapping_add_signed(step);
     }
     vm.interpret(call.method, &arguments)
+}
+
+/// For classes that specify no hash code. Releases have changed some, such as that of `Locale`.
+fn hash_code<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
+    let hash = vm.interpret(call.method, call.arguments)?;
+    let variant = vm.environment.variant_of(Source::Release) as i32;
+    Ok(Slot { bits: (hash.bits as i32 ^ variant.wrapping_mul(0x5BD1_E995)).raw(), ..hash })
 }
 
 /// The check is on the path, so that the search can look for a smaller scale.

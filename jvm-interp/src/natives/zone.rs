@@ -18,11 +18,12 @@ const SHIFTING_OFFSET: i32 = 3 * 3600 + 7 * 60 + 29;
 
 /// By variant, the name and the offset in seconds. Two lie beyond every real zone, so that a date which differs
 /// anywhere differs in one of them. Real offsets have had odd minutes and seconds too.
+/// The last has the name of a real zone, for libraries that look the name up in their own data.
 const ZONES: [(&str, i32); 4] = [
     ("UTC", 0),
     ("GMT+14:45:17", 14 * 3600 + 45 * 60 + 17),
     ("GMT-12:20:43", -(12 * 3600 + 20 * 60 + 43)),
-    ("GMT+03:07:29", SHIFTING_OFFSET),
+    ("America/St_Johns", SHIFTING_OFFSET),
 ];
 
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
@@ -33,9 +34,11 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
             vm.construct_named("java/util/SimpleTimeZone.<init>(ILjava/lang/String;)V", &arguments)
         }),
         ("java/time/ZoneId", "systemDefault") => Native(|vm, _| {
-            let name = default_zone(vm).0;
-            let name = vm.literal(name)?;
-            vm.call_concrete("java/time/ZoneId.of(Ljava/lang/String;)Ljava/time/ZoneId;", &[name])
+            let (name, seconds) = default_zone(vm);
+            let offset = zone_offset(vm, seconds)?;
+            let fixed = "java/time/zone/ZoneRules.of(Ljava/time/ZoneOffset;)Ljava/time/zone/ZoneRules;";
+            let arguments = [vm.literal(name)?, vm.call_concrete(fixed, &[offset])?];
+            vm.construct_named("java/time/ZoneRegion.<init>(Ljava/lang/String;Ljava/time/zone/ZoneRules;)V", &arguments)
         }),
         (RULES, "getOffset" | "getOffsetInfo") => Shadowed(offset_of_rules),
         (SIMPLE_ZONE, "getOffsets" | "getOffset") if descriptor.starts_with("(J") => Shadowed(offset_of_zone),
@@ -58,6 +61,10 @@ fn default_zone<S: Shadow>(vm: &mut Interpreter<S>) -> (&'static str, i32) {
     ZONES[vm.environment.variant_of(Source::Locale) as usize % ZONES.len()]
 }
 
+fn zone_offset<S: Shadow>(vm: &mut Interpreter<S>, seconds: i32) -> Result<u64, Stop> {
+    vm.call_concrete("java/time/ZoneOffset.ofTotalSeconds(I)Ljava/time/ZoneOffset;", &[seconds.raw()])
+}
+
 fn is_shifting<S: Shadow>(vm: &Interpreter<S>, seconds: i32) -> bool {
     seconds == SHIFTING_OFFSET && ZONES[vm.environment.variant as usize % ZONES.len()].1 == SHIFTING_OFFSET
 }
@@ -71,8 +78,8 @@ fn offset_of_rules<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result
     if !vm.field(offset.bits, "totalSeconds").is_ok_and(|seconds| is_shifting(vm, seconds as i32)) {
         return Ok(offset);
     }
-    let seconds = shifted_offset(vm).raw();
-    vm.call_concrete("java/time/ZoneOffset.ofTotalSeconds(I)Ljava/time/ZoneOffset;", &[seconds]).map(Slot::concrete)
+    let seconds = shifted_offset(vm);
+    zone_offset(vm, seconds).map(Slot::concrete)
 }
 
 fn offset_of_zone<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {

@@ -46,6 +46,8 @@ class Machines {
         static String scale() { return "" + BigDecimal.valueOf(2e23).scale(); }
         static String formatted() { return String.format(Locale.ROOT, "%.0f", 2e23); }
         static String decimalFormat() { return new DecimalFormat("0", new DecimalFormatSymbols(Locale.US)).format(2e23); }
+        static String hash() { return "" + Locale.US.hashCode(); }
+        static String isRegion() { return "" + TimeZone.getDefault().getID().contains("/"); }
         static String fieldCount() { return "" + Point.class.getDeclaredFields().length; }
         static String methodCount() { return "" + Point.class.getDeclaredMethods().length; }
         static String firstField() { return Point.class.getDeclaredFields()[0].getName(); }

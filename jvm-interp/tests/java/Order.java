@@ -8,7 +8,8 @@ class Order {
     static int depth;
 
     static class Registers { static { NAMES.add("a"); } static void use() {} }
-    static class Copies { static final int LIMIT = limit; }
+    static class Texts { static final String NAME = "limit"; static int one() { return 1; } }
+    static class Copies { static final int LIMIT = limit * Texts.one(); }
     static class Greets { static { System.out.println("hello"); } static void use() {} }
     static class Shape { static final Shape UNIT = new Square(); static int sides = 4; }
     static class Square extends Shape {}

@@ -23,7 +23,7 @@ public final class Helper {
             new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
     private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
     private URL[] classPath;
-    private URLClassLoader loader;
+    private URLClassLoader sharedLoader;
     private volatile Long replayStart;
 
     private Helper() {}
@@ -44,11 +44,12 @@ public final class Helper {
         for (int i = 0; i < classPath.length; i++) {
             classPath[i] = new File(entries[i]).toURI().toURL();
         }
+        sharedLoader = newLoader();
         for (int request = in.read(); request >= 0; request = in.read()) {
             if (request == 'M') {
                 evaluate();
             } else if (request == 'P') {
-                preload(Values.readTexts(in), loader());
+                preload(Values.readTexts(in), sharedLoader);
             } else {
                 replay();
             }
@@ -72,12 +73,8 @@ public final class Helper {
         watchdog.start();
     }
 
-    private URLClassLoader loader() {
-        if (loader == null) {
-            loader = new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
-            Thread.currentThread().setContextClassLoader(loader);
-        }
-        return loader;
+    private URLClassLoader newLoader() {
+        return new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
     }
 
     private static void preload(String[] classes, ClassLoader from) {
@@ -107,15 +104,16 @@ public final class Helper {
     }
 
     private void replay() throws IOException {
-        boolean changesStatics = in.readBoolean();
+        boolean isIsolated = in.readBoolean();
         byte[] script = new byte[in.readInt()];
         in.readFully(script);
+        URLClassLoader loader = isIsolated ? newLoader() : sharedLoader;
+        Thread.currentThread().setContextClassLoader(loader);
         replayStart = System.nanoTime();
-        new Replay(loader(), printed).run(new DataInputStream(new ByteArrayInputStream(script)), out);
+        new Replay(loader, printed).run(new DataInputStream(new ByteArrayInputStream(script)), out);
         replayStart = null;
-        if (changesStatics) {
+        if (isIsolated) {
             loader.close();
-            loader = null;
         }
     }
 }

@@ -7,11 +7,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.Test;
+import org.junit.experimental.ParallelComputer;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
 import org.junit.runner.manipulation.Ordering;
 
-/** Runs the tests in a class folder, shuffled, and writes "passed failed skipped" to a file. */
+/** Runs the tests in a class folder, shuffled, and writes "passed failed skipped" to a file. -Dparallel=true runs all at once. */
 public final class RunJUnit4 {
     private RunJUnit4() {}
 
@@ -19,7 +20,9 @@ public final class RunJUnit4 {
         var order = Ordering.shuffledBy(new Random(Long.getLong("order.seed", 1)));
         var classes = testClasses(Path.of(args[0])).toArray(new Class<?>[0]);
         var errors = System.err;
-        var result = new JUnitCore().run(Request.classes(classes).orderWith(order));
+        boolean parallel = Boolean.getBoolean("parallel");
+        var request = Request.classes(new ParallelComputer(parallel, parallel), classes);
+        var result = new JUnitCore().run(request.orderWith(order));
 
         for (var failure : result.getFailures()) {
             errors.println(failure.getTestHeader() + "\n" + failure.getTrimmedTrace());
