@@ -147,7 +147,14 @@ fn named<S: Shadow>(
 
 fn interfaces<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
     let class = vm.mirrored(call[0])?;
-    vm.mirrors(vm.program.class(class).interfaces.clone())
+    let mut interfaces = vm.program.class(class).interfaces.clone();
+    // The JDK's types gain interfaces from release to release, as `List` has gained `SequencedCollection`.
+    let is_for_user = vm.caller_class(0).is_some_and(|caller| vm.program.class(caller).is_users());
+    let can_grow = vm.program.class(class).parent.is_some() && !vm.program.class(class).is_users();
+    if is_for_user && can_grow && vm.environment.variant_of(Source::Release) != 0 {
+        interfaces.insert(0, vm.program.load("java/lang/Cloneable")?);
+    }
+    vm.mirrors(interfaces)
 }
 
 fn innermost_element<S: Shadow>(vm: &Interpreter<S>, class: ClassId) -> ClassId {

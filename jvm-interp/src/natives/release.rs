@@ -74,6 +74,8 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
             Shadowed(use_scale)
         }
 
+        ("java/lang/Runtime", "version") => Shadowed(runtime_version),
+        ("java/util/regex/Pattern$Bound", "isWord") => Shadowed(is_word_character),
         ("java/util/Locale" | "java/util/Calendar" | "java/util/SimpleTimeZone", "hashCode") => Shadowed(hash_code),
         (_, "hashCode") if class.starts_with("java/text/") => Shadowed(hash_code),
 
@@ -155,6 +157,24 @@ fn use_digits<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<Slot
         arguments[position].bits = call[position].wrapping_add_signed(step);
     }
     vm.interpret(call.method, &arguments)
+}
+
+fn runtime_version<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
+    if vm.environment.variant_of(Source::Release) == 0 {
+        return vm.interpret(call.method, call.arguments);
+    }
+    let text = vm.string(&vm.java_version_of_variant().to_string())?;
+    let parse = "java/lang/Runtime$Version.parse(Ljava/lang/String;)Ljava/lang/Runtime$Version;";
+    vm.call_concrete(parse, &[text]).map(Slot::concrete)
+}
+
+/// Since Java 19, `\b` in a regular expression takes only ASCII letters for parts of words.
+fn is_word_character<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
+    let is_word = vm.interpret(call.method, call.arguments)?;
+    let is_disputed =
+        char::from_u32(call[1] as u32).is_some_and(|letter| !letter.is_ascii() && letter.is_alphanumeric());
+    let differs = is_disputed && vm.environment.variant_of(Source::Release) % 2 == 1;
+    Ok(if differs { Slot::concrete(is_word.bits ^ 1) } else { is_word })
 }
 
 /// For classes that specify no hash code. Releases have changed some, such as that of `Locale`.

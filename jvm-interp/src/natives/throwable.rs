@@ -12,10 +12,7 @@ use crate::shadow::{Shadow, Site, Source};
 pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signature) -> Option<Behaviour<S>> {
     Some(match (class, name) {
         ("java/lang/Throwable", "fillInStackTrace") if descriptor.starts_with("(I)") => Native(fill_in_stack_trace),
-        ("java/lang/Throwable", "getMessage") => Native(|vm, call| {
-            note_jvm_text(vm, call[0]);
-            vm.field(call[0], "detailMessage")
-        }),
+        ("java/lang/Throwable", "getMessage") => Native(message),
         ("java/lang/Throwable", "printStackTrace") if descriptor == "()V" => Behaviour::NOTHING,
         ("java/lang/Throwable", "getOurStackTrace") => Native(|vm, call| {
             let sites = vm.backtraces.get(call[0]).map(|backtrace| backtrace.sites.clone());
@@ -34,6 +31,22 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
         }
         _ => return None,
     })
+}
+
+/// Releases reword the messages of the JDK's own code, so variants do too.
+fn message<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let message = vm.field(call[0], "detailMessage")?;
+    let maker = vm.backtraces.get(call[0]).and_then(|backtrace| backtrace.sites.first());
+    let is_by_jdk = maker.is_some_and(|site| {
+        site.watched.is_none() && !vm.program.class(vm.program.method(site.method).class).is_users()
+    });
+    if note_jvm_text(vm, call[0]) || !is_by_jdk {
+        return Ok(message);
+    }
+    match vm.environment.variant_of(Source::JvmText) {
+        0 => Ok(message),
+        variant => vm.string(&format!("{variant}: {}", vm.text(message))),
+    }
 }
 
 /// Says whether the JVM raised an exception, whose message the program is about to read.

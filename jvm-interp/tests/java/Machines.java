@@ -48,6 +48,8 @@ class Machines {
         static String decimalFormat() { return new DecimalFormat("0", new DecimalFormatSymbols(Locale.US)).format(2e23); }
         static String hash() { return "" + Locale.US.hashCode(); }
         static String isRegion() { return "" + TimeZone.getDefault().getID().contains("/"); }
+        static String wordStart() { return "" + "\u00e9a".matches(".\\ba"); }
+        static String interfaces() { return "" + String.class.getInterfaces().length; }
         static String fieldCount() { return "" + Point.class.getDeclaredFields().length; }
         static String methodCount() { return "" + Point.class.getDeclaredMethods().length; }
         static String firstField() { return Point.class.getDeclaredFields()[0].getName(); }
@@ -60,6 +62,14 @@ class Machines {
 
         static String lengthOfCalendarDay() {
             return "" + (new GregorianCalendar(2020, 2, 9).getTimeInMillis() - new GregorianCalendar(2020, 2, 8).getTimeInMillis());
+        }
+
+        static String message() {
+            try {
+                return "ab".substring(7);
+            } catch (IndexOutOfBoundsException e) {
+                return e.getMessage();
+            }
         }
 
         static String year() {
@@ -77,6 +87,8 @@ class Machines {
         static String roundTrip() { return "" + (Double.parseDouble(String.valueOf(2e23)) == 2e23); }
         static String fewDigits() { return String.format(Locale.ROOT, "%.2e", 2e23); }
         static String oldLetters() { return "" + Character.isLetter('\u0416') + Letters.TABLE[0]; }
+
+        static String ownMessage() { return new IllegalStateException("mine").getMessage(); }
 
         static String realFields() {
             int count = 0;
