@@ -9,6 +9,7 @@ use jvm_interp::{ClassPath, Prim, Type};
 
 use crate::hints;
 use crate::input_kind::InputKind;
+use crate::overloads::javac_selects;
 use crate::scope::{Scope, Target};
 
 /// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
@@ -111,6 +112,7 @@ impl Maker {
             (!target.is_constructor(), 1),
             (target.needs_receiver(), 12),
             (target.method().deprecated || target.class.deprecated, 8),
+            (!javac_selects(scope, &target.class.name, target), 20),
         ];
         weights + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
     }
@@ -267,10 +269,7 @@ fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
         .filter(|target| target.is_constructor() || (!class.access.is_enum() && is_factory(target)))
         .filter(|target| can_supply(scope, target));
     let constants = class.fields.iter().filter(|field| {
-        field.access.is_static()
-            && field.access.is_final()
-            && is_own(&field.ty)
-            && scope.can_use(class, &field.name, field.access)
+        field.access.is_static() && field.access.is_final() && is_own(&field.ty) && scope.can_use_field(class, field)
     });
     let constants = constants.map(|field| Maker::Constant(MemberRef::new(&class.name, &field.name, &field.descriptor)));
     let mut makers: Vec<Maker> = calls.map(Maker::Call).chain(constants).collect();

@@ -1,21 +1,24 @@
-//! Reads generic signatures (JVMS 4.7.9.1), as far as building arguments needs them.
+//! Types with their type arguments.
 
 use jvm_interp::classfile::{ClassFile, Method};
 use jvm_interp::{ClassPath, Prim, Type};
 
 use crate::input_kind::accepts_double;
+use crate::signature::{ClassSignature, MethodSignature, TypeParameter};
 
-/// Deeper than any real signature, and shallow enough for the stack.
-const MAX_DEPTH: u32 = 32;
+/// Bounds a chain of type variables that bound each other, which in a damaged signature may be a cycle.
+const MAX_BOUND_CHAIN: usize = 16;
 
-/// A type with its type arguments. A wildcard stands for its bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Generic {
     Prim(Prim),
     Class(String, Vec<Generic>),
     Array(Box<Generic>),
     Variable(String),
+    /// The wildcard `?`.
     Unbounded,
+    Extends(Box<Generic>),
+    Super(Box<Generic>),
 }
 
 impl Generic {
@@ -43,163 +46,87 @@ impl Generic {
             _ => &[],
         }
     }
+
+    /// Replaces each part for which `replacement` gives a type.
+    pub fn replace(&self, replacement: &impl Fn(&Generic) -> Option<Generic>) -> Generic {
+        let inner = |ty: &Generic| Box::new(ty.replace(replacement));
+        replacement(self).unwrap_or_else(|| match self {
+            Generic::Class(name, arguments) => {
+                Generic::Class(name.clone(), arguments.iter().map(|argument| argument.replace(replacement)).collect())
+            }
+            Generic::Array(element) => Generic::Array(inner(element)),
+            Generic::Extends(bound) => Generic::Extends(inner(bound)),
+            Generic::Super(bound) => Generic::Super(inner(bound)),
+            _ => self.clone(),
+        })
+    }
+
+    /// Replaces each of `variables` by the type at the same position in `values`.
+    pub fn substitute(&self, variables: &[TypeParameter], values: &[Generic]) -> Generic {
+        self.replace(&|part| {
+            let Generic::Variable(name) = part else { return None };
+            values.get(variables.iter().position(|variable| variable.name == *name)?).cloned()
+        })
+    }
+
+    /// Replaces each bounded wildcard by its bound, which is a type argument that it accepts.
+    fn without_wildcards(&self) -> Generic {
+        self.replace(&|part| match part {
+            Generic::Extends(bound) | Generic::Super(bound) => Some(bound.without_wildcards()),
+            _ => None,
+        })
+    }
+
+    /// The erasure (JLS 4.6). It is `None` for a wildcard, and for a variable that is not among `variables`.
+    pub fn erase(&self, variables: &[TypeParameter]) -> Option<Type> {
+        let (mut ty, mut dimensions) = (self, 0);
+        while let Generic::Array(element) = ty {
+            (ty, dimensions) = (element, dimensions + 1);
+        }
+        let mut chain = std::iter::successors(Some(ty), |ty| ty.bounds(variables).first()).take(MAX_BOUND_CHAIN);
+        let element = chain.find_map(|ty| match ty {
+            Generic::Prim(prim) => Some(Type::Prim(*prim)),
+            Generic::Class(name, _) => Some(Type::class(name)),
+            _ => None,
+        })?;
+        Some((0..dimensions).fold(element, |element, _| element.array()))
+    }
+
+    /// The bounds of a variable among `variables`. Any other type has none.
+    pub fn bounds<'v>(&self, variables: &'v [TypeParameter]) -> &'v [Generic] {
+        let Generic::Variable(name) = self else { return &[] };
+        variables.iter().find(|variable| variable.name == *name).map_or(&[], |variable| &variable.bounds)
+    }
 }
 
-/// The generic types of a method's parameters and result, or their erasures where the signature doesn't tell.
+/// The types of a method's parameters and result as inputs are built for them, with no bounded wildcards.
 pub fn method_types(method: &Method) -> (Vec<Generic>, Option<Generic>) {
-    let declared = method.signature.as_deref().and_then(|text| Reader(text).method());
-    // The signature of an inner class's constructor leaves out the outer instance.
-    declared.filter(|(parameters, _)| parameters.len() == method.ty.parameters.len()).unwrap_or_else(|| {
-        (method.ty.parameters.iter().map(Generic::raw).collect(), method.ty.result.as_ref().map(Generic::raw))
-    })
+    let mut signature = MethodSignature::erased(method);
+    if let Some(declared) = MethodSignature::declared(method) {
+        // The signature of an inner class's constructor leaves out the outer instance.
+        let left_out = signature.parameters.len().checked_sub(declared.parameters.len());
+        if let Some(left_out) = left_out.filter(|&count| count <= usize::from(method.name == "<init>")) {
+            signature.parameters.splice(left_out.., declared.parameters);
+            signature.result = declared.result;
+        }
+    }
+    let parameters = signature.parameters.iter().map(Generic::without_wildcards).collect();
+    (parameters, signature.result.as_ref().map(Generic::without_wildcards))
 }
 
 /// The generic types of a method's parameters. A type variable that can't stand for `Double` is replaced by its bound.
 pub fn parameter_types(class_path: &ClassPath, class: &ClassFile, method: &Method) -> Vec<Generic> {
-    let declared = [&method.signature, &class.signature].into_iter().flatten();
-    let bounds: Vec<(String, Generic)> = declared.filter_map(|text| Reader(text).type_parameters()).flatten().collect();
-    method_types(method).0.iter().map(|ty| with_bounds(class_path, ty, &bounds)).collect()
-}
-
-fn with_bounds(class_path: &ClassPath, ty: &Generic, bounds: &[(String, Generic)]) -> Generic {
-    match ty {
-        Generic::Variable(name) => match bounds.iter().find(|(variable, _)| variable == name) {
-            Some((_, Generic::Class(bound, _))) if !accepts_double(class_path, bound) => {
-                Generic::Class(bound.clone(), vec![Generic::Unbounded])
-            }
-            _ => ty.clone(),
-        },
-        Generic::Class(name, arguments) => Generic::Class(
-            name.clone(),
-            arguments.iter().map(|argument| with_bounds(class_path, argument, bounds)).collect(),
-        ),
-        Generic::Array(element) => Generic::Array(Box::new(with_bounds(class_path, element, bounds))),
-        _ => ty.clone(),
-    }
-}
-
-/// The names of a class's type parameters, and its direct supertypes.
-pub fn class_types(class: &ClassFile) -> (Vec<String>, Vec<Generic>) {
-    class.signature.as_deref().and_then(|text| Reader(text).class()).unwrap_or_else(|| {
-        let supertypes = class.super_name.iter().chain(&class.interfaces);
-        (Vec::new(), supertypes.map(|name| Generic::Class(name.clone(), Vec::new())).collect())
-    })
-}
-
-/// The first bound of each of a class's type parameters.
-pub fn class_bounds(class: &ClassFile) -> Vec<Generic> {
-    let parameters = class.signature.as_deref().and_then(|text| Reader(text).type_parameters());
-    parameters.into_iter().flatten().map(|(_, bound)| bound).collect()
+    let mut variables = MethodSignature::declared(method).map_or(Vec::new(), |signature| signature.type_parameters);
+    variables.extend(ClassSignature::of(class).type_parameters);
+    let bound = |part: &Generic| match part.bounds(&variables).first()? {
+        Generic::Class(bound, _) if !accepts_double(class_path, bound) => {
+            Some(Generic::Class(bound.clone(), vec![Generic::Unbounded]))
+        }
+        _ => None,
+    };
+    method_types(method).0.iter().map(|ty| ty.replace(&bound)).collect()
 }
 
 pub fn is_generic(class: &ClassFile) -> bool {
     class.signature.as_deref().is_some_and(|text| text.starts_with('<'))
-}
-
-struct Reader<'a>(&'a str);
-
-impl<'a> Reader<'a> {
-    fn eat(&mut self, letter: char) -> bool {
-        self.0.strip_prefix(letter).map(|rest| self.0 = rest).is_some()
-    }
-
-    fn until(&mut self, ends: &[char]) -> Option<&'a str> {
-        let (taken, rest) = self.0.split_at(self.0.find(ends)?);
-        self.0 = rest;
-        Some(taken)
-    }
-
-    fn method(mut self) -> Option<(Vec<Generic>, Option<Generic>)> {
-        self.type_parameters()?;
-        self.eat('(').then_some(())?;
-        let mut parameters = Vec::new();
-        while !self.eat(')') {
-            parameters.push(self.ty(0)?);
-        }
-        Some((parameters, if self.eat('V') { None } else { Some(self.ty(0)?) }))
-    }
-
-    fn class(mut self) -> Option<(Vec<String>, Vec<Generic>)> {
-        let parameters = self.type_parameters()?.into_iter().map(|(name, _)| name).collect();
-        let mut supertypes = Vec::new();
-        while !self.0.is_empty() {
-            supertypes.push(self.ty(0)?);
-        }
-        Some((parameters, supertypes))
-    }
-
-    /// Each type parameter, with its first bound.
-    fn type_parameters(&mut self) -> Option<Vec<(String, Generic)>> {
-        let mut parameters = Vec::new();
-        if self.eat('<') {
-            while !self.eat('>') {
-                let name = self.until(&[':'])?.to_owned();
-                let mut bounds = Vec::new();
-                while self.eat(':') {
-                    if !self.0.starts_with(':') {
-                        bounds.push(self.ty(0)?);
-                    }
-                }
-                parameters.push((name, bounds.into_iter().next()?));
-            }
-        }
-        Some(parameters)
-    }
-
-    fn ty(&mut self, depth: u32) -> Option<Generic> {
-        let letter = self.0.chars().next().filter(|_| depth < MAX_DEPTH)?;
-        self.eat(letter);
-        match letter {
-            '*' => Some(Generic::Unbounded),
-            '+' | '-' => self.ty(depth + 1),
-            '[' => Some(Generic::Array(Box::new(self.ty(depth + 1)?))),
-            'T' => {
-                let name = self.until(&[';'])?.to_owned();
-                self.eat(';').then_some(Generic::Variable(name))
-            }
-            'L' => self.class_type(depth),
-            _ => Prim::from_descriptor(letter).map(Generic::Prim),
-        }
-    }
-
-    fn class_type(&mut self, depth: u32) -> Option<Generic> {
-        let mut name = String::new();
-        loop {
-            name.push_str(self.until(&['<', '.', ';'])?);
-            let mut arguments = Vec::new();
-            if self.eat('<') {
-                while !self.eat('>') {
-                    arguments.push(self.ty(depth + 1)?);
-                }
-            }
-            if !self.eat('.') {
-                return self.eat(';').then_some(Generic::Class(name, arguments));
-            }
-            name.push('$');
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_bounds_wildcards_and_inner_classes() {
-        let text = "<T::Ljava/lang/Comparable<TT;>;>([TT;Ljava/util/List<+Ljava/lang/Number;>;La/B<*>.C;)V";
-        let class = |name: &str, arguments| Generic::Class(name.to_owned(), arguments);
-        let expected = vec![
-            Generic::Array(Box::new(Generic::Variable("T".to_owned()))),
-            class("java/util/List", vec![class("java/lang/Number", vec![])]),
-            class("a/B$C", vec![]),
-        ];
-        assert_eq!(Reader(text).method(), Some((expected, None)));
-    }
-
-    #[test]
-    fn refuses_every_truncation_and_endless_nesting() {
-        let text = "<T:Ljava/lang/Object;>(Ljava/util/List<TT;>;)TT;";
-        assert!((0..text.len()).all(|end| Reader(&text[..end]).method().is_none()));
-        assert_eq!(Reader(&format!("({}I)V", "[".repeat(60_000))).method(), None);
-    }
 }

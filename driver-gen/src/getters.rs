@@ -7,6 +7,7 @@ use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{Prim, Type};
 
+use crate::overloads::javac_selects;
 use crate::scope::{Scope, Target};
 use crate::script::{Expr, Step, result_type};
 
@@ -56,7 +57,7 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
         .filter(|target| target.needs_receiver() && is_getter(scope, target))
         .collect();
     let mut names = HashSet::new();
-    methods.retain(|target| names.insert(target.method().name.clone()));
+    methods.retain(|target| names.insert(target.method().name.clone()) && javac_selects(scope, class, target));
     methods.sort_by_key(|target| !reads_one_field(target));
     steps.extend(methods.iter().map(|target| call(&target.method().name, &target.method().descriptor)));
     let to_string = "()Ljava/lang/String;";
@@ -71,6 +72,7 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
 pub fn static_getters(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Step> {
     Target::all(class)
         .filter(|target| target.method().access.is_static() && scope.can_call(target) && is_getter(scope, target))
+        .filter(|target| javac_selects(scope, &class.name, target))
         .map(|target| step(Expr::getter(None, target.member()), target.method().ty.result.clone()))
         .collect()
 }
@@ -80,8 +82,7 @@ fn fields(scope: &Scope, object: &Expr, classes: &[Arc<ClassFile>]) -> Vec<Step>
     let mut steps = Vec::new();
     for (class, field) in classes.iter().flat_map(|class| class.fields.iter().map(move |field| (class, field))) {
         let is_hidden = !names.insert(&field.name);
-        let is_usable =
-            scope.can_use(class, &field.name, field.access) && scope.can_name(&class.name) && !field.deprecated;
+        let is_usable = scope.can_use_field(class, field) && scope.can_name(&class.name) && !field.deprecated;
         if !field.access.is_static() && !is_hidden && is_usable {
             let member = MemberRef::new(&class.name, &field.name, &field.descriptor);
             steps.push(step(
@@ -111,7 +112,7 @@ fn is_getter(scope: &Scope, target: &Target) -> bool {
         && method.ty.result.is_some()
         && !method.deprecated
         && !method.access.is_bridge()
-        && scope.can_use(&target.class, &method.name, method.access)
+        && scope.can_access(&target.class, method.access)
         && (method.access.is_public() || scope.can_name(&target.class.name))
         && (is_named_so || (reads_one_field(target) && method.name != "hashCode") || is_query(target))
 }

@@ -7,8 +7,10 @@ use jvm_interp::names::OBJECT;
 use jvm_interp::{Bits, MethodType, Num, Op, Prim, Relation, Type};
 use serde::{Deserialize, Serialize};
 
-use crate::generic::{Generic, class_bounds, class_types, method_types};
+use crate::generic::{Generic, method_types};
+use crate::overloads::javac_selects;
 use crate::scope::{Scope, Target};
+use crate::signature::{ClassSignature, TypeParameter};
 use crate::spelling;
 
 const PARAMETER_NAMES: [&str; 3] = ["x", "y", "z"];
@@ -80,20 +82,22 @@ impl Lambda {
 
     fn line(scope: &Scope, interface: &str, arguments: &[Generic]) -> Option<Lambda> {
         let class = scope.load(interface).filter(|class| class.access.is_interface())?;
-        if !class.permitted_subclasses.is_empty() || class.access.is_annotation() {
+        if !class.permitted_subclasses.is_empty() || class.access.is_annotation() || !scope.can_name(interface) {
             return None;
         }
-        let target = only_abstract_method(scope, interface)?;
+        let target =
+            only_abstract_method(scope, interface).filter(|only| javac_selects(scope, &only.class.name, only))?;
         let argument = |position| match arguments.get(position).and_then(Generic::plain) {
             Some(Type::Class(name)) => name,
             _ => Prim::Double.box_class().to_owned(),
         };
-        let within_bound = |(position, bound): (usize, Generic)| {
-            let Generic::Class(bound, _) = bound else { return None };
-            Some(argument(position)).filter(|class| scope.class_path.is_subtype(class, &bound))
+        let within_bounds = |(position, variable): (usize, &TypeParameter)| {
+            let class = argument(position);
+            let accepts = |bound: &Generic| matches!(bound, Generic::Class(bound, _) if scope.class_path.is_subtype(&class, bound));
+            (variable.bounds.iter().all(accepts) && scope.can_name(&class)).then_some(class)
         };
-        let type_arguments: Vec<String> =
-            class_bounds(&class).into_iter().enumerate().map(within_bound).collect::<Option<_>>()?;
+        let variables = ClassSignature::of(&class).type_parameters;
+        let type_arguments: Vec<String> = variables.iter().enumerate().map(within_bounds).collect::<Option<_>>()?;
         let bindings = bindings(scope, interface, &type_arguments, &target.class.name, 0)?;
         let operand = |ty: &Generic| Operand::of(&substitute(ty, &bindings)?);
         let (parameters, result) = method_types(target.method());
@@ -231,8 +235,10 @@ fn bindings(
     ancestor: &str,
     depth: u32,
 ) -> Option<Vec<(String, String)>> {
-    let (variables, supertypes) = class_types(&*scope.load(interface).filter(|_| depth < 8)?);
-    let own: Vec<(String, String)> = variables.into_iter().zip(arguments.iter().cloned()).collect();
+    let ClassSignature { type_parameters, supertypes } =
+        ClassSignature::of(&*scope.load(interface).filter(|_| depth < 8)?);
+    let own: Vec<(String, String)> =
+        type_parameters.into_iter().map(|variable| variable.name).zip(arguments.iter().cloned()).collect();
     if interface == ancestor {
         return Some(own);
     }

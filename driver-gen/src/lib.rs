@@ -13,18 +13,23 @@ mod hints;
 mod input_kind;
 mod java;
 mod lambda;
+mod overloads;
 mod plan;
 mod planner;
 mod scope;
 mod script;
+mod signature;
 mod spelling;
+mod subtyping;
 mod test_case;
 mod value;
 
 pub use catalog::Catalog;
 pub use driven::{Held, INPUTS_CLASS, Queue};
 pub use getters::{getters, static_getters};
-pub use java::{Junit, describe_call, describe_inputs, literal, name_test, test_class_name, write_test_class};
+pub use java::{
+    Junit, ascii, describe_call, describe_inputs, literal, name_test, shortened, test_class_name, write_test_class,
+};
 pub use lambda::{Formula, Lambda, Operand};
 pub use plan::{Plan, Role, Variable};
 pub use scope::{Scope, Target, simple_name, top_level_class};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use jvm_interp::classfile::{Access, ClassFile, MemberRef, Method, Origin};
-use jvm_interp::names::{OBJECT, package_of};
+use jvm_interp::classfile::{Access, ClassFile, Field, MemberRef, Method, Origin};
+use jvm_interp::names::{OBJECT, package_of, unqualified};
 use jvm_interp::{ClassPath, Type};
 
-use crate::java::is_identifier;
+use crate::java::{is_identifier, is_type_identifier};
+use crate::signature::{ClassSignature, TypeParameter, field_type};
 
 /// Bounds every walk up a hierarchy, which in damaged classes may be a cycle.
 const MAX_ANCESTORS: usize = 64;
@@ -70,8 +71,15 @@ fn outer_name(class: &ClassFile) -> Option<&str> {
 
 /// The outermost class around `class`, or `class` itself.
 pub fn top_level_class(class_path: &ClassPath, class: &Arc<ClassFile>) -> Arc<ClassFile> {
-    let outers = std::iter::successors(Some(class.clone()), |inner| class_path.load(outer_name(inner)?).ok());
-    outers.take(MAX_ANCESTORS).last().unwrap_or_else(|| class.clone())
+    outer_classes(class_path, class).last().unwrap_or_else(|| class.clone())
+}
+
+/// `class`, and then each class around it.
+fn outer_classes<'a>(
+    class_path: &'a ClassPath,
+    class: &Arc<ClassFile>,
+) -> impl Iterator<Item = Arc<ClassFile>> + use<'a> {
+    std::iter::successors(Some(class.clone()), |inner| class_path.load(outer_name(inner)?).ok()).take(MAX_ANCESTORS)
 }
 
 /// Whether the class is a member that needs an instance of its outer class.
@@ -92,10 +100,13 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// The scope of the tests of `class`. Nobody may add to the JDK's packages, so its classes get `tests.java…`.
+    /// The scope of the tests of `class`: its own package, or `tests.` and that package if no class may join it.
     pub fn of(class_path: &Arc<ClassPath>, class: &ClassFile) -> Scope {
         let package = package_of(&class.name);
-        let package = if class.origin == Origin::Jdk { format!("tests/{package}") } else { package.to_owned() };
+        let package = match class_path.is_in_closed_package(class) {
+            true => format!("tests/{package}").trim_end_matches('/').to_owned(),
+            false => package.to_owned(),
+        };
         Scope { class_path: class_path.clone(), package }
     }
 
@@ -112,26 +123,52 @@ impl Scope {
         !access.is_synthetic() && (access.is_public() || (!access.is_private() && package_of(owner) == self.package))
     }
 
+    /// Whether Java source in this package can name the class.
     pub fn can_name(&self, class: &str) -> bool {
         let mut name = class.to_owned();
         for _ in 0..MAX_ANCESTORS {
-            let Some(class) = self.load(&name) else { return false };
-            let Some(nesting) = &class.nesting else {
-                let is_exported = class.origin != Origin::Jdk || is_in_standard_package(&name);
-                let is_visible = name.contains('/') || self.package.is_empty();
-                return is_exported
-                    && is_visible
-                    && self.permits(class.access, &name)
-                    && name.split('/').all(is_identifier);
-            };
-            match (&nesting.outer, &nesting.simple_name) {
-                (Some(outer), Some(simple)) if self.permits(nesting.access, &name) && is_identifier(simple) => {
-                    name = outer.clone();
-                }
-                _ => return false,
+            let Some(class) = self.load(&name).filter(|class| !class.access.is_synthetic()) else { return false };
+            let Some(nesting) = &class.nesting else { return self.can_name_top_level(&class) };
+            let (Some(outer), Some(simple)) = (&nesting.outer, &nesting.simple_name) else { return false };
+            // javac derives the name of a member's class file, which Scala doesn't follow inside a nested object.
+            let is_found = name.strip_prefix(outer).and_then(|rest| rest.strip_prefix('$')) == Some(simple);
+            if !is_found || !self.permits(nesting.access, &name) || !is_type_identifier(simple) {
+                return false;
             }
+            name = outer.clone();
         }
         false
+    }
+
+    fn can_name_top_level(&self, class: &ClassFile) -> bool {
+        let name = &class.name;
+        let is_exported = class.origin != Origin::Jdk || is_in_standard_package(name);
+        // A class of the unnamed package can't be imported.
+        let is_visible = name.contains('/') || self.package.is_empty();
+        is_exported
+            && is_visible
+            && self.permits(class.access, name)
+            && name.split('/').all(is_identifier)
+            && is_type_identifier(unqualified(name))
+    }
+
+    /// Whether `Outer.Name.member` would mean a member of a field `Name` (JLS 6.4.2), as with Kotlin's `Companion`.
+    pub(crate) fn is_obscured(&self, class: &str) -> bool {
+        let Some(class) = self.load(class) else { return false };
+        outer_classes(&self.class_path, &class).any(|nested| {
+            let has_namesake = |outer: Arc<ClassFile>| {
+                outer
+                    .fields
+                    .iter()
+                    .any(|field| field.name == nested.simple_name() && self.can_access(&outer, field.access))
+            };
+            outer_name(&nested).is_some_and(|outer| self.superclasses(outer).any(has_namesake))
+        })
+    }
+
+    /// The type variables of a class and of the classes around it, innermost first.
+    pub(crate) fn type_variables(&self, class: &Arc<ClassFile>) -> Vec<TypeParameter> {
+        outer_classes(&self.class_path, class).flat_map(|class| ClassSignature::of(&class).type_parameters).collect()
     }
 
     pub fn can_name_type(&self, ty: &Type) -> bool {
@@ -154,16 +191,30 @@ impl Scope {
         }
     }
 
-    /// Whether a member of `owner` may be used, given a way to name its class.
-    pub fn can_use(&self, owner: &ClassFile, name: &str, access: Access) -> bool {
-        self.permits(access, &owner.name) && (name == "<init>" || is_identifier(name))
+    /// Whether a member of `owner` with these flags is accessible, and not the compiler's own.
+    pub(crate) fn can_access(&self, owner: &ClassFile, access: Access) -> bool {
+        self.permits(access, &owner.name)
     }
 
-    /// Whether source code here can call the method, given a receiver and arguments.
+    /// Whether Java source can use the field, given a way to name its class.
+    pub(crate) fn can_use_field(&self, owner: &Arc<ClassFile>, field: &Field) -> bool {
+        let has_its_own_type = || {
+            field.signature.is_none()
+                || field_type(field).and_then(|ty| ty.erase(&self.type_variables(owner))).as_ref() == Some(&field.ty)
+        };
+        self.can_access(owner, field.access)
+            && is_identifier(&field.name)
+            && owner.fields.iter().filter(|other| other.name == field.name).count() == 1
+            && has_its_own_type()
+            && !(field.access.is_static() && self.is_obscured(&owner.name))
+    }
+
+    /// Whether a test can call the method, given a receiver and arguments. It may take a method handle to do so.
     pub fn can_call(&self, target: &Target) -> bool {
         let (class, method) = (&target.class, target.method());
         let cannot_construct = target.is_constructor() && (class.access.is_abstract() || class.access.is_enum());
-        self.can_use(class, &method.name, method.access)
+        self.can_access(class, method.access)
+            && method.name != "<clinit>"
             && !method.access.is_bridge()
             && !cannot_construct
             && self.can_name(&class.name)
@@ -213,13 +264,11 @@ impl Scope {
         if member.descriptor.starts_with('(') {
             let found = self.resolve(&member.class, &member.name, &member.descriptor);
             let is_own = |target: &Target| !target.is_constructor() || *target.class.name == *member.class;
-            return found.is_some_and(|found| {
-                is_own(&found) && self.can_use(&found.class, &member.name, found.method().access)
-            });
+            return found.is_some_and(|found| is_own(&found) && self.can_access(&found.class, found.method().access));
         }
         self.supertypes(&member.class).iter().any(|class| {
             let mut named = class.fields.iter().filter(|field| *field.name == *member.name);
-            named.any(|field| *field.descriptor == *member.descriptor && self.can_use(class, &field.name, field.access))
+            named.any(|field| *field.descriptor == *member.descriptor && self.can_use_field(class, field))
         })
     }
 }

@@ -130,7 +130,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let stored = json.map(stored_results).transpose()?.flatten();
     let (jdk, jars) = arguments.java.find()?;
     let study = Study {
-        compiled: CompiledPrograms::prepare(&programs, &jdk, &jars)?,
+        compiled: CompiledPrograms::prepare(&programs, &jdk, &jars, &arguments.java.encoding)?,
         columns,
         suites: arguments.suite.clone(),
         seeds: arguments.seeds,
@@ -149,6 +149,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     save(&results)?;
 
     let progress = Progress::counting("searches", "ending the searches that are under way");
+    study.compiled.warnings().for_each(|warning| progress.warn(warning));
     study.judge_suites(&arguments.java.judge(&jdk, &jars), &mut results, &progress)?;
     let searched = study.search(&jdk, &mut results, &progress, &save);
     let is_interrupted = progress.interrupted().load(Ordering::Relaxed);

@@ -9,6 +9,7 @@ use super::progress::Progress;
 use super::{Exit, conclude};
 use crate::error::Result;
 use crate::generate::{EarlierTests, Options};
+use crate::host::Encoding;
 use crate::project::{Check, Config, MethodRule, Pattern, Request};
 use crate::report::{Shard, describe};
 use crate::search::{Range, Restrictions};
@@ -55,6 +56,9 @@ pub struct Surroundings {
     /// The folders and jars that the targets need, as for java; lib/* is every jar in lib
     #[arg(long, visible_alias = "class-path", value_name = "CP")]
     classpath: Vec<OsString>,
+    /// The encoding of the sources, such as windows-1251 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// Read options from this file [default: polywalk.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -123,6 +127,7 @@ impl Surroundings {
     pub fn apply(&self, options: &mut Options, config: &Config) {
         options.request.class_path =
             self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect();
+        options.request.encoding = self.encoding.as_ref().or(config.encoding()).cloned().unwrap_or_default();
         options.request.cover = patterns(if self.cover.is_empty() { &config.cover } else { &self.cover });
         options.opaque = patterns(self.opaque.iter().chain(&config.opaque));
         let finite = MethodRule {

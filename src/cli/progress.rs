@@ -10,6 +10,10 @@ use crate::generate::Monitor;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+pub fn warn(text: &str) {
+    eprintln!("warning: {text}");
+}
+
 /// Draws only on a terminal.
 pub struct Progress {
     bar: ProgressBar,
@@ -51,7 +55,7 @@ impl Monitor for Progress {
     }
 
     fn warn(&self, text: &str) {
-        self.bar.suspend(|| eprintln!("warning: {text}"));
+        self.bar.suspend(|| warn(text));
     }
 
     fn start(&self, methods: usize) {

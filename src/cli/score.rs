@@ -9,8 +9,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::output::{check_report_path, print, write_json};
+use super::progress::warn;
 use crate::error::Result;
-use crate::host::{Counts, Jars, Jdk, Judge, Judged, Status};
+use crate::host::{Counts, Encoding, Jars, Jdk, Judge, Judged, Status};
 use crate::project::{Prepared, Request, is_in_project};
 use crate::report::{Counter, Table, percent};
 
@@ -53,6 +54,9 @@ pub struct JavaTools {
     /// Where fetched jars are kept [default: polywalk/jars in your cache folder]
     #[arg(long, value_name = "DIR")]
     jars: Option<PathBuf>,
+    /// The encoding of the sources and the tests, such as windows-1251
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub encoding: Encoding,
     /// How long a whole test suite may run
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
@@ -65,8 +69,8 @@ impl JavaTools {
         Ok((jdk, jars))
     }
 
-    pub fn judge<'a>(&self, jdk: &'a Jdk, jars: &'a Jars) -> Judge<'a> {
-        Judge { jdk, jars, time_limit: Duration::from_secs(self.timeout) }
+    pub fn judge<'a>(&'a self, jdk: &'a Jdk, jars: &'a Jars) -> Judge<'a> {
+        Judge { jdk, jars, encoding: &self.encoding, time_limit: Duration::from_secs(self.timeout) }
     }
 }
 
@@ -105,13 +109,15 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     check_report_path(arguments.json.as_deref())?;
     let (jdk, jars) = arguments.java.find()?;
     let class_path: Vec<PathBuf> = arguments.classpath.iter().flat_map(std::env::split_paths).collect();
-    let mut request = Request { targets: arguments.targets, class_path, ..Request::default() };
+    let encoding = arguments.java.encoding.clone();
+    let mut request = Request { targets: arguments.targets, class_path, encoding, ..Request::default() };
     if request.targets.is_empty() && !is_in_project() {
         request.targets.extend(request.class_path.first().map(|entry| entry.to_string_lossy().into_owned()));
     }
     let project = Prepared::new(&jdk, &request, &|_| {})?.open(&jdk, &request)?;
     let measured: Vec<&str> = project.watched_classes().map(|class| class.name.as_str()).collect();
     let judged = arguments.java.judge(&jdk, &jars).run(&arguments.tests, &project.class_path, &measured)?;
+    project.warnings.iter().chain(&judged.warnings).for_each(|warning| warn(warning));
 
     let classes = judged.classes.iter().filter(|(_, methods)| !methods.is_empty());
     let classes: Vec<Coverage> = classes.map(|(name, methods)| Coverage::new(name, methods.values())).collect();

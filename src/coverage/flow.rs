@@ -62,7 +62,7 @@ impl Flow {
     }
 }
 
-fn targets(at: u32, insn: &Insn) -> Targets {
+pub fn targets(at: u32, insn: &Insn) -> Targets {
     match insn {
         Insn::Return(_) | Insn::Throw | Insn::Ret(_) => smallvec![],
         Insn::Goto(target) => smallvec![*target],

@@ -8,6 +8,7 @@
 //! lookup of a string switch inside a lambda that javac 25 compiled with `-g`. And it credits the wrong branches
 //! of an exhaustive switch where some cases share a body and some body has a second way in.
 
+mod compiler_made;
 mod condition;
 mod filter;
 mod flow;
@@ -72,6 +73,8 @@ pub struct Branch {
     /// Several, if the compiler has copied the code. Both branches of an `if` with an empty body have the same edge,
     /// which stands for the first: a run doesn't show which of them it took.
     pub edges: SmallVec<[u32; 1]>,
+    /// Whether the compiler added it for a pattern, and no run can take it. It is counted, but is not in the source.
+    pub is_compiler_made: bool,
 }
 
 struct Probe {
@@ -160,13 +163,20 @@ impl CoverageMap {
             let count = targets.len() as u32 - graph.filtered.first_counted_way(*from);
             if count > 1 && graph.filtered.is_counted(*from) {
                 let first = self.branches.len() as u32;
-                let branch = Branch { method, line: code.line_of(*from), edges: SmallVec::new() };
+                let branch =
+                    Branch { method, line: code.line_of(*from), edges: SmallVec::new(), is_compiler_made: false };
                 self.branches.extend(std::iter::repeat_n(branch, count as usize));
                 graph.branches.insert(*from, first..first + count);
             }
         }
         for (from, targets) in &forks {
             self.add_edges(method, &graph, *from, targets);
+        }
+        let impossible = compiler_made::impossible_jumps(code, &graph.joins);
+        for branch in &mut self.branches[first_branch..] {
+            let mut edges = branch.edges.iter().map(|&edge| self.edges[edge as usize]);
+            branch.is_compiler_made =
+                !branch.edges.is_empty() && edges.all(|edge| impossible.contains(&(edge.from, edge.to)));
         }
         let probes = probes.into_iter().map(|(place, exit)| Probe { method, place, exit, branches: OnceLock::new() });
         self.probes.extend(probes);
@@ -214,6 +224,18 @@ impl CoverageMap {
 
     pub fn branches(&self) -> &[Branch] {
         &self.branches
+    }
+
+    /// The branches of a method that its source has, which are those that a test could be expected to cover.
+    pub fn source_branches(&self, method: u32) -> impl Iterator<Item = u32> + Clone {
+        self.methods[method as usize]
+            .branches
+            .clone()
+            .filter(|&branch| !self.branches[branch as usize].is_compiler_made)
+    }
+
+    pub fn compiler_made_branches(&self, method: u32) -> usize {
+        self.methods[method as usize].branches.len() - self.source_branches(method).count()
     }
 
     pub fn edge_at(&self, method: u32, from: u32, to: u32) -> Option<u32> {

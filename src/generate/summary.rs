@@ -144,6 +144,7 @@ impl<'a> Summary<'a> {
             name: dotted(&class.name),
             source_file: class.source_file.clone(),
             branches: methods.iter().map(|method| method.branches).sum(),
+            compiler_made_branches: keys.iter().map(|&key| self.job.context.map.compiler_made_branches(key)).sum(),
             instructions: keys.iter().map(|&key| self.measured.instructions(key)).sum(),
             tests: methods.iter().map(|method| method.tests).sum(),
             covered_lines: lines.collect::<BTreeSet<u32>>().into_iter().collect(),
@@ -184,18 +185,16 @@ impl<'a> Summary<'a> {
 
     fn uncovered(&self, key: u32) -> impl Iterator<Item = report::Uncovered> {
         let map = &self.job.context.map;
-        map.methods()[key as usize].branches.clone().filter(|&branch| !self.measured.is_covered(branch)).map(
-            move |branch| {
-                let (verdict, reason) = self.verdict(key, branch);
-                report::Uncovered {
-                    method: self.target(key).method().name.clone(),
-                    line: map.branches()[branch as usize].line,
-                    condition: map.branches()[branch as usize].edges.first().and_then(|&edge| map.condition(edge)),
-                    verdict,
-                    reason,
-                }
-            },
-        )
+        map.source_branches(key).filter(|&branch| !self.measured.is_covered(branch)).map(move |branch| {
+            let (verdict, reason) = self.verdict(key, branch);
+            report::Uncovered {
+                method: self.target(key).method().name.clone(),
+                line: map.branches()[branch as usize].line,
+                condition: map.branches()[branch as usize].edges.first().and_then(|&edge| map.condition(edge)),
+                verdict,
+                reason,
+            }
+        })
     }
 
     fn verdict(&self, key: u32, branch: u32) -> (VerdictKind, String) {

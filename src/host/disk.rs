@@ -49,35 +49,3 @@ impl<'a> StagedFile<'a> {
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|cause| Error::io("read", path, &cause))
 }
-
-/// In any encoding that [`decode_text`] knows.
-pub fn read_text(path: &Path) -> Result<String> {
-    Ok(decode_text(&read_bytes(path)?))
-}
-
-/// The text of a file as editors save it: UTF-8 or UTF-16 with or without a mark, or else Latin-1.
-pub fn decode_text(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<u16>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.trim_start_matches('\u{feff}').to_owned(),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_is_read_however_it_was_saved() {
-        for bytes in [&b"\xef\xbb\xbf\xc3\xa9"[..], b"\xc3\xa9", b"\xe9", b"\xff\xfe\xe9\x00", b"\xfe\xff\x00\xe9"] {
-            assert_eq!(decode_text(bytes), "é");
-        }
-    }
-}

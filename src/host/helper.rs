@@ -18,9 +18,10 @@ use super::wire::{self, Message};
 use crate::error::{Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
 
-/// The interpreter's default locale, time zone and charset are these too.
-const FLAGS: [&str; 11] = [
+/// The locale, time zone and charset are those that the interpreter has by default.
+const FLAGS: [&str; 12] = [
     "-ea",
+    "--enable-preview",
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
     "-XX:+DisplayVMOutputToStderr",
@@ -146,7 +147,7 @@ impl Jvm {
         let mut process = with_utf8_file_names(&mut java).spawn()?;
         let (input, output) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         let mut jvm = Jvm { process, input, output: BufReader::new(output) };
-        // An agent or a logging option may print first.
+        // The JVM may print warnings first.
         let mut line = Vec::new();
         while !line.ends_with(b"polywalk-helper\n") {
             if jvm.output.read_until(b'\n', &mut line)? == 0 {

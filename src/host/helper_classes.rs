@@ -51,7 +51,12 @@ fn compile_helper(jdk: &Jdk, classes: &Path) -> Result<()> {
     }
     let mut javac = jdk.command("javac");
     javac.args(QUICK_START.map(|flag| format!("-J{flag}"))).args(["-cp", "."]).args(SOURCES.map(|(name, _)| name));
-    let output = javac.current_dir(classes).output().map_err(|cause| Error::io("run javac of", &jdk.home, &cause))?;
+    // Options that are meant for the user's code, such as `-Werror`, must not end up in the cached helper.
+    let output = javac
+        .env_remove("JDK_JAVAC_OPTIONS")
+        .current_dir(classes)
+        .output()
+        .map_err(|cause| Error::io("run javac of", &jdk.home, &cause))?;
     match output.status.success() {
         true => Ok(()),
         false => Err(bad_input!(

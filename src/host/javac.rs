@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use tempfile::TempDir;
 
-use super::{Jdk, decode_text, read_text, temporary_folder, write_scratch_file};
+use super::source_text::{declared_package, without_comments};
+use super::{Encoding, Jdk, NAME_THE_ENCODING, read_bytes, temporary_folder, write_scratch_file};
 use crate::error::{Error, Result, bad_input};
 
 /// A short run is over before the optimising compiler pays off.
@@ -17,6 +19,7 @@ pub struct Compiled {
     folder: TempDir,
     /// Each source's package, in internal form, and its file name.
     pub sources: Vec<(String, String)>,
+    pub warnings: Vec<String>,
 }
 
 impl Compiled {
@@ -26,42 +29,83 @@ impl Compiled {
 }
 
 /// Compiles `sources`, and whatever they use from their own source trees.
-pub fn compile(jdk: &Jdk, sources: &[PathBuf], class_path: &[PathBuf]) -> Result<Compiled> {
+pub fn compile(jdk: &Jdk, sources: &[PathBuf], class_path: &[PathBuf], encoding: &Encoding) -> Result<Compiled> {
     let folder = temporary_folder()?;
-    let mut job = Job { folder: folder.path(), copies: Vec::new(), roots: Vec::new() };
+    let mut job = Job::new(folder.path(), encoding);
     let described = sources.iter().map(|source| job.add(source)).collect::<Result<Vec<_>>>()?;
     loop {
-        let Err(messages) = job.run(jdk, class_path)? else { return Ok(Compiled { folder, sources: described }) };
-        // javac reads the sources that it finds by itself as they are, and some need a clean copy too.
-        let unclean = job.unclean_sources_in(&messages);
-        if unclean.is_empty() {
-            return Err(bad_input!(
-                "the sources do not compile with JDK {}:\n{}",
-                jdk.version,
-                job.with_original_paths(messages)
-            ));
-        }
-        for source in &unclean {
-            job.add(source)?;
+        let Err(messages) = job.run(jdk, class_path)? else {
+            let warnings = job.warnings();
+            return Ok(Compiled { folder, sources: described, warnings });
+        };
+        // javac reads the sources that it finds by itself as they are, and some of those need a copy too.
+        let unreadable = job.unreadable_sources_in(&messages);
+        if !unreadable.is_empty() {
+            unreadable.iter().try_for_each(|source| job.add(source).map(|_| ()))?;
+        } else if messages.contains("(use --enable-preview") && !job.enables_preview {
+            job.enables_preview = true;
+        } else {
+            let remedy = if messages.contains("unmappable character") { NAME_THE_ENCODING } else { "" };
+            let messages = format!("{}\n{remedy}", job.with_original_paths(messages));
+            return Err(bad_input!("the sources do not compile with JDK {}:\n{}", jdk.version, messages.trim_end()));
         }
     }
 }
 
-/// One run of javac, on UTF-8 copies of the sources: it refuses a byte order mark.
+/// The arguments of javac. It gets copies of the sources, in a form that it can read.
 struct Job<'a> {
     folder: &'a Path,
+    encoding: &'a Encoding,
     /// Each original, and its copy relative to `folder`.
     copies: Vec<(PathBuf, PathBuf)>,
     roots: Vec<PathBuf>,
+    enables_preview: bool,
+    /// The first place, as `file:line`, of each source that has invalid bytes in its comments.
+    invalid_comments: Vec<String>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(folder: &'a Path, encoding: &'a Encoding) -> Job<'a> {
+        Job {
+            folder,
+            encoding,
+            copies: Vec::new(),
+            roots: Vec::new(),
+            enables_preview: false,
+            invalid_comments: Vec::new(),
+        }
+    }
+
+    /// The source's text. Invalid bytes are an error, except in comments.
+    fn decode(&mut self, source: &Path, bytes: &[u8]) -> Result<String> {
+        let decoded = self.encoding.decode(bytes);
+        if let Some(first) = decoded.first_invalid_line(&decoded.text) {
+            if let Some(line) = decoded.first_invalid_line(&without_comments(&decoded.text)) {
+                return Err(self.encoding.invalid_bytes(source, line, NAME_THE_ENCODING));
+            }
+            self.invalid_comments.push(format!("{}:{first}", source.display()));
+        }
+        Ok(decoded.text)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let [first, others @ ..] = &self.invalid_comments[..] else { return Vec::new() };
+        let others = if others.is_empty() { String::new() } else { format!(", as have {} more", others.len()) };
+        vec![format!(
+            "{first} has bytes in a comment that are not valid {}{others}. {NAME_THE_ENCODING}",
+            self.encoding
+        )]
+    }
+
     fn add(&mut self, source: &Path) -> Result<(String, String)> {
-        let text = read_text(source)?;
+        let bytes = read_bytes(source)?;
+        let text = self.decode(source, &bytes)?;
         // javac takes no `Foo.JAVA`.
         let name = Path::new(source.file_name().unwrap_or_default()).with_extension("java");
         let copy = Path::new("sources").join(self.copies.len().to_string()).join(&name);
-        write_scratch_file(&self.folder.join(&copy), &text)?;
+        // Where it can, javac decodes the original bytes, so that the constants are those of the user's own build.
+        let content = if self.encoding.suits_javac(&bytes) { bytes } else { driver_gen::ascii(&text).into_bytes() };
+        write_scratch_file(&self.folder.join(&copy), content)?;
         self.copies.push((source.to_owned(), copy));
 
         let package = declared_package(&text).replace('.', "/");
@@ -78,9 +122,13 @@ impl Job<'_> {
     fn run(&self, jdk: &Jdk, class_path: &[PathBuf]) -> Result<std::result::Result<(), String>> {
         let classes = self.folder.join("classes");
         fs::create_dir_all(&classes).map_err(|cause| Error::io("make", &classes, &cause))?;
-        let mut arguments = ["-g", "-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-d", "classes"]
+        let encoding = self.encoding.for_javac().to_string();
+        let mut arguments = ["-g", "-parameters", "-proc:none", "-nowarn", "-encoding", &encoding, "-d", "classes"]
             .map(String::from)
             .to_vec();
+        if self.enables_preview {
+            arguments.extend(["--enable-preview", "-source", jdk.feature_version()].map(String::from));
+        }
         let class_path = [class_path, &[classes]].concat();
         arguments.extend([
             "-classpath".to_owned(),
@@ -95,20 +143,25 @@ impl Job<'_> {
         )?;
 
         let mut javac = jdk.command("javac");
-        javac.args(QUICK_START.map(|flag| format!("-J{flag}"))).arg("@arguments").current_dir(self.folder);
+        // Its messages are read here, so they must be in English.
+        javac
+            .args(QUICK_START.map(|flag| format!("-J{flag}")))
+            .args(["-J-Duser.language=en", "@arguments"])
+            .current_dir(self.folder);
         let output =
             with_utf8_file_names(&mut javac).output().map_err(|cause| Error::io("run javac of", &jdk.home, &cause))?;
         let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned();
-        Ok(if output.status.success() { Ok(()) } else { Err(messages) })
+        // javac reports bytes that it can't decode as an error, and may then succeed all the same.
+        Ok(if output.status.success() && !messages.contains("error: ") { Ok(()) } else { Err(messages) })
     }
 
-    fn unclean_sources_in(&self, messages: &str) -> Vec<PathBuf> {
+    fn unreadable_sources_in(&self, messages: &str) -> IndexSet<PathBuf> {
         let named = messages
             .lines()
             .filter_map(|line| line.find(".java:").map(|end| PathBuf::from(&line[..end + ".java".len()])));
-        let is_unclean = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| decode_text(&bytes).as_bytes() != bytes);
+        let is_unreadable = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| !self.encoding.suits_javac(&bytes));
         let is_new = |path: &PathBuf| path.is_absolute() && self.copies.iter().all(|(original, _)| original != path);
-        named.filter(is_new).filter(is_unclean).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        named.filter(is_new).filter(is_unreadable).collect()
     }
 
     fn with_original_paths(&self, messages: String) -> String {
@@ -133,38 +186,4 @@ fn path_list(paths: &[PathBuf]) -> Result<String> {
 /// One line of a javac argument file.
 fn quoted(argument: &str) -> String {
     format!("\"{}\"\n", argument.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
-}
-
-/// The dotted name in the package declaration, which can only follow comments.
-pub fn declared_package(source: &str) -> String {
-    let mut code = String::new();
-    let mut rest = source;
-    while let Some(letter) = rest.chars().next().filter(|letter| !matches!(letter, ';' | '{')) {
-        let comment =
-            [("//", &["\n", "\r"][..]), ("/*", &["*/"])].into_iter().find(|(start, _)| rest.starts_with(start));
-        let length = match comment {
-            Some((_, ends)) => ends
-                .iter()
-                .filter_map(|end| rest[2..].find(end).map(|at| 2 + at + end.len()))
-                .min()
-                .unwrap_or(rest.len()),
-            None => letter.len_utf8(),
-        };
-        code.push(if comment.is_some() { ' ' } else { letter });
-        rest = &rest[length..];
-    }
-    let mut words = code.split_whitespace();
-    if words.next() == Some("package") { words.collect() } else { String::new() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_package_is_found_behind_comments() {
-        assert_eq!(declared_package("/* package x; */ // package y;\r\npackage a . /**/ b;\nclass C {}"), "a.b");
-        assert_eq!(declared_package("import a.b; class packageless {}"), "");
-        assert_eq!(declared_package("/* never closed"), "");
-    }
 }

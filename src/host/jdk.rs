@@ -9,6 +9,11 @@ use crate::error::{Result, bad_input};
 const REMEDY: &str = "Install a JDK (`apt install default-jdk-headless`, or `brew install openjdk`), \
     then set JAVA_HOME or pass --java-home.";
 
+/// A JVM takes options from these variables. They would clash with ours, as a second garbage collector does, or
+/// change the results that tests expect, as a locale or an agent does.
+const OPTION_VARIABLES: [&str; 5] =
+    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "OPENJ9_JAVA_OPTIONS", "IBM_JAVA_OPTIONS"];
+
 #[derive(Clone, Debug)]
 pub struct Jdk {
     pub home: PathBuf,
@@ -56,9 +61,23 @@ impl Jdk {
         Ok(Jdk { version: version.trim_matches('"').to_owned(), home })
     }
 
-    pub fn command(&self, tool: &str) -> Command {
-        Command::new(self.home.join("bin").join(executable(tool)))
+    /// The first number of the version, such as `17`.
+    pub fn feature_version(&self) -> &str {
+        self.version.split(|letter: char| !letter.is_ascii_digit()).next().unwrap_or_default()
     }
+
+    /// One of the JDK's tools, which takes no JVM options from the environment.
+    pub fn command(&self, tool: &str) -> Command {
+        without_user_options(&self.home.join("bin").join(executable(tool)))
+    }
+}
+
+fn without_user_options(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    for variable in OPTION_VARIABLES {
+        command.env_remove(variable);
+    }
+    command
 }
 
 fn executable(name: &str) -> String {
@@ -72,7 +91,7 @@ fn has_class_library(home: &Path) -> bool {
 /// A launcher such as macOS's `/usr/bin/javac`, or a version manager's shim, is not inside its JDK.
 fn ask_for_home(javac: &Path) -> Option<PathBuf> {
     let java = javac.with_file_name(executable("java"));
-    let output = Command::new(java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
+    let output = without_user_options(&java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
     let settings = String::from_utf8_lossy(&output.stderr);
     let home = Path::new(settings.lines().find_map(|line| line.trim().strip_prefix("java.home = "))?);
     Some(if home.ends_with("jre") { home.parent()? } else { home }.to_owned())

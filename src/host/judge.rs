@@ -11,7 +11,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use serde::Serialize;
 
 use super::javac::{QUICK_START, with_utf8_file_names};
-use super::{Jars, Jdk, compile, temporary_folder, write_scratch_file};
+use super::{Encoding, Jars, Jdk, compile, temporary_folder, write_scratch_file};
 use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
 
@@ -24,6 +24,7 @@ const LOG: &str = "log.txt";
 pub struct Judge<'a> {
     pub jdk: &'a Jdk,
     pub jars: &'a Jars,
+    pub encoding: &'a Encoding,
     /// For all tests together.
     pub time_limit: Duration,
 }
@@ -55,6 +56,7 @@ pub struct Counts {
 #[derive(Debug, Default)]
 pub struct Judged {
     pub tests: Vec<TestResult>,
+    pub warnings: Vec<String>,
     /// By the class's internal name, and the method's name and descriptor.
     pub classes: BTreeMap<String, BTreeMap<String, Counts>>,
     /// Each with its source file as `a/b/C.java`, or `/C.java` in the unnamed package.
@@ -68,7 +70,7 @@ impl Judge<'_> {
         let (junit, agent, cli) = (self.jars.get(JUNIT)?, self.jars.get(JACOCO_AGENT)?, self.jars.get(JACOCO_CLI)?);
         // Our JUnit comes first, since a project's own may be only a part of another version.
         let libraries = [&[junit], class_path.entries()].concat();
-        let compiled = compile(self.jdk, &sources, &libraries)?;
+        let compiled = compile(self.jdk, &sources, &libraries, self.encoding)?;
         let scratch = temporary_folder()?;
         let folder = scratch.path();
         // The agent's option can't hold every path.
@@ -78,11 +80,13 @@ impl Judge<'_> {
         let entries = std::env::join_paths(entries.map(|entry| std::path::absolute(&entry).unwrap_or(entry)))
             .map_err(|cause| bad_input!("java cannot take one of the paths: {cause}"))?;
         let mut java = self.jdk.command("java");
+        // A JDK before 12 doesn't know `--enable-preview`.
+        java.args(["-XX:+IgnoreUnrecognizedVMOptions", "--enable-preview"]);
         java.args(["-ea", "-javaagent:agent.jar=destfile=run.exec,excludes=org.junit.*:junit.*", "-cp"]).arg(entries);
         java.args(["org.junit.platform.console.ConsoleLauncher", "execute", "--disable-banner", "--details=none"]);
         java.args(["--include-classname=.*", "--reports-dir=reports", "--scan-classpath"]).arg(compiled.classes());
         self.finish(&mut java, folder)?;
-        let mut judged = Judged { tests: test_results(folder)?, ..Judged::default() };
+        let mut judged = Judged { tests: test_results(folder)?, warnings: compiled.warnings, ..Judged::default() };
 
         for (number, name) in measured.iter().collect::<BTreeSet<_>>().into_iter().enumerate() {
             let bytes = class_path.resource(&format!("{name}.class"))?.unwrap_or_default();

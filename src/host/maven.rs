@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Jdk, read_text, temporary_folder};
+use super::{Encoding, Jdk, temporary_folder};
 use crate::error::{Result, bad_input};
 
 /// Compiles the project in `folder`, and gives the jars that its tests can use.
@@ -28,6 +28,6 @@ pub fn compile_and_list_dependencies(jdk: &Jdk, folder: &Path) -> Result<Vec<Pat
         let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         return Err(bad_input!("`mvn compile` fails:\n{}", messages.trim_end()));
     }
-    let listed = read_text(&listing).unwrap_or_default();
+    let listed = Encoding::default().read(&listing).map(|listed| listed.text).unwrap_or_default();
     Ok(std::env::split_paths(listed.trim()).filter(|path| !path.as_os_str().is_empty()).collect())
 }

@@ -1,6 +1,7 @@
 //! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, JaCoCo and the helper JVM.
 
 mod disk;
+mod encoding;
 mod helper;
 mod helper_classes;
 mod jars;
@@ -8,13 +9,14 @@ mod javac;
 mod jdk;
 mod judge;
 pub mod maven;
+mod source_text;
 mod wire;
 
-pub use disk::{
-    StagedFile, decode_text, read_bytes, read_text, temporary_folder, write_atomically, write_scratch_file,
-};
+pub use disk::{StagedFile, read_bytes, temporary_folder, write_atomically, write_scratch_file};
+pub use encoding::{Encoding, NAME_THE_ENCODING, read_text};
 pub use helper::HelperJvms;
 pub use jars::Jars;
-pub use javac::{Compiled, compile, declared_package};
+pub use javac::{Compiled, compile};
 pub use jdk::Jdk;
 pub use judge::{Counts, Judge, Judged, Status};
+pub use source_text::declared_package;

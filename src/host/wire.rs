@@ -137,10 +137,13 @@ impl Message {
         if !is_constructor {
             self.text(&method.name);
         }
-        let parameters = MethodType::parse(&method.descriptor).map(|ty| ty.parameters).unwrap_or_default();
+        let (parameters, result) =
+            MethodType::parse(&method.descriptor).map(|ty| (ty.parameters, ty.result)).unwrap_or_default();
         self.count(parameters.len());
         parameters.iter().for_each(|parameter| self.ty(parameter));
         if !is_constructor {
+            self.count(result.iter().count());
+            result.iter().for_each(|result| self.ty(result));
             self.expr(receiver.unwrap_or(&Expr::Null));
         }
         self.all(arguments);

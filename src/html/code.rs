@@ -187,7 +187,7 @@ impl<'a> Listings<'a> {
                 let row = &mut rows[row_of(instruction)];
                 row.has_run = row.has_run.max(has_run);
             }
-            for branch in self.map.methods()[key as usize].branches.clone() {
+            for branch in self.map.source_branches(key) {
                 let Some(&edge) = self.map.branches()[branch as usize].edges.first() else { continue };
                 let is_open = method.is_expected && !self.gathered.tests.contains_key(&branch);
                 let row = &mut rows[row_of(self.map.edges()[edge as usize].from)];

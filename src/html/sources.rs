@@ -8,7 +8,7 @@ use jvm_interp::classfile::ClassFile;
 
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
-use crate::host::{Jdk, declared_package, decode_text, read_text};
+use crate::host::{Encoding, Jdk, declared_package};
 use crate::project::{sources_in, split_method};
 
 pub struct Sources {
@@ -16,6 +16,7 @@ pub struct Sources {
     files: BTreeMap<String, Vec<PathBuf>>,
     /// Folders and jars in which a file is at its package's path.
     roots: Option<ClassPath>,
+    encoding: Encoding,
 }
 
 pub fn check(named: &[PathBuf]) -> Result<()> {
@@ -35,11 +36,11 @@ impl Sources {
         let targets = run.request.targets.iter().map(|target| PathBuf::from(split_method(target).0));
         let places: Vec<PathBuf> = named.iter().cloned().chain(targets).chain(run.request.sources.clone()).collect();
         let mut files: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-        let mut roots = named.to_vec();
+        let (mut roots, encoding) = (named.to_vec(), run.request.encoding.clone());
         for file in places.iter().flat_map(|place| sources_in(place)) {
             // javac finds what a source uses in the folders around it.
             let around = std::path::absolute(&file).unwrap_or_default();
-            let package = read_text(&file).map(|text| declared_package(&text)).unwrap_or_default();
+            let package = encoding.read(&file).map(|read| declared_package(&read.text)).unwrap_or_default();
             let root = around.ancestors().nth(1 + package.split_terminator('.').count());
             roots.extend(root.map(Path::to_owned).filter(|root| !roots.contains(root)));
             files.entry(file.file_name().unwrap_or_default().to_string_lossy().into_owned()).or_default().push(file);
@@ -54,16 +55,17 @@ impl Sources {
             roots.retain(|root| open(std::slice::from_ref(root)).is_some());
             open(&roots)
         });
-        Sources { files, roots }
+        Sources { files, roots, encoding }
     }
 
     pub fn text_of(&self, class: &ClassFile) -> Option<String> {
         let name = class.source_file.as_ref().filter(|name| name.ends_with(".java") && !name.contains('/'))?;
         let package = class.name.rsplit_once('/').map_or("", |(package, _)| package);
-        let mut texts = self.files.get(name).into_iter().flatten().filter_map(|file| read_text(file).ok());
+        let mut texts =
+            self.files.get(name).into_iter().flatten().filter_map(|file| Some(self.encoding.read(file).ok()?.text));
         texts.find(|text| declared_package(text).replace('.', "/") == package).or_else(|| {
             let path = if package.is_empty() { name.clone() } else { format!("{package}/{name}") };
-            Some(decode_text(&self.roots.as_ref()?.resource(&path).ok()??))
+            Some(self.encoding.decode(&self.roots.as_ref()?.resource(&path).ok()??).text)
         })
     }
 }

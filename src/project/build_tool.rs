@@ -6,7 +6,7 @@ use driver_gen::Junit;
 
 use super::Request;
 use crate::error::{Result, bad_input};
-use crate::host::{Jdk, maven, read_text};
+use crate::host::{Jdk, maven};
 
 const POM: &str = "pom.xml";
 const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
@@ -39,9 +39,9 @@ pub fn detect(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Bui
     let applies = request.sources.is_empty() && request.targets.iter().all(is_of_project);
     // With a class path of their own, the user has said where the named classes are.
     let needs_maven = request.class_path.is_empty() || request.targets.is_empty();
-    match GRADLE_SCRIPTS.into_iter().find_map(|file| read_text(Path::new(file)).ok()) {
+    match GRADLE_SCRIPTS.into_iter().find_map(|file| request.encoding.read(Path::new(file)).ok()) {
         _ if applies && needs_maven && Path::new(POM).is_file() => of_maven(jdk, status),
-        Some(script) if applies => of_gradle(&script),
+        Some(script) if applies => of_gradle(&script.text),
         _ if request.targets.is_empty() && request.jpf_files.is_empty() => Err(bad_input!(
             "nothing to test: name a .java, .class or .jar file, a folder or a class, \
              or run polywalk in the folder of a Maven or Gradle project"

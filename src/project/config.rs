@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Pattern, precondition};
 use crate::error::{Result, bad_input};
-use crate::host::read_text;
+use crate::host::{Encoding, read_text};
 use crate::search::{Precondition, Range, Restrictions};
 
 /// A kind of finding.
@@ -44,6 +44,7 @@ pub struct MethodRule {
 pub struct Config {
     pub targets: Vec<String>,
     pub classpath: Vec<PathBuf>,
+    encoding: Option<Parsed<Encoding>>,
     pub out: Option<PathBuf>,
     pub report: Option<PathBuf>,
     pub junit: Option<u8>,
@@ -108,6 +109,10 @@ impl Config {
             *target = folder.join(&*target).to_string_lossy().into_owned();
         }
         Ok(config)
+    }
+
+    pub fn encoding(&self) -> Option<&Encoding> {
+        self.encoding.as_ref().map(|encoding| &encoding.0)
     }
 
     pub fn rules(&self) -> Vec<MethodRule> {

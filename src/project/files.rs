@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::drivers::stand_ins;
 use crate::error::{Error, Result, bad_input};
-use crate::host::{Compiled, Jdk, read_bytes, temporary_folder, write_scratch_file};
+use crate::host::{Compiled, Encoding, Jdk, read_bytes, temporary_folder, write_scratch_file};
 
 /// Some classes, and optionally the method that the user named after a `#`.
 pub struct Selection {
@@ -85,6 +85,7 @@ impl Inputs {
         targets: &[String],
         sources: &[PathBuf],
         class_path: Vec<PathBuf>,
+        encoding: &Encoding,
         status: &dyn Fn(&str),
     ) -> Result<Inputs> {
         let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) = class_path.into_iter().partition(|entry| entry.exists());
@@ -104,7 +105,7 @@ impl Inputs {
         present.into_iter().for_each(|entry| _ = inputs.entry(entry));
         if !all_sources.is_empty() {
             status("Compiling");
-            inputs.compile(jdk, all_sources, &source_targets)?;
+            inputs.compile(jdk, all_sources, encoding, &source_targets)?;
         } else if inputs.class_path.is_empty() {
             inputs.entry(PathBuf::from("."));
         }
@@ -202,11 +203,22 @@ impl Inputs {
         Ok((path, class.name))
     }
 
-    fn compile(&mut self, jdk: &Jdk, sources: Vec<PathBuf>, targets: &[(usize, Vec<PathBuf>)]) -> Result<()> {
+    fn compile(
+        &mut self,
+        jdk: &Jdk,
+        sources: Vec<PathBuf>,
+        encoding: &Encoding,
+        targets: &[(usize, Vec<PathBuf>)],
+    ) -> Result<()> {
         let distinct: indexmap::IndexMap<PathBuf, PathBuf> =
             sources.into_iter().map(|source| (identity(&source), source)).collect();
-        let compiled =
-            stand_ins::compile_with_what_is_missing(jdk, distinct.values().cloned().collect(), &self.class_path)?;
+        let compiled = stand_ins::compile_with_what_is_missing(
+            jdk,
+            distinct.values().cloned().collect(),
+            &self.class_path,
+            encoding,
+        )?;
+        self.warnings.extend(compiled.warnings.iter().cloned());
         // What was just compiled comes before any older classes of the same name.
         self.put_first(compiled.classes());
         for (selection, files) in targets.iter().filter(|(_, files)| !files.is_empty()) {

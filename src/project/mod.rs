@@ -23,7 +23,7 @@ use tempfile::TempDir;
 
 use crate::coverage::CoverageMap;
 use crate::error::{Result, bad_input};
-use crate::host::{Jdk, temporary_folder};
+use crate::host::{Encoding, Jdk, temporary_folder};
 pub use build_tool::is_in_project;
 pub use checksums::{Checksums, hash_of_classes};
 pub use config::{Check, Config, MethodRule};
@@ -41,6 +41,8 @@ pub struct Request {
     pub class_path: Vec<PathBuf>,
     /// Sources to compile that aren't targets for that.
     pub sources: Vec<PathBuf>,
+    /// Of the sources and the `.jpf` files.
+    pub encoding: Encoding,
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
     pub cover: Vec<Pattern>,
@@ -126,7 +128,7 @@ impl Prepared {
             let present: Vec<PathBuf> = class_path.iter().filter(|entry| entry.exists()).cloned().collect();
             sources.extend(file.sources(&ClassPath::open(&jdk.home, &present)?));
         }
-        let inputs = Inputs::gather(jdk, targets, &sources, class_path, status)?;
+        let inputs = Inputs::gather(jdk, targets, &sources, class_path, &request.encoding, status)?;
         let spare_folder = temporary_folder()?;
         let jvm_class_path = [&[spare_folder.path().to_owned()], &inputs.class_path[..]].concat();
         Ok(Prepared { inputs, build, spare_folder, jvm_class_path })
@@ -138,38 +140,46 @@ impl Prepared {
 
     pub fn open(self, jdk: &Jdk, request: &Request) -> Result<Project> {
         let Prepared { mut inputs, build, spare_folder, .. } = self;
-        let mut read = Read::new(jdk, request, &inputs)?;
-        let tools = drivers::tools_used(&read.class_path, &read.target_classes);
-        let is_ours = |tool: &&stand_ins::Tool| tool.is_ours_in(&read.class_path);
+        let mut resolved = Resolved::new(jdk, request, &inputs)?;
+        let tools = drivers::tools_used(&resolved.class_path, &resolved.target_classes);
+        let is_ours = |tool: &&stand_ins::Tool| tool.is_ours_in(&resolved.class_path);
         let originals: Vec<_> = tools.iter().copied().filter(|tool| is_ours(tool) == Some(false)).collect();
         if tools.iter().any(|tool| is_ours(tool) != Some(true)) {
             stand_ins::install(jdk, &tools, inputs.first_folder(spare_folder.path()))?;
-            read = Read::new(jdk, request, &inputs)?;
+            resolved = Resolved::new(jdk, request, &inputs)?;
         }
-        let Read { class_path, mut target_classes, entries, warnings } = read;
+        let Resolved { class_path, mut target_classes, entries, warnings } = resolved;
         let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut target_classes);
+        let preview = class_path.uses_preview_features().then(|| preview_warning(jdk));
         Ok(Project {
             class_path,
             target_classes,
             test_folder: build.test_folder,
             junit: build.junit,
-            warnings: [build.warnings, warnings, ignored].concat(),
+            warnings: [build.warnings, warnings, ignored, Vec::from_iter(preview)].concat(),
             stand_ins: stand_ins::files(&tools).collect(),
             _folders: (inputs, spare_folder),
         })
     }
 }
 
+fn preview_warning(jdk: &Jdk) -> String {
+    format!(
+        "the code uses preview features, so its tests compile and run only on Java {} with --enable-preview",
+        jdk.feature_version()
+    )
+}
+
 /// What the request stands for on one class path.
-struct Read<'a> {
+struct Resolved<'a> {
     class_path: Arc<ClassPath>,
     target_classes: Vec<TargetClass>,
     entries: Vec<Entry<'a>>,
     warnings: Vec<String>,
 }
 
-impl<'a> Read<'a> {
-    fn new(jdk: &Jdk, request: &'a Request, inputs: &Inputs) -> Result<Read<'a>> {
+impl<'a> Resolved<'a> {
+    fn new(jdk: &Jdk, request: &'a Request, inputs: &Inputs) -> Result<Resolved<'a>> {
         let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
         let mut warnings = inputs.warnings.clone();
         let mut target_classes: IndexMap<String, TargetClass> = IndexMap::new();
@@ -202,7 +212,7 @@ impl<'a> Read<'a> {
         target_classes
             .iter_mut()
             .for_each(|target_class| target_class.covered.retain(|class| !stand_ins::is_replaced(&class.name)));
-        Ok(Read { class_path, target_classes, entries, warnings })
+        Ok(Resolved { class_path, target_classes, entries, warnings })
     }
 }
 

@@ -104,11 +104,18 @@ pub enum FileState {
     Foreign,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Class {
     pub name: String,
     pub source_file: Option<String>,
     pub branches: Counter,
+    /// Those among `branches` that the compiler added, and that no run can take.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub compiler_made_branches: usize,
     pub instructions: Counter,
     pub tests: usize,
     pub methods: Vec<Method>,

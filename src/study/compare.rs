@@ -96,6 +96,7 @@ impl Study {
                 let classes: Vec<&str> = classes.map(|class| class.name.as_str()).collect();
                 let judged = judge.run(&folder, &first.project.class_path, &classes);
                 let judged = judged.map_err(|cause| bad_input!("in the suite `{name}`: {cause}"))?;
+                judged.warnings.iter().for_each(|warning| monitor.warn(warning));
                 if let failed @ 1.. = judged.count(Status::Failed) {
                     let folder = folder.display();
                     monitor.warn(&format!("{failed} of the tests in {folder} fail. Their coverage counts."));

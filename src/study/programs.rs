@@ -9,7 +9,7 @@ use java_corpus::{Manifest, Metric, Program};
 use super::results::ProgramFacts;
 use crate::coverage::CoverageMap;
 use crate::error::{Error, Result, bad_input};
-use crate::host::{Compiled, Jars, Jdk, compile, read_text, temporary_folder, write_scratch_file};
+use crate::host::{Compiled, Encoding, Jars, Jdk, compile, read_text, temporary_folder, write_scratch_file};
 use crate::project::{Prepared, Project, Request, hash_of_classes};
 use crate::search::{CodeUnderTest, stable_hash};
 
@@ -113,7 +113,8 @@ pub struct CompiledPrograms {
     pub programs: Vec<CompiledProgram>,
     /// Whether they all have one class path.
     pub is_one_build: bool,
-    _compiled: Vec<Compiled>,
+    /// Their classes last as long as these do.
+    builds: Vec<Compiled>,
 }
 
 /// A program's files.
@@ -123,7 +124,7 @@ struct Files {
 }
 
 impl CompiledPrograms {
-    pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars) -> Result<CompiledPrograms> {
+    pub fn prepare(programs: &Programs, jdk: &Jdk, jars: &Jars, encoding: &Encoding) -> Result<CompiledPrograms> {
         let scratch = temporary_folder()?;
         let files = programs.all.iter().map(|program| files_of(program, &programs.home, jars, scratch.path()));
         let files: Vec<Files> = files.collect::<Result<_>>()?;
@@ -131,7 +132,8 @@ impl CompiledPrograms {
         let all_sources: IndexSet<&PathBuf> = files.iter().flat_map(|files| &files.sources).collect();
         let all_sources: Vec<PathBuf> = all_sources.into_iter().cloned().collect();
         let is_alike = files.iter().all(|other| other.class_path == files[0].class_path);
-        let together = (is_alike && !all_sources.is_empty()).then(|| compile(jdk, &all_sources, &files[0].class_path));
+        let together =
+            (is_alike && !all_sources.is_empty()).then(|| compile(jdk, &all_sources, &files[0].class_path, encoding));
         let mut compiled: Vec<Compiled> = together.into_iter().flatten().collect();
         let is_one_build = !compiled.is_empty() || (is_alike && all_sources.is_empty());
 
@@ -143,15 +145,20 @@ impl CompiledPrograms {
                 fault => fault,
             };
             if !is_one_build && !sources.is_empty() {
-                compiled.push(compile(jdk, sources, class_path).map_err(in_program)?);
+                compiled.push(compile(jdk, sources, class_path, encoding).map_err(in_program)?);
             }
             let build = compiled.last().filter(|_| !sources.is_empty());
             let class_path = build.map(Compiled::classes).into_iter().chain(class_path.clone()).collect();
             let given = if is_one_build { &all_sources } else { sources };
-            let targets = build.map(|build| targets_in(sources, given, build)).transpose()?.unwrap_or_default();
+            let targets =
+                build.map(|build| targets_in(sources, given, build, encoding)).transpose()?.unwrap_or_default();
             ready.push(CompiledProgram::new(program, jdk, class_path, targets).map_err(in_program)?);
         }
-        Ok(CompiledPrograms { programs: ready, is_one_build, _compiled: compiled })
+        Ok(CompiledPrograms { programs: ready, is_one_build, builds: compiled })
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.builds.iter().flat_map(|build| &build.warnings)
     }
 }
 
@@ -172,10 +179,15 @@ fn files_of(program: &Program, home: &Home, jars: &Jars, scratch: &Path) -> Resu
 }
 
 /// The targets in `sources`, which are among those that `build` was `given`.
-fn targets_in(sources: &[PathBuf], given: &[PathBuf], build: &Compiled) -> Result<Vec<(String, u32)>> {
+fn targets_in(
+    sources: &[PathBuf],
+    given: &[PathBuf],
+    build: &Compiled,
+    encoding: &Encoding,
+) -> Result<Vec<(String, u32)>> {
     let mut targets = Vec::new();
     for (source, (package, file)) in given.iter().zip(&build.sources).filter(|(source, _)| sources.contains(source)) {
-        let text = read_text(source)?;
+        let text = encoding.read(source)?.text;
         targets.extend(java_corpus::target_lines(&text).into_iter().map(|line| (format!("{package}/{file}"), line)));
     }
     Ok(targets)

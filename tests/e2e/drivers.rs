@@ -104,15 +104,17 @@ fn a_jpf_file_is_respected_however_it_was_saved() {
             fs::read(&class).unwrap(),
         );
     }
-    let savings: [fn(&str) -> Vec<u8>; 3] = [
-        |text| text.into(),
-        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        |text| text.chars().map(|letter| letter as u8).collect(),
+    type Save = fn(&str) -> Vec<u8>;
+    let savings: [(&str, Save); 3] = [
+        ("", |text| text.into()),
+        ("", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+        ("--encoding ISO-8859-1", |text| text.chars().map(|letter| letter as u8).collect()),
     ];
-    for (number, save) in savings.into_iter().enumerate() {
+    for (number, (flags, save)) in savings.into_iter().enumerate() {
         sandbox.write("a, b/gauge.jpf", save(SETTINGS));
         sandbox.write("a, b/réglages communs/ranges.jpf", save(RANGES));
-        let output = sandbox.command(&format!("generate --out {number}")).arg("a, b/gauge.jpf").output().unwrap();
+        let output =
+            sandbox.command(&format!("generate --out {number} {flags}")).arg("a, b/gauge.jpf").output().unwrap();
         let warnings = crate::sandbox::Outcome::from(output).succeeds().stderr;
         assert_eq!(warnings.matches("listener").count(), 1, "{warnings}");
         assert!(warnings.contains("vm.storage.class") && warnings.contains("${jpf-symbc} is unknown"), "{warnings}");

@@ -1,5 +1,6 @@
 //! The end-to-end tests, in one binary to save link time. The crate `common` runs the Java tools for them.
 
+mod compiling;
 mod corpus;
 mod corpus_witnesses;
 mod docs;
@@ -19,3 +20,4 @@ mod repository;
 mod sandbox;
 mod shards;
 mod studies;
+mod toolchain;

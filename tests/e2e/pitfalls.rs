@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, assert_fully_covered, fixture, list, named, tests_of};
+use crate::sandbox::{
+    Sandbox, assert_counts_equal_jacocos, assert_fully_covered, assert_has, fixture, list, named, tests_of,
+};
 
 static RUN: LazyLock<(Sandbox, Value)> = LazyLock::new(|| {
     let sandbox = Sandbox::with_fixture("pitfalls", "src");
@@ -20,11 +22,6 @@ fn tests(class: &str, method: &str) -> String {
     let tests = tests_of(&source(class), method).join("\n");
     assert!(!tests.is_empty(), "{class}#{method} has no test");
     tests
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
 }
 
 fn class(name: &str) -> &'static Value {

@@ -140,6 +140,11 @@ pub fn named<'a>(value: &'a Value, key: &str, name: &str) -> &'a Value {
     list(value, key).iter().find(|item| item["name"] == name).unwrap_or_else(|| panic!("no `{name}` among the {key}"))
 }
 
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
+}
+
 /// Covered, and total.
 pub fn branches(value: &Value) -> (u32, u32) {
     ["covered", "total"].map(|key| value["branches"][key].as_u64().unwrap() as u32).into()

@@ -1,16 +1,19 @@
 //! Assertions on values and exceptions.
 
 use jvm_interp::classfile::{MemberRef, Method};
-use jvm_interp::names::OBJECT;
+use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{Bits, Prim, Type};
 
-use super::literal::string_literal;
+use super::limits::MAX_ASSERTED_LENGTH;
+use super::literal::{java_hash_code, string_literal};
 use super::{Junit, Writer};
 use crate::script::Scalar;
 use crate::value::Value;
 
 /// Of an array whose items have no literals, only this many are asserted.
 const MAX_ASSERTED_ROWS: usize = 6;
+/// Of a string that is too long to assert whole, this many characters are.
+const ASSERTED_START: usize = 40;
 
 /// An expression whose value is asserted.
 pub struct Actual {
@@ -27,6 +30,7 @@ impl Writer<'_> {
             Value::Array { element, length, items } => {
                 return self.array_assertions(actual, element, *length, items, tolerance);
             }
+            Value::Text(units) if is_too_long(expected) => return self.long_text_assertions(actual, units),
             Value::Null => self.assert("assertNull", &[source]),
             Value::Object => self.assert("assertNotNull", &[source]),
             Value::Scalar(scalar) => self.scalar_assertion(source, *scalar, tolerance),
@@ -34,7 +38,7 @@ impl Writer<'_> {
                 let boxed = self.cast(actual, &Type::class(scalar.0.box_class()));
                 self.scalar_assertion(&format!("{boxed}.{}Value()", scalar.0.keyword()), *scalar, tolerance)
             }
-            Value::Enum { class, name } if !self.scope.can_name(class) => {
+            Value::Enum { class, name } if !self.can_name_constant(class, name) => {
                 let name = string_literal(name.encode_utf16());
                 let actual = format!("(({}<?>) {source}).name()", self.class_name("java/lang/Enum"));
                 self.assert("assertEquals", &[&name, &actual])
@@ -57,7 +61,13 @@ impl Writer<'_> {
             Value::Scalar(scalar) => self.literal(without_payload(*scalar)),
             Value::Boxed(scalar) => self.boxed_literal(without_payload(*scalar)),
             Value::Text(units) => string_literal(units.iter().copied()),
-            Value::Enum { class, name } => format!("{}.{name}", self.class_name(class)),
+            Value::Enum { class, name } if self.can_name_constant(class, name) => {
+                format!("{}.{name}", self.class_name(class))
+            }
+            Value::Enum { class, name } => {
+                let (base, class) = (self.class_name("java/lang/Enum"), self.class_name(class));
+                format!("{base}.valueOf({class}.class, {})", string_literal(name.encode_utf16()))
+            }
             Value::Array { element, items, .. } => {
                 let item = |item: &Value| match item {
                     Value::Scalar(Scalar(Prim::Byte | Prim::Short, raw)) => (*raw as i64).to_string(),
@@ -70,6 +80,21 @@ impl Writer<'_> {
             }
             Value::Null | Value::Unknown | Value::Object | Value::Threw(_) => "null".to_owned(),
         }
+    }
+
+    fn can_name_constant(&self, class: &str, name: &str) -> bool {
+        self.scope.can_name(class) && self.scope.has_member(&MemberRef::new(class, name, &format!("L{class};")))
+    }
+
+    fn long_text_assertions(&mut self, actual: &Actual, units: &[u16]) -> Vec<String> {
+        let text = self.cast(actual, &Type::class(STRING));
+        let start = string_literal(units[..ASSERTED_START].iter().copied());
+        let hash = java_hash_code(units.iter().copied());
+        vec![
+            self.assert("assertEquals", &[&units.len().to_string(), &format!("{text}.length()")]),
+            self.assert("assertEquals", &[&start, &format!("{text}.substring(0, {ASSERTED_START})")]),
+            self.assert("assertEquals", &[&hash.to_string(), &format!("{text}.hashCode()")]),
+        ]
     }
 
     fn scalar_assertion(&mut self, actual: &str, expected: Scalar, tolerance: f64) -> String {
@@ -109,7 +134,7 @@ impl Writer<'_> {
         };
         let is_whole = items.len() == length as usize;
         let has_literal = |item: &Value| match item {
-            Value::Scalar(_) | Value::Text(_) | Value::Null => true,
+            Value::Scalar(_) | Value::Text(_) | Value::Null => !is_too_long(item),
             Value::Boxed(_) => tolerance == 0.0,
             _ => false,
         };
@@ -129,9 +154,8 @@ impl Writer<'_> {
             statements.push(self.compare("assertArrayEquals", [&expected, &start], prim, tolerance));
             return statements;
         }
-        for (index, item) in
-            items.iter().enumerate().filter(|(_, item)| **item != Value::Object).take(MAX_ASSERTED_ROWS)
-        {
+        let rows = if items.iter().any(is_too_long) { items.len() } else { MAX_ASSERTED_ROWS };
+        for (index, item) in items.iter().enumerate().filter(|(_, item)| **item != Value::Object).take(rows) {
             let actual = Actual { source: format!("{array}[{index}]"), ty: declared_element.clone() };
             statements.extend(self.assertions(&actual, item, tolerance));
         }
@@ -164,7 +188,8 @@ impl Writer<'_> {
         !is_a("java/lang/RuntimeException") && !is_a("java/lang/Error")
     }
 
-    /// A clause with a type variable, which a `^` in the signature shows, may stand for nothing checked.
+    /// Whether the `throws` clause covers the exception. A clause with a type variable, which has a `^` in the
+    /// signature, doesn't count, since javac may infer an unchecked exception for it.
     fn declares(&self, method: &MemberRef, exception: &str) -> bool {
         self.scope.resolve(&method.class, &method.name, &method.descriptor).is_some_and(|target| {
             let Method { signature, exceptions, .. } = target.method();
@@ -172,6 +197,11 @@ impl Writer<'_> {
                 && exceptions.iter().any(|declared| self.scope.class_path.is_subtype(exception, declared))
         })
     }
+}
+
+/// Whether the value is a string that takes several assertions, and so needs a variable.
+pub fn is_too_long(value: &Value) -> bool {
+    matches!(value, Value::Text(units) if units.len() > MAX_ASSERTED_LENGTH)
 }
 
 /// JUnit takes all NaNs as equal, and which one a computation gives is not portable.

@@ -1,14 +1,15 @@
-//! Expressions, with the casts that make javac pick the member that the search ran.
+//! Expressions, apart from calls.
 
-use jvm_interp::classfile::MemberRef;
-use jvm_interp::names::{OBJECT, STRING};
-use jvm_interp::{MethodType, Prim, Type};
+use jvm_interp::names::STRING;
+use jvm_interp::{Prim, Type};
 
-use super::Writer;
+use super::limits::{MAX_INPUT_PARTS, parts_of_expr};
 use super::literal::{literal_with, string_literal};
-use crate::generic::{Generic, method_types};
+use super::test_method::BODY_WIDTH;
+use super::wrap::{indented, wrap};
+use super::{Audience, Writer};
+use crate::input_kind::{ARRAY_LIST, LINKED_HASH_SET};
 use crate::lambda::Lambda;
-use crate::scope::{Target, is_inner};
 use crate::script::{Expr, Scalar, result_type};
 
 impl Writer<'_> {
@@ -21,6 +22,49 @@ impl Writer<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr) -> String {
+        let can_move = matches!(expr, Expr::Array { .. } | Expr::Collection { .. })
+            && self.audience == Audience::Compiler
+            && !expr.contains(|part| matches!(part, Expr::Local(_)));
+        if can_move && self.method.input_parts + parts_of_expr(expr) > MAX_INPUT_PARTS {
+            return self.call_of_input_method(expr);
+        }
+        self.method.input_parts += 1;
+        self.inline_expr(expr)
+    }
+
+    /// Moves an array or a collection into a method of its own, since the current method is full.
+    fn call_of_input_method(&mut self, expr: &Expr) -> String {
+        let parts_of_caller = std::mem::take(&mut self.method.input_parts);
+        let statement = format!("return {};", self.inline_expr(expr));
+        self.method.input_parts = parts_of_caller + 1;
+        let ty = self.declared_type(expr);
+        let throws = match expr.contains(|part| matches!(part, Expr::Call { .. })) {
+            true => format!(" throws {}", self.note_throwable()),
+            false => String::new(),
+        };
+        let name = format!("largeInput{}", self.input_methods.len() + 1);
+        let body = indented(&wrap(&statement, BODY_WIDTH).join("\n"));
+        self.input_methods.push(indented(&format!("private static {ty} {name}(){throws} {{\n{body}}}")));
+        format!("{name}()")
+    }
+
+    /// Makes the test method declare `Throwable`, and gives that name.
+    pub(super) fn note_throwable(&mut self) -> String {
+        self.method.thrown.push("java/lang/Throwable".to_owned());
+        self.class_name("java/lang/Throwable")
+    }
+
+    /// The type of an array or a collection.
+    fn declared_type(&mut self, expr: &Expr) -> String {
+        match expr {
+            Expr::Collection { element, distinct, .. } => {
+                format!("{}<{}>", self.class_name(collection_class(*distinct)), self.type_name(element))
+            }
+            _ => self.type_name(&self.static_type(expr).expect("an array has a type")),
+        }
+    }
+
+    fn inline_expr(&mut self, expr: &Expr) -> String {
         match expr {
             Expr::Null => "null".to_owned(),
             Expr::Scalar { value, .. } => self.literal(*value),
@@ -40,7 +84,7 @@ impl Writer<'_> {
                 format!("{}.{}", self.class_name(&field.class), field.name)
             }
             Expr::Field { object: Some(object), field } => {
-                format!("{}.{}", self.subject(object, field, false), field.name)
+                format!("{}.{}", self.receiver(object, field, None), field.name)
             }
             Expr::Element(array, index) => format!("{}[{index}]", self.expr(array)),
             Expr::Call { receiver, method, arguments } => self.call(receiver.as_deref(), method, arguments),
@@ -67,13 +111,13 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn array_initialiser(&mut self, items: &[Expr]) -> String {
+    fn array_initialiser(&mut self, items: &[Expr]) -> String {
         let item = |item: &Expr| match item {
-            Expr::Array { .. } | Expr::Collection { .. } => self.expr(item),
             Expr::Scalar { value: Scalar(Prim::Byte | Prim::Short, raw), .. } => (*raw as i64).to_string(),
             _ => self.item(item),
         };
         let items: Vec<String> = items.iter().map(item).collect();
+        self.method.input_parts += items.len();
         format!("{{{}}}", items.join(", "))
     }
 
@@ -88,12 +132,12 @@ impl Writer<'_> {
             return format!("new {class}<>()");
         }
         let is_plain = items.iter().all(|item| matches!(item, Expr::Boxed { .. } | Expr::Text(_)));
-        let witness = if is_plain { String::new() } else { format!("<{}>", self.type_name(element)) };
+        let type_argument = if is_plain { String::new() } else { format!("<{}>", self.type_name(element)) };
         let items: Vec<String> = match items {
             [Expr::Null] => vec![format!("({}) null", self.type_name(element))],
             _ => items.iter().map(|item| self.item(item)).collect(),
         };
-        format!("new {class}<>({}.{witness}asList({}))", self.class_name("java/util/Arrays"), items.join(", "))
+        format!("new {class}<>({}.{type_argument}asList({}))", self.class_name("java/util/Arrays"), items.join(", "))
     }
 
     fn lambda_type(&mut self, lambda: &Lambda) -> String {
@@ -102,113 +146,8 @@ impl Writer<'_> {
         let interface = self.class_name(&lambda.method.class);
         if arguments.is_empty() { interface } else { format!("{interface}<{}>", arguments.join(", ")) }
     }
-
-    /// What stands before the dot. A subclass could have other overloads, so it is cast if `exactly`.
-    fn subject(&mut self, object: &Expr, member: &MemberRef, exactly: bool) -> String {
-        let (source, owner) = (self.expr(object), Type::class(&member.class));
-        let fits = match self.static_type(object) {
-            Some(Type::Class(class)) if exactly => *class == *member.class && !self.is_parameterised(object),
-            Some(Type::Class(class)) => {
-                self.scope.class_path.is_subtype(&class, &member.class) && self.scope.can_name(&class)
-            }
-            _ => false,
-        };
-        if fits { source } else { format!("(({}) {source})", self.type_name(&owner)) }
-    }
-
-    fn call(&mut self, receiver: Option<&Expr>, method: &MemberRef, arguments: &[Expr]) -> String {
-        let target = self.scope.resolve(&method.class, &method.name, &method.descriptor);
-        if let Some(target) = &target {
-            self.note_deprecation(target.method().deprecated);
-            self.method.thrown.extend(target.method().exceptions.iter().cloned());
-        }
-        let mut sources = self.arguments(method, target.as_ref(), arguments);
-        let owner = Type::class(&method.class);
-        let callee = match (receiver, target) {
-            (Some(receiver), _) => format!("{}.{}", self.subject(receiver, method, !arguments.is_empty()), method.name),
-            (None, Some(target)) if target.is_constructor() && is_inner(&target.class) && !sources.is_empty() => {
-                self.type_name(&owner);
-                let simple = target.class.nesting.as_ref().and_then(|nesting| nesting.simple_name.clone());
-                let outer = sources.remove(0);
-                let outer = if outer.starts_with('(') { format!("({outer})") } else { outer };
-                format!("{outer}.new {}", simple.unwrap_or_default())
-            }
-            (None, _) if &*method.name == "<init>" => format!("new {}", self.type_name(&owner)),
-            (None, _) => format!("{}.{}", self.class_name(&method.class), method.name),
-        };
-        format!("{callee}({})", sources.join(", "))
-    }
-
-    fn arguments(&mut self, method: &MemberRef, target: Option<&Target>, arguments: &[Expr]) -> Vec<String> {
-        let parameters = MethodType::parse(&method.descriptor).map(|ty| ty.parameters).unwrap_or_default();
-        let generics = match target {
-            Some(target) => method_types(target.method()).0,
-            None => parameters.iter().map(Generic::raw).collect(),
-        };
-        let is_overloaded = self.is_overloaded(method, arguments.len());
-        let typed = arguments.iter().zip(parameters.iter().zip(&generics));
-        typed.map(|(argument, (ty, generic))| self.argument(argument, ty, generic, is_overloaded)).collect()
-    }
-
-    fn argument(&mut self, argument: &Expr, ty: &Type, generic: &Generic, is_overloaded: bool) -> String {
-        let has_exact_type = self.static_type(argument).as_ref() == Some(ty);
-        let is_plain = generic.plain().is_some();
-        let has_plain_arguments =
-            !generic.arguments().is_empty() && generic.arguments().iter().all(|argument| argument.plain().is_some());
-        let needs_cast = match argument {
-            Expr::Null => true,
-            Expr::Boxed { value, .. } if !is_overloaded => return self.literal(*value),
-            Expr::Lambda(lambda) if has_exact_type && !is_overloaded && lambda.type_arguments.is_empty() => {
-                return lambda.source();
-            }
-            _ if is_overloaded && !has_exact_type => true,
-            _ if is_plain => false,
-            _ if self.has_planned_type_arguments(argument) => !has_plain_arguments,
-            _ => !has_exact_type || self.is_parameterised(argument),
-        };
-        let source = self.expr(argument);
-        if !is_plain && (needs_cast || !self.has_planned_type_arguments(argument)) {
-            self.note_raw_type();
-        }
-        if needs_cast { format!("({}) {source}", self.type_name(ty)) } else { source }
-    }
-
-    /// Whether the expression's type arguments were taken from the parameter's.
-    fn has_planned_type_arguments(&self, expr: &Expr) -> bool {
-        match expr {
-            Expr::Collection { .. } | Expr::Lambda(_) => true,
-            Expr::Local(step) => self.method.is_collection(*step),
-            _ => false,
-        }
-    }
-
-    /// Whether javac may see type arguments on the expression, which needn't be those that are wanted.
-    fn is_parameterised(&self, expr: &Expr) -> bool {
-        match expr {
-            Expr::Field { field, .. } => self.scope.load(&field.class).is_some_and(|class| {
-                class.fields.iter().any(|known| *known.name == *field.name && known.signature.is_some())
-            }),
-            Expr::Call { method, .. } if &*method.name != "<init>" => {
-                let target = self.scope.resolve(&method.class, &method.name, &method.descriptor);
-                target.is_some_and(|target| target.method().signature.is_some())
-            }
-            _ => self.has_planned_type_arguments(expr),
-        }
-    }
-
-    fn is_overloaded(&self, method: &MemberRef, arity: usize) -> bool {
-        let mut classes = self.scope.supertypes(&method.class);
-        classes.extend(self.scope.load(OBJECT));
-        classes.truncate(if &*method.name == "<init>" { 1 } else { usize::MAX });
-        let parameters = |descriptor: &str| descriptor.split(')').next().map(str::to_owned);
-        classes.iter().flat_map(|class| &class.methods).any(|other| {
-            *other.name == *method.name
-                && (other.ty.parameters.len() == arity || other.access.is_varargs())
-                && parameters(&other.descriptor) != parameters(&method.descriptor)
-        })
-    }
 }
 
 fn collection_class(distinct: bool) -> &'static str {
-    if distinct { "java/util/LinkedHashSet" } else { "java/util/ArrayList" }
+    if distinct { LINKED_HASH_SET } else { ARRAY_LIST }
 }

@@ -1,20 +1,34 @@
-//! A whole test class.
+//! A whole source file of tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jvm_interp::names::{dotted, unqualified};
 
-use super::literal::ascii;
+use super::limits::{MAX_CLASS_NAME_BYTES, parts_of_value, split_into_classes};
+use super::literal::{ascii, java_hash_code};
+use super::wrap::indented;
 use super::{Junit, Writer};
 use crate::scope::Scope;
 use crate::test_case::{Restore, Statics, TestCase};
 
+const SUFFIX: &str = "PolywalkTest";
+
 /// The internal name of the test class for a top-level class.
 pub fn test_class_name(scope: &Scope, class: &str) -> String {
-    scope.qualify(&format!("{}PolywalkTest", unqualified(class)))
+    scope.qualify(&format!("{}{SUFFIX}", shortened(unqualified(class), MAX_CLASS_NAME_BYTES - SUFFIX.len())))
 }
 
-/// The source of the test class for the top-level `class`. It is all ASCII.
+/// The name itself if it has at most `bytes`, and else its start with a hash that keeps it apart from others.
+pub fn shortened(name: &str, bytes: usize) -> String {
+    if name.len() <= bytes {
+        return name.to_owned();
+    }
+    let hash = format!("_{:08x}", java_hash_code(name.encode_utf16()));
+    let end = (0..=bytes - hash.len()).rfind(|&end| name.is_char_boundary(end)).unwrap_or(0);
+    format!("{}{hash}", &name[..end])
+}
+
+/// The source file of the tests for the top-level `class`. It is all ASCII.
 pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestCase]) -> String {
     let mut writer = Writer::new(scope, junit);
     let qualified = test_class_name(scope, class);
@@ -22,25 +36,68 @@ pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestC
     // The class under test has the first claim on its simple name.
     writer.class_name(class);
 
-    let mut members = Vec::new();
     let restores = restores(tests);
-    if !restores.is_empty() {
-        members.push(writer.restore_method(&restores));
-    }
-    members.extend(tests.iter().map(|test| writer.test_method(test)));
-    members.extend(writer.support.clone().into_iter().map(|support| writer.support_method(support, name)));
-
-    let mut annotations = String::new();
-    if !writer.suppressed.is_empty() {
-        let warnings: Vec<String> = writer.suppressed.iter().map(|warning| format!("\"{warning}\"")).collect();
-        annotations = format!("@{}({{{}}})\n", writer.class_name("java/lang/SuppressWarnings"), warnings.join(", "));
-    }
+    let classes = match (&split_into_classes(tests, pool_entries(&restores))[..], junit) {
+        ([tests], _) => writer.test_class(name, writer.visibility(), tests, &restores),
+        (parts, Junit::Five) => writer.sibling_classes(name, parts, &restores),
+        (parts, Junit::Four) => writer.enclosed_classes(name, parts, &restores),
+    };
     let package = match scope.package.as_str() {
         "" => String::new(),
         package => format!("package {};\n\n", dotted(package)),
     };
-    let imports = writer.imports.declarations(&scope.package);
-    ascii(&format!("{package}{imports}{annotations}{}class {name} {{\n{}}}\n", writer.visibility(), members.join("\n")))
+    ascii(&format!("{package}{}{classes}", writer.imports.declarations(&scope.package)))
+}
+
+impl Writer<'_> {
+    /// A class with these tests, and with all the methods that they need.
+    fn test_class(&mut self, name: &str, modifiers: &str, tests: &[TestCase], restores: &[&Restore]) -> String {
+        let mut members = self.restore_methods(restores);
+        members.extend(tests.iter().map(|test| self.test_method(test)));
+        members.append(&mut self.input_methods);
+        members.extend(std::mem::take(&mut self.support).into_iter().map(|support| self.support_method(support, name)));
+        format!("{}{modifiers}class {name} {{\n{}}}\n", self.suppression(), members.join("\n"))
+    }
+
+    fn suppression(&mut self) -> String {
+        if self.suppressed.is_empty() {
+            return String::new();
+        }
+        let annotation = self.class_name("java/lang/SuppressWarnings");
+        let keys = std::mem::take(&mut self.suppressed).into_iter().flat_map(|warning| warning.keys());
+        let keys: BTreeSet<String> = keys.map(|key| format!("\"{key}\"")).collect();
+        format!("@{annotation}({{{}}})\n", Vec::from_iter(keys).join(", "))
+    }
+
+    /// JUnit 5 runs classes that aren't public, so one file can hold several. Build tools find them by their suffix.
+    fn sibling_classes(&mut self, name: &str, parts: &[&[TestCase]], restores: &[&Restore]) -> String {
+        let class = |(number, tests): (usize, &&[TestCase])| {
+            let stem = name.strip_suffix(SUFFIX).unwrap_or(name);
+            let name = if number == 1 { name.to_owned() } else { format!("{stem}_Part{number}_{SUFFIX}") };
+            self.test_class(&name, "", tests, restores)
+        };
+        (1..).zip(parts).map(class).collect::<Vec<_>>().join("\n")
+    }
+
+    /// JUnit 4 runs only public classes, so they are nested in the file's one.
+    fn enclosed_classes(&mut self, name: &str, parts: &[&[TestCase]], restores: &[&Restore]) -> String {
+        let class = |(number, tests): (usize, &&[TestCase])| {
+            indented(&self.test_class(&format!("PolywalkPart{number}"), "public static ", tests, restores))
+        };
+        let classes = (1..).zip(parts).map(class).collect::<Vec<_>>().join("\n");
+        let run_with = self.class_name("org/junit/runner/RunWith");
+        let enclosed = self.class_name("org/junit/experimental/runners/Enclosed");
+        format!("@{run_with}({enclosed}.class)\npublic class {name} {{\n{classes}}}\n")
+    }
+}
+
+/// An estimate from above of the constants that restoring these fields takes.
+fn pool_entries(restores: &[&Restore]) -> usize {
+    let entries = |restore: &&Restore| match restore {
+        Restore::Assign(_, value) | Restore::Refill(_, value) => 3 + 2 * parts_of_value(value),
+        Restore::Clear(_) => 3,
+    };
+    restores.iter().map(entries).sum()
 }
 
 /// Each field that any test changes, once.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use jvm_interp::{Bits, Prim};
 
+use super::limits::MAX_LITERAL_LENGTH;
 use crate::script::Scalar;
 
 /// An expression of exactly this type and value.
@@ -59,9 +60,17 @@ fn decimal(shortest: String) -> String {
     if shortest.contains('.') { shortest } else { shortest.replacen('e', ".0e", 1) }
 }
 
+/// An expression for the string: one literal, unless it is too long for a class file's constant.
 pub fn string_literal(units: impl IntoIterator<Item = u16>) -> String {
-    let body: String = units.into_iter().map(|unit| escape(unit, '"')).collect();
-    format!("\"{body}\"")
+    let units: Vec<u16> = units.into_iter().collect();
+    let quoted = |units: &[u16]| format!("\"{}\"", units.iter().map(|&unit| escape(unit, '"')).collect::<String>());
+    if units.len() <= MAX_LITERAL_LENGTH {
+        return quoted(&units);
+    }
+    // javac would fold a `+` into one constant again. `intern` gives the string the identity of a literal.
+    let rest: String =
+        units.chunks(MAX_LITERAL_LENGTH).skip(1).map(|part| format!(".concat({})", quoted(part))).collect();
+    format!("{}{rest}.intern()", quoted(&units[..MAX_LITERAL_LENGTH]))
 }
 
 /// javac reads `\u` escapes before it reads literals, so a line end or quote must not be written as one.
@@ -76,15 +85,20 @@ fn escape(unit: u16, quote: char) -> String {
     }
 }
 
+/// What `String.hashCode` gives, which is the same on every JDK.
+pub fn java_hash_code(units: impl IntoIterator<Item = u16>) -> i32 {
+    units.into_iter().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
 /// Text for a `//` comment, which neither a line end nor a `\u` escape can leave.
 pub fn comment(text: &str) -> String {
-    let tamed = |letter: char| match letter {
+    let harmless = |letter: char| match letter {
         '\\' => "/".to_owned(),
         '…' => "...".to_owned(),
         _ if letter.is_control() => " ".to_owned(),
         _ => letter.to_string(),
     };
-    text.chars().map(tamed).collect()
+    text.chars().map(harmless).collect()
 }
 
 /// The source with all that isn't ASCII escaped, so that it compiles under any `-encoding`.

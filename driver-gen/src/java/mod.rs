@@ -1,8 +1,10 @@
 //! Writes scripts and their checks as Java source.
 
 mod assertion;
+mod call;
 mod expression;
 mod file;
+mod limits;
 mod literal;
 mod names;
 mod support;
@@ -10,9 +12,9 @@ mod test_method;
 mod titles;
 mod wrap;
 
-pub use file::{test_class_name, write_test_class};
-pub use literal::literal;
-pub(crate) use names::{is_identifier, variable_name_for};
+pub use file::{shortened, test_class_name, write_test_class};
+pub use literal::{ascii, literal};
+pub(crate) use names::{is_identifier, is_type_identifier, variable_name_for};
 pub use titles::{describe_call, describe_inputs, name_test};
 
 use std::collections::BTreeSet;
@@ -25,14 +27,42 @@ pub enum Junit {
     Five,
 }
 
+/// A kind of warning that a test class may have to suppress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Warning {
+    RawType,
+    Deprecation,
+}
+
+impl Warning {
+    /// Its names for `@SuppressWarnings`.
+    fn keys(self) -> &'static [&'static str] {
+        match self {
+            Warning::RawType => &["cast", "rawtypes", "unchecked"],
+            Warning::Deprecation => &["deprecation", "removal"],
+        }
+    }
+}
+
+/// Who reads the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Audience {
+    Compiler,
+    /// A report shows each call plainly, also where javac would refuse it.
+    Person,
+}
+
 /// What the methods of one source file share, and what they have come to need.
 struct Writer<'a> {
     scope: &'a Scope,
     junit: Junit,
+    audience: Audience,
     imports: names::Imports,
     /// The warnings that the file has to suppress.
-    suppressed: BTreeSet<&'static str>,
+    suppressed: BTreeSet<Warning>,
     support: BTreeSet<support::Support>,
+    /// The methods that build inputs which are too large for their test's own method.
+    input_methods: Vec<String>,
     /// The test method being written.
     method: test_method::Locals,
 }
@@ -42,9 +72,11 @@ impl<'a> Writer<'a> {
         Writer {
             scope,
             junit,
+            audience: Audience::Compiler,
             imports: names::Imports::default(),
             suppressed: BTreeSet::new(),
             support: BTreeSet::new(),
+            input_methods: Vec::new(),
             method: test_method::Locals::default(),
         }
     }

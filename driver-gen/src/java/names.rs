@@ -5,20 +5,32 @@ use std::collections::{BTreeMap, BTreeSet};
 use jvm_interp::Type;
 use jvm_interp::names::{dotted, package_of, unqualified};
 
-use super::{Junit, Writer};
-use crate::generic::{class_types, is_generic};
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::{Junit, Warning, Writer};
+use crate::generic::is_generic;
 use crate::scope::{is_inner, simple_name};
+use crate::signature::ClassSignature;
 
 const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do double \
     else enum extends false final finally float for goto if implements import instanceof int interface long native \
     new null package private protected public return short static strictfp super switch synchronized this throw \
     throws transient true try void volatile while";
 
+/// These may name a variable or a method, but not a type.
+const CONTEXTUAL_KEYWORDS: [&str; 5] = ["permits", "record", "sealed", "var", "yield"];
+
 pub fn is_identifier(name: &str) -> bool {
-    let is_part = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
-    name.starts_with(|first: char| !first.is_numeric())
+    // Each of the two Unicode properties takes in a few signs that Java doesn't, such as `½` and `·`.
+    let is_sign = |letter: char| letter == '_' || letter == '$';
+    let is_part = |letter: char| is_sign(letter) || (letter.is_alphanumeric() && is_xid_continue(letter));
+    name.starts_with(|first| is_sign(first) || is_xid_start(first))
         && name.chars().all(is_part)
         && !KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+pub fn is_type_identifier(name: &str) -> bool {
+    is_identifier(name) && !CONTEXTUAL_KEYWORDS.contains(&name)
 }
 
 /// `a/b/UnitVector` gives `unitVector`, and `LUSolver` gives `luSolver`.
@@ -70,7 +82,9 @@ impl Writer<'_> {
             let neighbour = scope.qualify(simple);
             if scope.load(&neighbour).is_some() { neighbour } else { class.to_owned() }
         });
-        if owner == class { simple.to_owned() } else { dotted(class) }
+        let name = if owner == class { simple.to_owned() } else { dotted(class) };
+        self.method.qualifiers.extend(name.split('.').next().map(str::to_owned));
+        name
     }
 
     /// The name of a type. A generic one is raw, which spares the test from inferring type arguments.
@@ -94,19 +108,21 @@ impl Writer<'_> {
     /// The name of a class with `?` for each type argument.
     pub(super) fn wildcard_name(&mut self, class: &str) -> String {
         match self.scope.load(class).filter(|file| is_generic(file) && !is_inner(file)) {
-            Some(file) => format!("{}<{}>", self.class_name(class), vec!["?"; class_types(&file).0.len()].join(", ")),
+            Some(file) => format!(
+                "{}<{}>",
+                self.class_name(class),
+                vec!["?"; ClassSignature::of(&file).type_parameters.len()].join(", ")
+            ),
             None => self.type_name(&Type::class(class)),
         }
     }
 
     pub(super) fn note_raw_type(&mut self) {
-        self.suppressed.extend(["cast", "rawtypes", "unchecked"]);
+        self.suppressed.insert(Warning::RawType);
     }
 
     pub(super) fn note_deprecation(&mut self, deprecated: bool) {
-        if deprecated {
-            self.suppressed.extend(["deprecation", "removal"]);
-        }
+        self.suppressed.extend(deprecated.then_some(Warning::Deprecation));
     }
 
     /// Imports a static method of JUnit's.

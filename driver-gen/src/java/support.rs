@@ -4,7 +4,9 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::names::dotted;
 
 use super::Writer;
+use super::limits::MAX_RESTORES;
 use super::literal::string_literal;
+use super::wrap::indented;
 use crate::script::Expr;
 use crate::test_case::Restore;
 use crate::value::Value;
@@ -38,12 +40,17 @@ impl Writer<'_> {
             source += &if class == "this" { test_class.to_owned() } else { self.class_name(class) };
             rest = after;
         }
-        let indented = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
-        (source + rest).lines().map(indented).collect()
+        indented(&(source + rest))
     }
 
-    /// Runs before each test, since the user's own tests may have changed the fields, and after, for their sake.
-    pub(super) fn restore_method(&mut self, restores: &[&Restore]) -> String {
+    /// They run before each test, since the user's own tests may have changed the fields, and after, for their sake.
+    pub(super) fn restore_methods(&mut self, restores: &[&Restore]) -> Vec<String> {
+        let name = |number| if number == 1 { String::new() } else { format!("{number}") };
+        let parts = (1..).zip(restores.chunks(MAX_RESTORES));
+        parts.map(|(number, part)| self.restore_method(&format!("restoreStaticFields{}", name(number)), part)).collect()
+    }
+
+    fn restore_method(&mut self, name: &str, restores: &[&Restore]) -> String {
         let statements: String =
             restores.iter().map(|restore| format!("        {}\n", self.restore(restore))).collect();
         let throws = match self.support.contains(&Support::Reflection) {
@@ -51,10 +58,7 @@ impl Writer<'_> {
             false => String::new(),
         };
         let (before, after) = (self.annotation("Before", "BeforeEach"), self.annotation("After", "AfterEach"));
-        format!(
-            "    {before}\n    {after}\n    {}void restoreStaticFields(){throws} {{\n{statements}    }}\n",
-            self.visibility()
-        )
+        format!("    {before}\n    {after}\n    {}void {name}(){throws} {{\n{statements}    }}\n", self.visibility())
     }
 
     fn restore(&mut self, restore: &Restore) -> String {

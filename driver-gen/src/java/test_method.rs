@@ -1,14 +1,18 @@
 //! One test method.
 
+use std::collections::BTreeSet;
+
 use jvm_interp::names::OBJECT;
 use jvm_interp::{Prim, Type};
 
-use super::assertion::Actual;
+use super::assertion::{Actual, is_too_long};
+use super::limits::{MAX_ASSERTED_PARTS, MAX_NAME_LENGTH, parts_of_value};
 use super::literal::{comment, string_literal};
 use super::names::{is_identifier, variable_name_for};
 use super::support::Support;
 use super::wrap::wrap;
 use super::{Junit, Writer};
+use crate::input_kind::accepts_double;
 use crate::lambda::Lambda;
 use crate::script::{Expr, Scalar, Script, Step};
 use crate::test_case::{Check, MathCall, Statics, TestCase};
@@ -20,12 +24,13 @@ const RESERVED: [&str; 7] = ["expected", "printed", "java", "javax", "org", "com
 /// An array with a source up to this long is written where it is used.
 const MAX_INLINE_LENGTH: usize = 44;
 /// What is left of 120 columns in a method's body.
-const BODY_WIDTH: usize = 112;
+pub const BODY_WIDTH: usize = 112;
 
 struct Local {
     source: String,
     ty: Option<Type>,
-    is_collection: bool,
+    /// The type argument of a collection.
+    element: Option<Type>,
 }
 
 /// How the steps so far are spelled.
@@ -35,6 +40,11 @@ pub struct Locals {
     has_lambda: bool,
     /// The exceptions that the methods called so far declare.
     pub thrown: Vec<String>,
+    /// The first words of the class names so far. A variable with such a name would hide the class or its package.
+    pub qualifiers: BTreeSet<String>,
+    /// How many parts of expressions have been written.
+    pub input_parts: usize,
+    pub uses_handle: bool,
 }
 
 impl Locals {
@@ -46,12 +56,12 @@ impl Locals {
         self.steps[step].ty.clone()
     }
 
-    pub fn is_collection(&self, step: usize) -> bool {
-        self.steps[step].is_collection
+    pub fn element_of(&self, step: usize) -> Option<&Type> {
+        self.steps[step].element.as_ref()
     }
 
     pub fn push_inline(&mut self, source: String, ty: Option<Type>) {
-        self.steps.push(Local { source, ty, is_collection: false });
+        self.steps.push(Local { source, ty, element: None });
     }
 }
 
@@ -65,9 +75,7 @@ fn uses_of(script: &Script, step: usize) -> usize {
 
 impl Writer<'_> {
     pub(super) fn test_method(&mut self, test: &TestCase) -> String {
-        self.method =
-            Locals { has_lambda: test.script.any_input(|input| matches!(input, Expr::Lambda(_))), ..Locals::default() };
-        let body = self.body(test);
+        let body = self.body_that_hides_no_class(test);
         let mut lines = vec![self.annotation("Test", "Test")];
         if test.suspected_fault.is_some() && self.junit == Junit::Five {
             lines.push(format!("{}(\"suspected-fault\")", self.annotation("", "Tag")));
@@ -76,6 +84,21 @@ impl Writer<'_> {
         lines.extend(body.iter().flat_map(|statement| wrap(statement, BODY_WIDTH)).map(|line| format!("    {line}")));
         lines.push("}".to_owned());
         lines.iter().map(|line| format!("    {line}\n")).collect()
+    }
+
+    /// The names of classes are known only once the body is written, so it is written again if a variable took one.
+    fn body_that_hides_no_class(&mut self, test: &TestCase) -> Vec<String> {
+        let has_lambda = test.script.any_input(|input| matches!(input, Expr::Lambda(_)));
+        let input_methods = self.input_methods.len();
+        self.method = Locals { has_lambda, ..Locals::default() };
+        let body = self.body(test);
+        if !self.method.steps.iter().any(|local| self.method.qualifiers.contains(&local.source)) {
+            return body;
+        }
+        self.input_methods.truncate(input_methods);
+        self.method =
+            Locals { has_lambda, qualifiers: std::mem::take(&mut self.method.qualifiers), ..Locals::default() };
+        self.body(test)
     }
 
     pub(super) fn visibility(&self) -> &'static str {
@@ -118,6 +141,12 @@ impl Writer<'_> {
             lines.extend(self.set_up_step(step, uses_of(script, index)));
         }
         lines.extend(self.call_and_checks(test));
+        if self.method.uses_handle {
+            lines.insert(
+                1,
+                "// A method handle is used where javac would not find the right method by its name.".to_owned(),
+            );
+        }
         lines
     }
 
@@ -158,18 +187,22 @@ impl Writer<'_> {
             (Expr::Call { method, .. }, Type::Class(class)) if step.name.is_empty() && &*method.name != "<init>" => {
                 (self.wildcard_name(class), source)
             }
-            (Expr::Array { items, .. }, _) => (self.type_name(&ty), self.array_initialiser(items)),
+            (Expr::Array { element, .. }, _) => {
+                let creation = format!("new {}[] ", self.type_name(element));
+                (self.type_name(&ty), source.strip_prefix(&creation).unwrap_or(&source).to_owned())
+            }
             _ => (self.type_name(&ty), source),
         };
         let name = self.fresh_name(name, &ty);
         let statement = format!("{type_name} {name} = {source};");
-        let is_collection = matches!(step.expr, Expr::Collection { .. });
-        self.method.steps.push(Local { source: name, ty: Some(ty), is_collection });
+        let element = if let Expr::Collection { element, .. } = &step.expr { Some(element.clone()) } else { None };
+        self.method.steps.push(Local { source: name, ty: Some(ty), element });
         statement
     }
 
     fn fresh_name(&self, wanted: &str, ty: &Type) -> String {
-        let is_usable = |name: &str| is_identifier(name) && name.starts_with(char::is_lowercase);
+        let is_usable =
+            |name: &str| is_identifier(name) && name.starts_with(char::is_lowercase) && name.len() <= MAX_NAME_LENGTH;
         let by_type = if let Type::Class(class) = ty { variable_name_for(class) } else { "values".to_owned() };
         let is_unnamed = wanted.strip_prefix("arg").is_some_and(|number| number.parse::<u32>().is_ok());
         let base =
@@ -178,6 +211,7 @@ impl Writer<'_> {
             let is_reserved =
                 RESERVED.contains(&name.as_str()) || (self.method.has_lambda && Lambda::is_parameter_name(name));
             !is_reserved
+                && !self.method.qualifiers.contains(name)
                 && self.scope.load(&self.scope.qualify(name)).is_none()
                 && self.method.steps.iter().all(|local| local.source != *name)
         };
@@ -188,23 +222,31 @@ impl Writer<'_> {
     fn call_and_checks(&mut self, test: &TestCase) -> Vec<String> {
         let script = &test.script;
         let step = &script.steps[script.call];
-        let call = self.expr(&step.expr);
         if let Some(class) = test.thrown() {
+            let call = self.expr(&step.expr);
             return self.exception_assertion(&call, script.call_parts().map(|(method, ..)| method), class);
         }
         if let Some(printed) = &test.printed {
             self.support.insert(Support::Printing);
-            let actual = format!("printedBy(() -> {call})");
+            let actual = format!("printedBy(() -> {})", self.expr(&step.expr));
             return vec![self.assert("assertEquals", &[&string_literal(printed.encode_utf16()), &actual])];
         }
         if test.checks.iter().all(|check| check.expected == Value::Unknown) {
+            let call = self.expr(&step.expr);
             return match self.junit {
                 Junit::Four => vec![format!("{call}; // Passes by not throwing.")],
                 Junit::Five => vec![self.assert("assertDoesNotThrow", &[&format!("() -> {{ {call}; }}")])],
             };
         }
-        let checked = script.steps.iter().enumerate().skip(script.call).zip(&test.checks);
-        checked.flat_map(|((index, step), check)| self.checked_step(step, check, uses_of(script, index))).collect()
+        let (mut lines, mut parts) = (Vec::new(), 0);
+        for ((index, step), check) in script.steps.iter().enumerate().skip(script.call).zip(&test.checks) {
+            lines.extend(self.checked_step(step, check, uses_of(script, index)));
+            parts += parts_of_value(&check.expected);
+            if parts > MAX_ASSERTED_PARTS {
+                break;
+            }
+        }
+        lines
     }
 
     fn checked_step(&mut self, step: &Step, check: &Check, uses: usize) -> Vec<String> {
@@ -220,7 +262,7 @@ impl Writer<'_> {
             (Type::Array(element), Value::Array { length, items, .. }) => {
                 matches!(**element, Type::Prim(_)) && items.len() == *length as usize
             }
-            (Type::Class(class), _) => !is_generic_erasure(class),
+            (Type::Class(class), expected) => !self.may_be_type_variable(class) && !is_too_long(expected),
             _ => false,
         };
         let mut lines = Vec::new();
@@ -237,10 +279,11 @@ impl Writer<'_> {
         }
         lines
     }
-}
 
-fn is_generic_erasure(class: &str) -> bool {
-    [OBJECT, "java/lang/Number", "java/lang/Comparable", "java/io/Serializable"].contains(&class)
+    /// Whether the class is a supertype of the boxes, as the erasure of a type variable for numbers is.
+    fn may_be_type_variable(&self, class: &str) -> bool {
+        Prim::from_box_class(class).is_none() && accepts_double(&self.scope.class_path, class)
+    }
 }
 
 fn result_name(expr: &Expr, given: &str) -> String {

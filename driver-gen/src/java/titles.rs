@@ -2,8 +2,9 @@
 
 use jvm_interp::Prim;
 
-use super::names::variable_name_for;
-use super::{Junit, Writer};
+use super::limits::MAX_NAME_LENGTH;
+use super::names::{is_identifier, variable_name_for};
+use super::{Audience, Junit, Writer};
 use crate::scope::{Scope, simple_name};
 use crate::script::{Expr, Scalar, Script};
 use crate::test_case::TestCase;
@@ -29,13 +30,19 @@ pub fn name_test(test: &TestCase, situation: &str, is_taken: impl Fn(&str) -> bo
     };
     // The bare name could be that of a method that the test class inherits or imports.
     let situation = if outcome.is_empty() && situation.is_empty() { "OnOrdinaryInput" } else { situation };
-    let base = format!("{subject}{outcome}{situation}");
-    let base = if base.starts_with(char::is_numeric) { format!("test{base}") } else { base };
+    let base = as_identifier(&format!("{subject}{outcome}{situation}"));
     let numbered = (2..).map(|number| format!("{base}_{number}"));
     std::iter::once(base.clone())
         .chain(numbered)
         .find(|name| !is_taken(name))
         .expect("there are more numbers than names")
+}
+
+/// Other languages allow names that Java doesn't, such as Kotlin's `plus-impl` or one with spaces.
+fn as_identifier(name: &str) -> String {
+    let in_java = |letter: char| if is_identifier(&format!("_{letter}")) { letter } else { '_' };
+    let name: String = name.chars().take(MAX_NAME_LENGTH).map(in_java).collect();
+    if is_identifier(&name) { name } else { format!("test{name}") }
 }
 
 fn result_word(value: &Value) -> Option<String> {
@@ -74,7 +81,7 @@ fn upper_camel_case(constant: &str) -> String {
 
 /// A writer that spells each step before the call as its whole expression.
 fn inlining_writer<'a>(scope: &'a Scope, script: &Script) -> Writer<'a> {
-    let mut writer = Writer::new(scope, Junit::Five);
+    let mut writer = Writer { audience: Audience::Person, ..Writer::new(scope, Junit::Five) };
     for step in &script.steps[..script.call] {
         let source = writer.expr(&step.expr);
         writer.method.push_inline(source, step.ty.clone());

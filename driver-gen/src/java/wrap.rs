@@ -1,4 +1,4 @@
-//! Breaks long statements between arguments.
+//! Lays source out: indents it, and breaks long statements between arguments.
 
 const CONTINUATION: &str = "        ";
 
@@ -21,6 +21,11 @@ pub fn wrap(statement: &str, width: usize) -> Vec<String> {
         }
         start = end;
     }
+}
+
+/// The source, one level further in.
+pub fn indented(source: &str) -> String {
+    source.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect()
 }
 
 /// The place after each `, ` outside a literal, with how deep in brackets it is.

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
+use super::manifest::Manifest;
 use super::{LoadError, MAX_CLASS_SIZE, read_limited};
 
 const VERSIONS: &str = "META-INF/versions/";
@@ -17,6 +18,8 @@ pub(super) struct Jar {
     archive: Mutex<ZipArchive<BufReader<File>>>,
     /// Where each name is in the archive.
     index: FxHashMap<String, usize>,
+    manifest: Manifest,
+    is_signed: bool,
 }
 
 impl Jar {
@@ -28,19 +31,21 @@ impl Jar {
         let name = |position| {
             Some((String::from_utf8_lossy(archive.by_index_data(position).ok()?.name_raw()).into_owned(), position))
         };
-        let index = (0..archive.len()).filter_map(name).collect();
-        let mut jar = Jar { path: path.to_owned(), archive: Mutex::new(archive), index };
-        if jar.is_multi_release()? {
+        let index: FxHashMap<String, usize> = (0..archive.len()).filter_map(name).collect();
+        let is_signed = index.keys().any(|name| is_signature(name));
+        let archive = Mutex::new(archive);
+        let mut jar = Jar { path: path.to_owned(), archive, index, manifest: Manifest::default(), is_signed };
+        let manifest = jar.read("META-INF/MANIFEST.MF", MAX_CLASS_SIZE)?.unwrap_or_default();
+        jar.manifest = Manifest::parse(&String::from_utf8_lossy(&manifest));
+        if jar.manifest.is_multi_release() {
             jar.overlay_versions(java_version);
         }
         Ok(jar)
     }
 
-    fn is_multi_release(&self) -> Result<bool, LoadError> {
-        let manifest = self.read("META-INF/MANIFEST.MF", MAX_CLASS_SIZE)?.unwrap_or_default();
-        Ok(String::from_utf8_lossy(&manifest)
-            .lines()
-            .any(|line| line.trim().eq_ignore_ascii_case("Multi-Release: true")))
+    /// Whether the JVM refuses classes of this package that come from elsewhere.
+    pub fn closes(&self, package: &str) -> bool {
+        self.is_signed || self.manifest.seals(package)
     }
 
     fn overlay_versions(&mut self, java_version: u32) {
@@ -66,4 +71,13 @@ impl Jar {
     pub fn files(&self) -> Vec<String> {
         self.index.keys().cloned().collect()
     }
+}
+
+/// Whether the entry is a signature block, which is directly in `META-INF`.
+fn is_signature(name: &str) -> bool {
+    let Some((folder, file)) = name.split_once('/') else { return false };
+    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+    folder.eq_ignore_ascii_case("META-INF")
+        && !file.contains('/')
+        && ["RSA", "DSA", "EC"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

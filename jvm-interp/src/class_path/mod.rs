@@ -3,15 +3,17 @@
 mod folder;
 mod jar;
 mod jdk;
+mod manifest;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classfile::{ClassFile, Origin, major_version};
-use crate::names::dotted;
+use crate::names::{dotted, package_of};
 use jar::Jar;
 use jdk::Jdk;
 
@@ -21,6 +23,9 @@ const MAX_CLASS_SIZE: u64 = 16 << 20;
 const MAX_RESOURCE_SIZE: u64 = 64 << 20;
 /// A class file's major version, less the Java version that introduced it.
 const MAJOR_VERSION_OFFSET: u32 = 44;
+/// The minor version of a class file that uses preview features, and the first Java that has them.
+const PREVIEW_MINOR_VERSION: [u8; 2] = [0xff, 0xff];
+const FIRST_WITH_PREVIEWS: u32 = 12;
 
 /// Why a class, or a place that holds classes, can't be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +41,10 @@ pub enum LoadError {
     TooLarge { path: String, limit: u64 },
     #[error("{path} was compiled for Java {needs}, but the selected JDK is Java {jdk}")]
     TooNew { path: String, needs: u32, jdk: u32 },
+    #[error(
+        "{path} uses preview features of Java {needs}, which no other Java runs, but the selected JDK is Java {jdk}"
+    )]
+    OtherPreview { path: String, needs: u32, jdk: u32 },
     #[error("{path} is not a JDK: it has neither lib/modules nor rt.jar")]
     NoJdk { path: String },
     #[error("cannot read {path}: {cause}")]
@@ -62,6 +71,7 @@ pub struct ClassPath {
     paths: Vec<PathBuf>,
     entries: Vec<Entry>,
     classes: RwLock<FxHashMap<String, Loaded>>,
+    uses_preview_features: AtomicBool,
 }
 
 impl ClassPath {
@@ -81,6 +91,7 @@ impl ClassPath {
             paths: entries.to_vec(),
             entries: entries.iter().map(open).collect::<Result<_, _>>()?,
             classes: RwLock::default(),
+            uses_preview_features: AtomicBool::new(false),
         })
     }
 
@@ -114,8 +125,30 @@ impl ClassPath {
         if needs > self.java_version {
             return Err(LoadError::TooNew { path: path(), needs, jdk: self.java_version });
         }
+        if origin != Origin::Jdk && needs >= FIRST_WITH_PREVIEWS && bytes.get(4..6) == Some(&PREVIEW_MINOR_VERSION) {
+            if needs != self.java_version {
+                return Err(LoadError::OtherPreview { path: path(), needs, jdk: self.java_version });
+            }
+            self.uses_preview_features.store(true, Ordering::Relaxed);
+        }
         let class = ClassFile::parse(&bytes, origin).map_err(|cause| LoadError::Damaged { path: path(), cause })?;
         if class.name == name { Ok(class) } else { Err(LoadError::Misplaced { path: path(), found: class.name }) }
+    }
+
+    /// Whether no other class may join this one's package: it is in a module of the JDK, or sealed, or signed.
+    pub fn is_in_closed_package(&self, class: &ClassFile) -> bool {
+        match class.origin {
+            Origin::Jdk => true,
+            Origin::Folder(_) => false,
+            Origin::Jar(entry) => {
+                matches!(&self.entries[entry], Entry::Jar(jar) if jar.closes(package_of(&class.name)))
+            }
+        }
+    }
+
+    /// Whether a class that has been loaded so far needs `--enable-preview`.
+    pub fn uses_preview_features(&self) -> bool {
+        self.uses_preview_features.load(Ordering::Relaxed)
     }
 
     /// The contents of a resource, named by its path from the root of the packages.

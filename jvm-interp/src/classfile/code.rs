@@ -64,6 +64,15 @@ pub enum Constant {
     Dynamic(Arc<Dynamic>),
 }
 
+impl Constant {
+    /// The type of a constant such as `int.class`, which a class file has to compute.
+    pub fn primitive_class(&self) -> Option<Prim> {
+        let Constant::Dynamic(constant) = self else { return None };
+        let is_primitive_class = &*constant.bootstrap.name == "primitiveClass";
+        Prim::from_descriptor(constant.name.parse().ok().filter(|_| is_primitive_class)?)
+    }
+}
+
 /// A call site or constant that a bootstrap method makes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dynamic {

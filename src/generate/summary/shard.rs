@@ -44,7 +44,8 @@ impl Summary<'_> {
     fn share(&self, key: u32) -> MethodShare {
         let (map, target) = (&self.job.context.map, self.target(key));
         let all = map.methods()[key as usize].branches.clone();
-        let (covered, open): (Vec<u32>, Vec<u32>) = all.clone().partition(|&branch| self.measured.is_covered(branch));
+        let (covered, open): (Vec<u32>, Vec<u32>) =
+            map.source_branches(key).partition(|&branch| self.measured.is_covered(branch));
         let open = open.into_iter().zip(self.uncovered(key)).map(|(branch, uncovered)| OpenBranch {
             branch: branch - all.start,
             searched: self.verdicts.contains_key(&branch),

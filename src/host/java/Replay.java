@@ -65,7 +65,7 @@ final class Replay {
             case 'E': return Array.get(evaluate(in), in.readInt());
             case 'F': return field(type(in), Values.readText(in)).get(evaluate(in));
             case 'K': return opened(type(in).getDeclaredConstructor(types(in))).newInstance(all(in));
-            default: return method(type(in), Values.readText(in), types(in)).invoke(evaluate(in), all(in));
+            default: return method(type(in), Values.readText(in), types(in), result(in)).invoke(evaluate(in), all(in));
         }
     }
 
@@ -98,19 +98,42 @@ final class Replay {
         return types;
     }
 
+    /** A result is sent as a list of one type, or of none for void. */
+    private Class<?> result(DataInputStream in) throws IOException, ClassNotFoundException {
+        Class<?>[] types = types(in);
+        return types.length == 0 ? void.class : types[0];
+    }
+
     private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
         return opened(owner.getDeclaredField(name));
     }
 
-    private static Method method(Class<?> owner, String name, Class<?>[] parameters) throws NoSuchMethodException {
+    private static Method method(Class<?> owner, String name, Class<?>[] parameters, Class<?> result)
+            throws NoSuchMethodException {
         for (Class<?> type : supertypes(owner)) {
             try {
-                return opened(type.getDeclaredMethod(name, parameters));
+                return opened(declaredMethod(type, name, parameters, result));
             } catch (NoSuchMethodException notHere) {
                 continue;
             }
         }
         return Object.class.getMethod(name, parameters);
+    }
+
+    /** Scala and Kotlin can declare methods that differ only in their result type. */
+    private static Method declaredMethod(Class<?> owner, String name, Class<?>[] parameters, Class<?> result)
+            throws NoSuchMethodException {
+        Method first = owner.getDeclaredMethod(name, parameters);
+        if (first.getReturnType() == result) {
+            return first;
+        }
+        for (Method other : owner.getDeclaredMethods()) {
+            if (other.getName().equals(name) && other.getReturnType() == result
+                    && Arrays.equals(other.getParameterTypes(), parameters)) {
+                return other;
+            }
+        }
+        throw new NoSuchMethodException(name);
     }
 
     private static List<Class<?>> supertypes(Class<?> owner) {

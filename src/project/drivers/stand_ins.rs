@@ -7,7 +7,7 @@ use driver_gen::{INPUTS_CLASS, Target};
 use jvm_interp::ClassPath;
 
 use crate::error::Result;
-use crate::host::{Compiled, Jdk, compile, read_bytes, temporary_folder, write_scratch_file};
+use crate::host::{Compiled, Encoding, Jdk, compile, read_bytes, temporary_folder, write_scratch_file};
 use crate::project::reach::mentions;
 
 const HEADER: &str = "// Written by polywalk, for the tests that it generated.\n";
@@ -78,7 +78,7 @@ pub fn files<'a>(tools: &'a [&Tool]) -> impl Iterator<Item = (String, String)> +
     sources.map(|(class, text)| (format!("{class}.java"), format!("{HEADER}{text}")))
 }
 
-/// The tools whose packages javac's messages name, in whatever language it speaks.
+/// The tools whose packages javac's messages name.
 fn tools_named_in(messages: &str) -> Vec<&'static Tool> {
     let is_in_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '.' | '_');
     let is_named = |tool: &&Tool| {
@@ -95,20 +95,25 @@ fn write_sources(tools: &[&Tool], root: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Compiles the user's sources, with the stand-ins of the tools whose classes they turn out to lack.
-pub fn compile_with_what_is_missing(jdk: &Jdk, sources: Vec<PathBuf>, class_path: &[PathBuf]) -> Result<Compiled> {
-    compile(jdk, &sources, class_path).or_else(|error| {
+pub fn compile_with_what_is_missing(
+    jdk: &Jdk,
+    sources: Vec<PathBuf>,
+    class_path: &[PathBuf],
+    encoding: &Encoding,
+) -> Result<Compiled> {
+    compile(jdk, &sources, class_path, encoding).or_else(|error| {
         let tools = tools_named_in(&error.to_string());
         if tools.is_empty() {
             return Err(error);
         }
         let root = temporary_folder()?;
-        compile(jdk, &[sources, write_sources(&tools, root.path())?].concat(), class_path)
+        compile(jdk, &[sources, write_sources(&tools, root.path())?].concat(), class_path, encoding)
     })
 }
 
 /// Compiles the tools' stand-ins into a temporary class folder, over any classes of their names.
 pub fn install(jdk: &Jdk, tools: &[&Tool], folder: &Path) -> Result<()> {
-    let compiled = compile(jdk, &write_sources(tools, folder)?, &[])?;
+    let compiled = compile(jdk, &write_sources(tools, folder)?, &[], &Encoding::default())?;
     let classes = compiled.classes();
     for file in walkdir::WalkDir::new(&classes).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
         let copy = folder.join(file.path().strip_prefix(&classes).unwrap_or(file.path()));

@@ -13,8 +13,9 @@ use crate::search::describe_stop;
 
 /// How many of `main`'s calls of the method are looked at.
 const MAX_CALLS: u32 = 16;
-/// What a test can spell out.
+/// The most that a test spells out: of one array, of all arguments together, and of arrays in arrays.
 const MAX_ITEMS: usize = 256;
+const MAX_PARTS: usize = 20_000;
 const MAX_ARRAY_DEPTH: u32 = 3;
 
 /// The `con` arguments of each call that `main` makes. What can't be held is searched, with a warning.
@@ -54,9 +55,11 @@ fn calls(class_path: &Arc<ClassPath>, main: &Target, entry: &Entry) -> Result<(V
             notes.insert(format!("main changes {field} before it calls {name}, and the tests don't"));
         }
         let arguments = &arguments[usize::from(!target.method().access.is_static())..];
-        let mut held = Held::new();
+        let (mut held, mut parts) = (Held::new(), 0);
         for &position in &entry.concrete {
-            match spell(&mut vm, arguments[position], &target.method().ty.parameters[position], 0) {
+            let value = spell(&mut vm, arguments[position], &target.method().ty.parameters[position], 0);
+            value.iter().for_each(|value| value.visit(&mut |_| parts += 1));
+            match value.filter(|value| parts <= MAX_PARTS || !matches!(value, Expr::Array { .. })) {
                 Some(value) => held.push((position, value)),
                 None => {
                     let parameter = &target.parameter_names()[position];

@@ -82,7 +82,11 @@ impl Request {
         }
         let (mut solvers, mut warnings, mut ignored) = (Vec::new(), IndexSet::new(), IndexSet::new());
         for path in paths {
-            let mut reader = Reader { path, properties: Properties::read(path, &overrides)?, warnings: &mut warnings };
+            let mut reader = Reader {
+                path,
+                properties: Properties::read(path, &overrides, &self.encoding)?,
+                warnings: &mut warnings,
+            };
             let in_file = |cause: String| bad_input!("{}: {cause}", path.display());
             self.class_path.extend(reader.paths("classpath"));
             self.jpf_files.push(reader.file().map_err(in_file)?);

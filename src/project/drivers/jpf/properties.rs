@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::error::{Result, bad_input};
-use crate::host::read_text;
+use crate::host::{Encoding, NAME_THE_ENCODING};
 
 /// Bounds what keys that repeat each other can grow to.
 const MAX_VALUE_LENGTH: usize = 1 << 20;
@@ -30,15 +30,21 @@ pub struct Properties {
     folders: Vec<PathBuf>,
     /// The keys that other values use.
     used: IndexSet<String>,
+    encoding: Encoding,
 }
 
 impl Properties {
     /// Each override is `key=value` or `key+=value`.
-    pub fn read(file: &Path, overrides: &[&str]) -> Result<Properties> {
+    pub fn read(file: &Path, overrides: &[&str], encoding: &Encoding) -> Result<Properties> {
         let overrides: Vec<Assignment> = overrides.iter().map(|text| assignment(text, str::to_owned)).collect();
         let fixed = overrides.iter().filter(|given| !given.appends && !given.value.contains("${"));
         let fixed = fixed.map(|given| (given.key.clone(), given.value.clone())).collect();
-        let mut properties = Properties { fixed, fallback: site_settings(), ..Properties::default() };
+        let mut properties = Properties {
+            fixed,
+            fallback: site_settings(encoding),
+            encoding: encoding.clone(),
+            ..Properties::default()
+        };
         properties.include(file, &mut Vec::new())?;
         overrides.into_iter().try_for_each(|given| properties.assign(given, 0))?;
         // A key may be used before it is set.
@@ -50,7 +56,7 @@ impl Properties {
 
     /// `open` has the files that are including this one.
     fn include(&mut self, file: &Path, open: &mut Vec<PathBuf>) -> Result<()> {
-        let text = read_text(file)?;
+        let text = self.encoding.read_settings(file, NAME_THE_ENCODING)?;
         let identity = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         if open.contains(&identity) || self.folders.len() >= MAX_FILES {
             return Err(bad_input!("{} includes itself, or is included too often", file.display()));
@@ -138,10 +144,10 @@ impl Properties {
 }
 
 /// JPF's installations, by the names that files use for them. Without the file, none is known.
-fn site_settings() -> IndexMap<String, String> {
+fn site_settings(encoding: &Encoding) -> IndexMap<String, String> {
     let Some(home) = dirs::home_dir() else { return IndexMap::new() };
     let fallback = IndexMap::from([("user.home".to_owned(), home.to_string_lossy().into_owned())]);
-    let mut site = Properties { fallback, ..Properties::default() };
+    let mut site = Properties { fallback, encoding: encoding.clone(), ..Properties::default() };
     let _ = site.include(&home.join(".jpf/site.properties"), &mut Vec::new());
     let values = site.values.iter().map(|(key, value)| (key.clone(), site.resolved(value)));
     site.fallback.clone().into_iter().chain(values).collect()
@@ -194,7 +200,7 @@ mod tests {
     fn read(files: &[(&str, &str)], overrides: &[&str]) -> (PathBuf, Result<Properties>) {
         let folder = tempfile::Builder::new().prefix("a, b").tempdir().unwrap();
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        (folder.path().to_owned(), Properties::read(&folder.path().join(files[0].0), overrides))
+        (folder.path().to_owned(), Properties::read(&folder.path().join(files[0].0), overrides, &Encoding::default()))
     }
 
     #[test]
