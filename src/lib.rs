@@ -28,7 +28,6 @@ mod generate;
 mod host;
 mod html;
 mod project;
-#[allow(dead_code)]
 mod proof;
 mod report;
 mod runner;

@@ -92,9 +92,14 @@ impl Plan {
             && self.driven.limitation().is_none()
     }
 
-    /// Why a plan is not exhaustive.
-    pub fn limitation(&self) -> &'static str {
-        self.driven.limitation().unwrap_or("it may take objects or arrays that polywalk doesn't build")
+    /// How a driver keeps the plan from being exhaustive, if it does.
+    pub fn limitation(&self) -> Option<&'static str> {
+        self.driven.limitation()
+    }
+
+    /// Whether a primitive parameter has been made a constant.
+    pub fn has_held_parameters(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument.shape, Shape::Fixed(Expr::Scalar { .. })))
     }
 
     /// For each choice among several classes, the class that each of its options makes.

@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of polywalk, and its interface may change with any release.
 
+mod audit;
 mod class_path;
 pub mod classfile;
 mod environment;
@@ -21,6 +22,7 @@ mod synthetic;
 mod types;
 mod watch;
 
+pub use audit::{Referent, Reliance, Reliances, StaticRead};
 pub use class_path::{ClassPath, LoadError};
 pub use interpreter::{Initialisers, Interpreter};
 pub use math::{MathClass, MathFn, MathOracle};

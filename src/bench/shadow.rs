@@ -23,7 +23,7 @@ pub fn shadowed(class_path: &Arc<ClassPath>, class: &str, method: &str) -> Pair 
         trace.restart();
         [0, 1].map(|index| Some(trace.arena.variable(index, Prim::Long)))
     });
-    assert!(result.tag.is_some() && traced.shadow().record.is_complete(), "{method} was not traced to its end");
+    assert!(result.tag.is_some() && traced.shadow().record.first_loss.is_none(), "{method} was not traced to its end");
     let (theirs, expected) = time(&mut Interpreter::new(class_path.clone(), None, ()), &kernel, |()| [(); 2]);
     assert_eq!(result.bits, expected.bits);
     Pair { ours, theirs }

@@ -1,6 +1,8 @@
 //! The whole job: from a request to test files and a report.
 
+mod claims;
 mod drivers;
+mod guards;
 mod listener;
 mod opaque;
 mod rounds;
@@ -22,6 +24,7 @@ use jvm_interp::classfile::Origin;
 use crate::error::{Result, bad_input};
 use crate::host::{HelperJvms, Jdk};
 use crate::project::{MethodRule, Pattern, Prepared, Project, Request, TargetClass};
+use crate::proof::Prover;
 use crate::report::{Report, Shard};
 use crate::runner::RunContext;
 use crate::search::{SearchOptions, StopKind, stable_hash};
@@ -106,6 +109,7 @@ impl<'a> Job<'a> {
                 class_path: project.class_path.clone(),
                 map: Arc::new(project.coverage_map()),
                 oracle: jvms.clone(),
+                prover: Arc::new(Prover::new(project.class_path.clone())),
             },
             jvms,
             catalog: Catalog::new(project.class_path.clone(), own_entries.into_iter().collect()),

@@ -27,12 +27,9 @@ enum Stage {
 
 impl<'a> ClassSearch<'a> {
     pub fn new(job: &'a Job, target_class: &'a TargetClass) -> ClassSearch<'a> {
-        let code = Arc::new(CodeUnderTest::new(
-            &job.context.map,
-            &target_class.scope,
-            &target_class.members,
-            &target_class.covered,
-        ));
+        let code =
+            CodeUnderTest::new(&job.context.map, &target_class.scope, &target_class.members, &target_class.covered);
+        let code = Arc::new(code.with_proofs(&job.context.prover, &target_class.covered));
         let mut options = job.options.search.clone();
         options.checks.opaque = opaque::opaque_methods(job, target_class);
         let planned =
@@ -85,7 +82,7 @@ impl<'a> ClassSearch<'a> {
         if goes_on {
             return (Stage::Searching(search), goals);
         }
-        let mut found = search.finish(round.known);
+        let mut found = search.finish(&self.job.context, &self.options.checks, round.known);
         if let Some((listener, journal)) = self.job.listener.zip(found.journal.take()) {
             listener.searched(self.target_class, subject, &journal);
         }

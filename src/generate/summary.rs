@@ -1,6 +1,7 @@
 //! Puts the target classes' outcomes together as the report.
 
 mod shard;
+mod uncovered;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,12 +12,13 @@ use jvm_interp::names::dotted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
+use super::claims::Claim;
 use super::target_class::ClassOutcome;
 use crate::coverage::Measured;
 use crate::host::Jdk;
 use crate::project::TargetClass;
-use crate::report::{self, Report, VerdictKind, name_of};
-use crate::search::{SearchResult, StopKind, Verdict, code_of};
+use crate::report::{self, Report, name_of, with_causes};
+use crate::search::{SearchResult, StopKind, code_of};
 use crate::suite::Finding;
 
 /// What is known of one target.
@@ -29,8 +31,8 @@ struct Summary<'a> {
     job: &'a Job<'a>,
     measured: Measured,
     searched: FxHashMap<MemberRef, Searched<'a>>,
-    /// For each branch, the verdict that counts and the targets that can reach it.
-    verdicts: BTreeMap<u32, (&'a Verdict, Vec<String>)>,
+    /// For each branch, the claim that counts.
+    claims: BTreeMap<u32, &'a Claim>,
     /// The methods that the tests were meant to cover.
     expected: FxHashSet<u32>,
     /// Those of them that a target can call.
@@ -90,7 +92,7 @@ impl<'a> Summary<'a> {
             job,
             measured,
             searched: FxHashMap::default(),
-            verdicts: BTreeMap::new(),
+            claims: BTreeMap::new(),
             expected: FxHashSet::default(),
             reachable: FxHashSet::default(),
         };
@@ -114,12 +116,10 @@ impl<'a> Summary<'a> {
                     .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
                     .count();
                 summary.searched.insert(member, Searched { found, tests });
-                for (&branch, verdict) in found.iter().flat_map(|found| &found.verdicts) {
-                    let (worst, callers) = summary.verdicts.entry(branch).or_insert((verdict, Vec::new()));
-                    *worst = verdict.max(*worst);
-                    let name = target.label().split('(').next().unwrap_or_default().to_owned();
-                    callers.extend((!callers.contains(&name)).then_some(name));
-                }
+            }
+            for (&branch, claim) in &outcome.claims {
+                let known = summary.claims.entry(branch).or_insert(claim);
+                *known = std::cmp::max_by_key(*known, claim, |claim| claim.precedence());
             }
         }
         summary
@@ -148,11 +148,7 @@ impl<'a> Summary<'a> {
             instructions: keys.iter().map(|&key| self.measured.instructions(key)).sum(),
             tests: methods.iter().map(|method| method.tests).sum(),
             covered_lines: lines.collect::<BTreeSet<u32>>().into_iter().collect(),
-            uncovered: keys
-                .iter()
-                .filter(|key| self.expected.contains(key))
-                .flat_map(|&key| self.uncovered(key))
-                .collect(),
+            uncovered: with_causes(self.open_branches(class).into_values().flatten().collect()),
             methods,
         })
     }
@@ -181,48 +177,6 @@ impl<'a> Summary<'a> {
             search: searched.and_then(|searched| searched.found.as_ref().ok()).map(effort),
             is_expected: key.is_some_and(|key| self.expected.contains(&key)),
         })
-    }
-
-    fn uncovered(&self, key: u32) -> impl Iterator<Item = report::Uncovered> {
-        let map = &self.job.context.map;
-        map.source_branches(key).filter(|&branch| !self.measured.is_covered(branch)).map(move |branch| {
-            let (verdict, reason) = self.verdict(key, branch);
-            report::Uncovered {
-                method: self.target(key).method().name.clone(),
-                line: map.branches()[branch as usize].line,
-                condition: map.branches()[branch as usize].edges.first().and_then(|&edge| map.condition(edge)),
-                verdict,
-                reason,
-            }
-        })
-    }
-
-    fn verdict(&self, key: u32, branch: u32) -> (VerdictKind, String) {
-        let Some((verdict, callers)) = self.verdicts.get(&branch) else {
-            let reason = match self.searched.get(&self.target(key).member()).map(|searched| searched.found) {
-                Some(Err(reason)) => reason,
-                _ if self.reachable.contains(&key) => "the runs that took it made no test that passes everywhere",
-                _ if self.target(key).method().name == "<clinit>" => {
-                    "it is in a static initialiser, which takes no inputs"
-                }
-                _ => "no target calls its method",
-            };
-            return (VerdictKind::NotReached, reason.to_owned());
-        };
-        let callers = callers.join(" or ");
-        match verdict {
-            Verdict::Infeasible => {
-                (VerdictKind::Infeasible, format!("on every path of {callers}, from freshly initialised static fields"))
-            }
-            Verdict::OutsideRanges => {
-                (VerdictKind::OutsideRanges, format!("the restrictions on {callers} cut off the paths to it"))
-            }
-            Verdict::NotReached(reason) => (VerdictKind::NotReached, reason.clone()),
-            Verdict::GaveUp { condition, nearest } => {
-                let nearest = nearest.as_ref().map(|inputs| format!("; nearest miss: {inputs}")).unwrap_or_default();
-                (VerdictKind::GaveUp, format!("on a path that ends in {condition}{nearest}"))
-            }
-        }
     }
 
     /// Each once, with the shortest call that shows it.

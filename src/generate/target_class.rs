@@ -1,11 +1,13 @@
 //! One top-level class: its methods are searched, and its test class is written.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use driver_gen::{Target, TestCase, test_class_name, write_test_class};
 use indexmap::IndexSet;
 use jvm_interp::names::dotted;
 
+use super::claims::{Claim, claims};
 use super::rounds::ClassSearch;
 use super::store::{Existing, TestFile};
 use super::workers::isolated;
@@ -26,6 +28,8 @@ pub struct ClassOutcome<'a> {
     pub methods: Vec<(&'a Target, std::result::Result<SearchResult, String>)>,
     /// The methods that the targets can call, themselves included.
     pub reachable: IndexSet<u32>,
+    /// By branch, what to say of it if no test covers it.
+    pub claims: BTreeMap<u32, Claim>,
     pub suite: Suite,
     pub file: Option<(String, FileState)>,
     /// The messages of polywalk's own faults.
@@ -37,6 +41,7 @@ pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassO
         target_class,
         methods: Vec::new(),
         reachable: IndexSet::new(),
+        claims: BTreeMap::new(),
         suite: Suite::default(),
         file: None,
         faults: Vec::new(),
@@ -67,6 +72,7 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
         .zip(&found)
         .filter_map(|(subject, found)| Some((subject, found.as_ref().ok()?)))
         .collect();
+    outcome.claims = claims(&class_search.code, &job.context.prover, &searched);
 
     let file = TestFile::new(&job.out, &test_class_name(&target_class.scope, &target_class.top_level.name));
     let existing = file.read()?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Finding, Report, Shard, Uncovered, VerdictKind, check_each_shard_once};
+use super::{Class, Finding, OpenBranch, Report, Shard, check_each_shard_once, with_causes};
 use crate::project::Checksums;
 
 /// What a shard's report adds for merging. One class can be covered by the tests of several shards.
@@ -31,15 +31,6 @@ pub struct MethodShare {
     pub lines: Vec<u32>,
     /// The other branches, if this shard's tests were meant to cover the method.
     pub uncovered: Option<Vec<OpenBranch>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OpenBranch {
-    pub branch: u32,
-    /// Whether a search gave the verdict.
-    pub searched: bool,
-    #[serde(flatten)]
-    pub uncovered: Uncovered,
 }
 
 /// The shards of one run, each once, with the name of its file. The error says which don't belong together.
@@ -106,8 +97,8 @@ fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> 
         by_method.entry([&share.class, &share.name, &share.descriptor]).or_default().push(share);
     }
     for class in &mut classes {
-        let mut lines = BTreeSet::new();
-        (class.instructions.covered, class.uncovered) = (0, Vec::new());
+        let (mut lines, mut open) = (BTreeSet::new(), Vec::new());
+        class.instructions.covered = 0;
         for method in &mut class.methods {
             let key = [&*class.name, &method.name, &method.descriptor];
             let shares = by_method.get(&key).cloned().unwrap_or_default();
@@ -119,26 +110,25 @@ fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> 
             method.is_expected = shares.iter().any(|share| share.uncovered.is_some());
             class.instructions.covered += union(|share| &share.instructions).len() as u32;
             lines.extend(union(|share| &share.lines));
-            class.uncovered.extend(verdicts(&shares, &covered));
+            open.extend(verdicts(&shares, &covered));
         }
         class.branches = class.methods.iter().map(|method| method.branches).sum();
+        class.uncovered = with_causes(open);
         class.covered_lines = lines.into_iter().collect();
     }
     classes
 }
 
-/// For each branch that no shard covers, the weakest claim that any makes: a proof needs them all.
-fn verdicts(shares: &[&MethodShare], covered: &BTreeSet<u32>) -> Vec<Uncovered> {
-    const STRONGEST_FIRST: [VerdictKind; 4] =
-        [VerdictKind::Infeasible, VerdictKind::OutsideRanges, VerdictKind::NotReached, VerdictKind::GaveUp];
+/// For each branch that no shard covers, the verdict that one run would report.
+fn verdicts(shares: &[&MethodShare], covered: &BTreeSet<u32>) -> Vec<OpenBranch> {
     let open = shares.iter().flat_map(|share| share.uncovered.iter().flatten());
     let mut open: Vec<&OpenBranch> = open.filter(|open| !covered.contains(&open.branch)).collect();
     open.sort_by_key(|open| {
-        let weakness = STRONGEST_FIRST.iter().position(|&kind| kind == open.uncovered.verdict);
-        (open.branch, std::cmp::Reverse((open.searched, weakness, &open.uncovered.reason)))
+        let precedence = (open.basis, open.searched, open.uncovered.verdict, &open.uncovered.reason);
+        (open.branch, std::cmp::Reverse(precedence))
     });
     open.dedup_by_key(|open| open.branch);
-    open.into_iter().map(|open| open.uncovered.clone()).collect()
+    open.into_iter().cloned().collect()
 }
 
 /// Each once, with the shortest call that shows it, as one run reports them.

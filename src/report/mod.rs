@@ -2,6 +2,7 @@
 //!
 //! Stored reports must stay readable, so fields are only ever added. No time is stored, so a seed gives the same bytes.
 
+mod causes;
 mod merge;
 mod shard;
 mod table;
@@ -16,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
 use crate::suite::{Difference, FindingKind, Regression};
-pub use merge::{MethodShare, OpenBranch, ShardRecord, merge};
+pub use causes::{Basis, BranchFlow, OpenBranch, with_causes};
+pub use merge::{MethodShare, ShardRecord, merge};
 pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};
@@ -160,15 +162,25 @@ pub struct Uncovered {
     pub condition: Option<String>,
     pub verdict: VerdictKind,
     pub reason: String,
+    /// All that keeps the branch closed, if that is known. Each can follow the word "while".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    /// If the branch is uncovered only because another is, the index of that one among its class's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<usize>,
+    /// How many have it as their cause.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub consequences: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// From the strongest claim to the weakest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum VerdictKind {
     Infeasible,
     OutsideRanges,
-    GaveUp,
     NotReached,
+    GaveUp,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Class, Counter, FileState, Finding, Method, Report, Table, VerdictKind, place};
+use super::{Class, Counter, FileState, Finding, Method, Report, Table, Uncovered, VerdictKind, place};
 use crate::suite::{DifferenceCause, RegressionAction};
 
 /// With more classes than this, the table has a row for each class only.
@@ -99,13 +99,16 @@ fn table(report: &Report) -> Table {
     table
 }
 
-fn uncovered(class: &Class) -> impl Iterator<Item = String> {
-    class.uncovered.chunk_by(|a, b| a == b).map(|same| {
-        let branch = &same[0];
+/// A line for each cause.
+fn uncovered(class: &Class) -> Vec<String> {
+    let causes: Vec<&Uncovered> = class.uncovered.iter().filter(|branch| branch.cause.is_none()).collect();
+    let line = |same: &[&Uncovered]| {
+        let branch = same[0];
         let verdict = match branch.verdict {
             VerdictKind::Infeasible => "infeasible",
             VerdictKind::OutsideRanges => "outside your ranges:",
             VerdictKind::GaveUp => "gave up",
+            VerdictKind::NotReached if !branch.assumptions.is_empty() => "not reached",
             VerdictKind::NotReached => "not reached:",
         };
         let condition = branch
@@ -113,13 +116,15 @@ fn uncovered(class: &Class) -> impl Iterator<Item = String> {
             .as_ref()
             .map(|condition| format!("  {}", tame(condition, MAX_LABEL_LENGTH)))
             .unwrap_or_default();
-        let count = if same.len() > 1 { format!(" ({} branches)", same.len()) } else { String::new() };
+        let more = same.iter().map(|branch| 1 + branch.consequences).sum::<usize>() - 1;
+        let count = if more > 0 { format!(" (and {more} more for the same cause)") } else { String::new() };
         format!(
             "{}{condition}{count}  {verdict} {}",
             place(&class.name, class.source_file.as_ref(), branch.line, &branch.method),
             branch.reason
         )
-    })
+    };
+    causes.chunk_by(|a, b| a == b).map(line).collect()
 }
 
 fn describe_finding(finding: &Finding, what: &str) -> String {

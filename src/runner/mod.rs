@@ -10,11 +10,12 @@ mod supplied;
 use std::sync::Arc;
 
 use driver_gen::Script;
-use jvm_interp::classfile::Origin;
-use jvm_interp::{ClassPath, Initialisers, Interpreter, Limits, MathOracle, Shadow, Site, Slot, Stop};
+use jvm_interp::classfile::{MemberRef, Origin};
+use jvm_interp::{ClassPath, Initialisers, Interpreter, Limits, MathOracle, Reliance, Shadow, Site, Slot, Stop};
 
 use crate::coverage::CoverageMap;
 use crate::expr::Arena;
+use crate::proof::Prover;
 use crate::trace::{Checks, Tracer};
 use evaluate::{CallEffects, StepResult, evaluate};
 pub use math::{MathLog, MathMode};
@@ -33,6 +34,7 @@ pub struct RunContext {
     pub class_path: Arc<ClassPath>,
     pub map: Arc<CoverageMap>,
     pub oracle: Arc<dyn MathOracle>,
+    pub prover: Arc<Prover>,
 }
 
 /// Which numbers of a script are symbolic.
@@ -115,6 +117,12 @@ impl Runner {
         self
     }
 
+    /// Reports what each call of `target` relies on, by the innermost of the watched `methods` that is running.
+    pub fn auditing(mut self, target: MemberRef, methods: impl IntoIterator<Item = u32>) -> Runner {
+        self.vm.set_audit(target, methods);
+        self
+    }
+
     /// Runs a script, and adds the expressions of its path to `arena`.
     pub fn run(&mut self, arena: &mut Arena, script: &Script, options: RunOptions) -> RunResult {
         std::mem::swap(arena, &mut self.vm.shadow_mut().arena);
@@ -153,6 +161,7 @@ impl Runner {
             used_inexact_math,
             math_log,
             observations,
+            reliances: self.vm.take_reliances(),
         }
     }
 
@@ -184,6 +193,11 @@ impl Runner {
     /// The marks that static initialisers have fired, in all runs so far.
     pub fn initialiser_marks(&self) -> &[u32] {
         self.vm.initialiser_marks()
+    }
+
+    /// What the static initialiser of a class relied on, if the runner is auditing.
+    pub fn initialiser_reliances(&self, class: &str) -> &[Reliance] {
+        self.vm.initialiser_reliances(class)
     }
 
     /// Frees the memory that is kept for the next run.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use driver_gen::Value;
-use jvm_interp::{ChangedStatic, SharedState, Source, Stop, Type};
+use jvm_interp::{ChangedStatic, Reliances, SharedState, Source, Stop, Type};
 
 use super::MathLog;
 use crate::trace::{PathRecord, TracedSlot};
@@ -23,6 +23,8 @@ pub struct RunResult {
     pub math_log: Option<Arc<MathLog>>,
     /// Empty unless they were asked for and the run finished.
     pub observations: Observations,
+    /// What the call relied on besides its arguments, if the runner is auditing and the run entered its target.
+    pub reliances: Option<Reliances>,
 }
 
 impl RunResult {

@@ -9,11 +9,13 @@ use super::completeness::{Completeness, Gap};
 use super::inputs::Packed;
 use super::open_goals::OpenGoals;
 use super::policy::Policy;
+use super::stops::is_unfinished;
 use super::strategy::{Candidate, Destination, Progress, Strategy};
 use super::tree::{NodeId, PathTree, Status};
 use super::tuning::{FIRST_VISITS, LAST_VISITS, MAX_PINNED_VALUES};
 use super::{Subject, Task};
 use crate::expr::{Arena, Constraint, ExprId};
+use crate::runner::{MathMode, RunResult};
 use crate::trace::{Event, PathRecord, ProgramPoint, ValueGoal, equals};
 
 /// The parts of a search that adding a path touches, and the run that the path comes from.
@@ -27,6 +29,7 @@ pub struct PathAdder<'a> {
     pub completeness: &'a mut Completeness,
     pub values: &'a [u64],
     pub packed: Packed,
+    pub math: MathMode,
     pub progress: Progress,
 }
 
@@ -54,7 +57,8 @@ impl Cursor {
 
 impl PathAdder<'_> {
     /// Adds the path below `root`, and gives the node at which it ends.
-    pub fn add(mut self, root: NodeId, path: &PathRecord) -> NodeId {
+    pub fn add(mut self, root: NodeId, run: &RunResult) -> NodeId {
+        let path = &run.path;
         // For each site, its visits so far and in all.
         let mut visits: FxHashMap<Site, (u32, u32)> = FxHashMap::default();
         path.events.iter().filter_map(Event::site).for_each(|site| visits.entry(site).or_default().1 += 1);
@@ -64,6 +68,7 @@ impl PathAdder<'_> {
             self.descend(&mut cursor, precondition);
         }
         for (position, event) in path.events.iter().enumerate() {
+            self.note_loss(&cursor, path, position);
             cursor.is_in_call = path.set_up_events.is_some_and(|set_up| position >= set_up);
             if let Some((seen, total)) = event.site().and_then(|site| visits.get_mut(&site)) {
                 *seen += 1;
@@ -74,7 +79,21 @@ impl PathAdder<'_> {
                 self.strategy.pass(cursor.node, cursor.state);
             }
         }
+        self.note_loss(&cursor, path, path.events.len());
+        if is_unfinished(&run.outcome) {
+            self.completeness.note_gap(cursor.state, Gap::UnfinishedRun);
+        } else if !path.has_begun_call() {
+            self.completeness.note_gap(0, Gap::NotEntered);
+        } else {
+            self.completeness.note_path(cursor.node, &self.packed, self.math);
+        }
         cursor.node
+    }
+
+    fn note_loss(&mut self, cursor: &Cursor, path: &PathRecord, position: usize) {
+        if let Some((_, loss)) = path.first_loss.filter(|&(events, _)| events == position) {
+            self.completeness.note_gap(cursor.state, Gap::Lost(loss));
+        }
     }
 
     fn add_event(&mut self, cursor: &mut Cursor, event: &Event) {
@@ -110,7 +129,7 @@ impl PathAdder<'_> {
 
     fn add_check(&mut self, cursor: &Cursor, site: Site, kind: BranchKind, taken: Constraint, passed: bool) {
         if kind == BranchKind::Memory && passed {
-            return self.completeness.note_gap(Gap::LargeArray);
+            return self.completeness.note_gap(cursor.state, Gap::LargeArray);
         }
         let point = cursor.point(site).filter(|point| self.subject.own.contains(&point.method));
         // With no handler about, failing a check leads to no other code, and is of interest only as a fault.
@@ -166,7 +185,7 @@ impl PathAdder<'_> {
         let others =
             if count <= MAX_PINNED_VALUES { 0..count as i32 } else { (key - 1).max(0)..(key + 2).min(count as i32) };
         if count > MAX_PINNED_VALUES {
-            self.completeness.note_gap(Gap::LargeTable);
+            self.completeness.note_gap(cursor.state, Gap::LargeTable);
         }
         for other in others.filter(|&other| other != key) {
             let is_other = equals(self.arena, value, other);
@@ -185,17 +204,19 @@ impl PathAdder<'_> {
         match *self.subject.task() {
             Task::AllPaths(bound) if self.tree.is_as_deep_as(parent, bound) => return,
             Task::Run(_) => return,
-            Task::Cover if !cursor.offers => return self.completeness.note_gap(Gap::Loop),
+            Task::Cover if !cursor.offers => {
+                let state = if let Destination::To(state) = destination { state } else { cursor.state };
+                return self.completeness.note_gap(state, Gap::Loop);
+            }
             _ => {}
         }
         let id = self.tree.child(self.arena, parent, constraint);
         let node = self.tree.node_mut(id);
         // A boundary's constraint can also be a branch's, which must stay open when the boundary's tries are spent.
-        let was_only_a_value_goal = matches!(
-            (&node.status, &node.candidate),
-            (Status::Open | Status::GaveUp(_), Some((Destination::ValueGoal(_), _)))
-        );
-        if node.status == Status::Passing || was_only_a_value_goal {
+        let was_only_a_value_goal = matches!(node.candidate, Some((Destination::ValueGoal(_), _)));
+        if was_only_a_value_goal && node.status == Status::Infeasible {
+            node.candidate = Some((destination, self.packed.clone()));
+        } else if node.status == Status::Passing || (was_only_a_value_goal && node.status != Status::Visited) {
             (node.status, node.candidate) = (Status::Open, Some((destination, self.packed.clone())));
             let (cost, progress) = (node.cost.work(), self.progress);
             self.strategy.offer(Candidate { node: id, destination, cost, effort: 0, progress });

@@ -87,6 +87,12 @@ impl Chain {
         }
     }
 
+    /// Whether a run has gone on from `from`: to `to`, or with `None` to any state.
+    pub fn was_left(&self, from: StateId, to: Option<StateId>) -> bool {
+        let mut ways = self.states[from as usize].successors.iter().zip(&self.counts[from as usize]);
+        ways.any(|(&successor, &count)| count > 0 && to.is_none_or(|to| to == successor))
+    }
+
     /// The open states that a run from `state` is expected to reach before its method returns, as of the last refresh.
     pub fn reward(&self, state: StateId) -> f64 {
         self.rewards[state as usize]

@@ -1,13 +1,15 @@
 //! The code that one class's tests are to cover, and which of its methods call which.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use driver_gen::{Scope, Target};
 use indexmap::{IndexMap, IndexSet};
-use jvm_interp::classfile::{ClassFile, Code, Constant, Insn, InvokeKind, MemberRef};
+use jvm_interp::classfile::{ClassFile, Code, Constant, Handler, Insn, InvokeKind, MemberRef};
 use rustc_hash::FxHashMap;
 
 use crate::coverage::CoverageMap;
+use crate::proof::{DeadBranch, Prover};
 
 /// The methods that one instruction may lead to, by their keys in the coverage map.
 #[derive(Clone, Debug)]
@@ -25,6 +27,7 @@ pub struct CodeUnderTest {
     covered: IndexSet<u32>,
     /// Those and the targets' classes' methods, with the calls that each makes among them.
     calls: IndexMap<u32, Vec<CallSite>>,
+    dead: BTreeMap<u32, DeadBranch>,
 }
 
 impl CodeUnderTest {
@@ -45,7 +48,32 @@ impl CodeUnderTest {
             linker.by_name.entry(&method.class.methods[method.index].name).or_default().push(key);
         }
         let calls = keys.iter().map(|&key| (key, linker.call_sites(code_of(map, key)))).collect();
-        CodeUnderTest { map: map.clone(), scope: scope.clone(), covered, calls }
+        CodeUnderTest { map: map.clone(), scope: scope.clone(), covered, calls, dead: BTreeMap::new() }
+    }
+
+    /// Finds the branches that no run can take.
+    pub fn with_proofs(mut self, prover: &Prover, covered: &[Arc<ClassFile>]) -> CodeUnderTest {
+        self.dead = covered.iter().flat_map(|class| prover.dead_branches(&self.map, class)).collect();
+        self
+    }
+
+    pub fn dead_branches(&self) -> &BTreeMap<u32, DeadBranch> {
+        &self.dead
+    }
+
+    pub fn target(&self, method: u32) -> Target {
+        let watched = &self.map.methods()[method as usize];
+        Target { class: watched.class.clone(), index: watched.index }
+    }
+
+    /// Whether the calls that the method makes are known.
+    pub fn knows(&self, method: u32) -> bool {
+        self.calls.contains_key(&method)
+    }
+
+    pub fn may_catch_error(&self, handler: &Handler) -> bool {
+        let is_exception = |class: &str| self.scope.class_path.is_subtype(class, "java/lang/Exception");
+        !handler.catches.as_deref().is_some_and(is_exception)
     }
 
     pub fn contains(&self, method: u32) -> bool {
@@ -64,12 +92,9 @@ impl CodeUnderTest {
         self.map.methods_of(&target.class.name).find(|&key| self.map.methods()[key as usize].index == target.index)
     }
 
-    /// Where a call of `target` starts. If it gets to the goals only through other code, it may start at any of them.
+    /// Where a call of `target` starts. If it gets to the covered code only through other code, it may start at any of them.
     pub fn entries_of(&self, target: &Target) -> Vec<u32> {
-        let is_override = |&key: &u32| {
-            let method = &self.map.methods()[key as usize];
-            self.scope.is_hidden_override(&Target { class: method.class.clone(), index: method.index }, target)
-        };
+        let is_override = |&key: &u32| self.scope.is_hidden_override(&self.target(key), target);
         let own: Vec<u32> =
             self.key_of(target).into_iter().chain(self.calls.keys().copied().filter(is_override)).collect();
         let is_direct = |entry: &u32| {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::chain::{State, StateId};
 use super::code::{CodeUnderTest, code_of};
+use crate::trace::ProgramPoint;
 
 /// Where an edge of the coverage map is in the graph.
 #[derive(Clone, Copy)]
@@ -23,6 +24,10 @@ pub struct FlowGraph {
     pub has_deferred_calls: bool,
     /// Whether any of the methods catches exceptions.
     pub has_handlers: bool,
+    /// The states of the handlers that catch an `Error`, which a `finally` does too.
+    pub error_handlers: Vec<StateId>,
+    /// Parallel to `methods`: the state of the first block, and the instruction at which each block starts.
+    blocks: Vec<(StateId, Vec<u32>)>,
 }
 
 impl FlowGraph {
@@ -32,13 +37,26 @@ impl FlowGraph {
         let has_deferred_calls =
             methods.iter().flat_map(|&method| under_test.calls_of(method)).any(|site| site.is_deferred);
         let has_handlers = methods.iter().any(|&method| !code_of(&under_test.map, method).handlers.is_empty());
-        let mut graph = FlowGraph { methods, edges: FxHashMap::default(), has_deferred_calls, has_handlers };
+        let mut graph = FlowGraph {
+            methods,
+            edges: FxHashMap::default(),
+            has_deferred_calls,
+            has_handlers,
+            error_handlers: Vec::new(),
+            blocks: Vec::new(),
+        };
         let mut states = vec![State::default(); graph.methods.len() + 1];
         states[0].callees = entries.iter().filter_map(|&method| graph.entry(method)).collect();
         for position in 0..graph.methods.len() {
             graph.add_method(under_test, graph.methods[position], &mut states);
         }
         (graph, states)
+    }
+
+    /// The state that an instruction is in.
+    pub fn state_at(&self, point: ProgramPoint) -> Option<StateId> {
+        let (first, starts) = &self.blocks[self.methods.get_index_of(&point.method)?];
+        Some(block_at(*first, starts, point.instruction))
     }
 
     fn entry(&self, method: u32) -> Option<StateId> {
@@ -50,7 +68,7 @@ impl FlowGraph {
         let routine = self.entry(method).expect("the method is in the graph");
         let starts = block_starts(code, calls.iter().map(|site| site.instruction));
         let first = states.len() as StateId;
-        let block = |instruction: u32| first + starts.partition_point(|&start| start <= instruction) as StateId - 1;
+        let block = |instruction: u32| block_at(first, &starts, instruction);
         states[routine as usize] = State { routine, successors: vec![first], ..State::default() };
 
         let end = code.instructions.len() as u32;
@@ -76,7 +94,14 @@ impl FlowGraph {
             states[from as usize].successors.push(state);
             self.edges.insert(id, EdgeStates { from, state });
         }
+        let error_handlers = code.handlers.iter().filter(|handler| under_test.may_catch_error(handler));
+        self.error_handlers.extend(error_handlers.map(|handler| block(handler.target)));
+        self.blocks.push((first, starts));
     }
+}
+
+fn block_at(first: StateId, starts: &[u32], instruction: u32) -> StateId {
+    first + starts.partition_point(|&start| start <= instruction) as StateId - 1
 }
 
 fn block_starts(code: &Code, calls: impl Iterator<Item = u32>) -> Vec<u32> {

@@ -27,7 +27,7 @@ pub struct Input {
 }
 
 /// The values that differ from the ordinary ones. A plan for objects has thousands of variables, and a run uses few.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Packed(Arc<[(u32, u64)]>);
 
 pub struct InputSource {

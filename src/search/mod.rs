@@ -3,6 +3,7 @@
 //! There is one loop, in [`Search::advance`]. A [`strategy`] chooses a random test or a path to solve. The input is
 //! run, its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/search.md has an example.
 
+mod assumptions;
 mod branching;
 pub mod chain;
 mod code;
@@ -13,6 +14,7 @@ mod flow;
 mod goal;
 mod inputs;
 mod journal;
+mod obstacle;
 mod open_goals;
 mod policy;
 mod restrict;
@@ -39,12 +41,13 @@ use crate::runner::{Observe, RunContext};
 use crate::solve::SolverOptions;
 use crate::trace::Checks;
 pub use code::{CodeUnderTest, code_of};
-use completeness::Completeness;
+use completeness::{Completeness, Gap};
 use executor::Executor;
 pub use goal::{FaultKind, Goal, GoalSet, fault_kind, goals_reached};
 use inputs::InputSource;
 use journal::Recorder;
 pub use journal::{Action, Ending, Estimate, Fate, Gain, Journal, Purpose, Reason, Run, Skipped, Solve, Step};
+pub use obstacle::{Nearness, Obstacle};
 use open_goals::OpenGoals;
 pub use policy::Policy;
 pub use restrict::{Precondition, Range, Restrictions, Term, parameter_position};
@@ -60,8 +63,8 @@ use strategy::{Choice, Destination, Strategy, View};
 pub use subject::{JournalOptions, Subject, Task};
 use tree::PathTree;
 use tuning::RoundLimits;
-use verdict::Evidence;
 pub use verdict::Verdict;
+use verdict::{Evidence, Examiner};
 
 #[derive(Clone, Debug, Default)]
 pub struct SearchOptions {
@@ -130,11 +133,21 @@ pub fn stable_hash(seed: u64, text: &str) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
+/// Why the search of a subject can have no whole tree, whatever its runs do.
+fn inherent_gap(subject: &Subject, goals: &OpenGoals) -> Option<Gap> {
+    let gaps = [
+        (!subject.plan.is_exhaustive(), Gap::PartialInputs),
+        (*subject.task() != Task::Cover, Gap::Bounded),
+        (goals.graph().has_deferred_calls, Gap::DeferredCall),
+    ];
+    gaps.into_iter().find_map(|(applies, gap)| applies.then_some(gap))
+}
+
 impl Search {
     pub fn new(context: &RunContext, subject: Subject, options: &SearchOptions) -> Search {
         let (member, policy) = (subject.plan.target.member(), options.policy());
         let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
-        let goals = OpenGoals::new(&subject.code, &subject.code.entries_of(&subject.plan.target));
+        let goals = OpenGoals::new(&subject.code, &subject.code.entries_of(&subject.plan.target), &policy);
         let recorder = subject.journal.as_ref().map(|options| Box::new(Recorder::new(options)));
         let observe = if recorder.is_some() { Observe::Values } else { Observe::Nothing };
         Search {
@@ -145,7 +158,7 @@ impl Search {
             solvers: Solvers::new(context, options, seed),
             arena: Arena::default(),
             tree: PathTree::default(),
-            completeness: Completeness::new(!options.checks.opaque.is_empty()),
+            completeness: Completeness::new(inherent_gap(&subject, &goals)),
             strategy: subject
                 .task()
                 .strategy()
@@ -252,16 +265,17 @@ impl Search {
     }
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
-    pub fn finish(self, known: &GoalSet) -> SearchResult {
+    pub fn finish(self, context: &RunContext, checks: &Checks, known: &GoalSet) -> SearchResult {
         let Search { subject, inputs, arena, tree, completeness, goals, mut solvers, recorder, mut result, .. } = self;
         let (subject, inputs, tree, completeness, goals) = (&subject, &inputs, &tree, &completeness, &goals);
         let evidence = Evidence { subject, inputs, arena: &arena, tree, completeness, goals, result: &result };
         let mut effort = result.effort.clone();
-        let verdicts = evidence.verdicts(known, &mut solvers, &mut effort);
+        let verdicts = Examiner::new(evidence, context, checks, &mut solvers, &mut effort).verdicts(known);
         (result.verdicts, result.effort) = (verdicts, effort);
         result.arena = arena.extract(result.kept_runs.iter_mut().flat_map(|run| run.condition.iter_mut().flatten()));
         let work = result.effort.work;
-        result.journal = recorder.map(|recorder| recorder.finish(tree, goals, arena, completeness.gap(), work));
+        result.journal =
+            recorder.map(|recorder| recorder.finish(tree, goals, arena, completeness.any_gap_from_runs(), work));
         result
     }
 }

@@ -12,7 +12,7 @@ use super::flow::FlowGraph;
 use super::goal::{goals_reached, outcome_goals};
 use super::strategy::Progress;
 use super::value_goals::ValueGoals;
-use super::{CodeUnderTest, Goal, GoalSet, code_of, tuning};
+use super::{CodeUnderTest, Goal, GoalSet, Policy, code_of, tuning};
 use crate::runner::RunResult;
 use crate::trace::{ProgramPoint, ValueGoal};
 
@@ -29,6 +29,7 @@ pub struct OpenGoals {
     /// For each `if` with an open branch, the least branch distance so far.
     frontier: FxHashMap<ProgramPoint, f64>,
     value_goals: ValueGoals,
+    skips_dead_branches: bool,
     has_gained_in_round: bool,
 }
 
@@ -40,7 +41,7 @@ pub struct Gains {
 
 impl OpenGoals {
     /// For runs that start at one of the methods `entries`. Nothing is open until a round begins.
-    pub fn new(code: &Arc<CodeUnderTest>, entries: &[u32]) -> OpenGoals {
+    pub fn new(code: &Arc<CodeUnderTest>, entries: &[u32], policy: &Policy) -> OpenGoals {
         let (graph, states) = FlowGraph::new(code, entries);
         OpenGoals {
             code: code.clone(),
@@ -51,6 +52,7 @@ impl OpenGoals {
             seen_marks: FxHashSet::default(),
             frontier: FxHashMap::default(),
             value_goals: ValueGoals::default(),
+            skips_dead_branches: policy.skips_dead_branches,
             has_gained_in_round: false,
         }
     }
@@ -79,8 +81,18 @@ impl OpenGoals {
         self.has_gained_in_round
     }
 
-    pub fn has_taken(&self, edge: u32) -> bool {
+    pub fn was_taken_by_a_test(&self, edge: u32) -> bool {
         self.seen_marks.contains(&edge)
+    }
+
+    /// Whether any run has taken the edge, finished or not.
+    pub fn was_taken(&self, edge: u32) -> bool {
+        self.graph.edges.get(&edge).is_some_and(|states| self.chain.was_left(states.from, Some(states.state)))
+    }
+
+    /// Whether any run has got to the edge's `if` or `switch`.
+    pub fn was_condition_reached(&self, edge: u32) -> bool {
+        self.graph.edges.get(&edge).is_some_and(|states| self.chain.was_left(states.from, None))
     }
 
     /// The branches of `methods` that are to be covered, and that neither this search nor another has reached.
@@ -90,9 +102,9 @@ impl OpenGoals {
     }
 
     fn is_uncovered(&self, branch: u32, known: &GoalSet) -> bool {
-        self.code.contains(self.code.map.branches()[branch as usize].method)
-            && !self.reached.contains(&Goal::Branch(branch))
-            && !known.contains(&Goal::Branch(branch))
+        let is_dead = self.skips_dead_branches && self.code.dead_branches().contains_key(&branch);
+        let is_reached = [&self.reached, known].iter().any(|goals| goals.contains(&Goal::Branch(branch)));
+        self.code.contains(self.code.map.branches()[branch as usize].method) && !is_dead && !is_reached
     }
 
     /// Opens the uncovered branches of the methods that `is_wanted` accepts, and closes what is `known` from other searches.

@@ -18,6 +18,8 @@ pub struct Policy {
     pub input_mix: InputMix,
     /// Whether boundaries and faults are solved for, besides branches.
     pub seeks_value_goals: bool,
+    /// Whether the branches that abstract interpretation has proved dead are left alone.
+    pub skips_dead_branches: bool,
     /// The effort of the one try that each path gets. Without it, a path is tried again with more.
     pub single_try_effort: Option<u32>,
     /// Whether the last constraint of a path that failed is tried alone.
@@ -38,6 +40,7 @@ impl Policy {
     const OWN: Policy = Policy {
         input_mix: InputMix::Tuned,
         seeks_value_goals: true,
+        skips_dead_branches: true,
         single_try_effort: None,
         relaxes_paths: true,
         runs_wrong_models: false,
@@ -55,6 +58,7 @@ impl Policy {
         Policy {
             input_mix: InputMix::Uniform,
             seeks_value_goals: false,
+            skips_dead_branches: false,
             // At effort 0 the published solvers have their published budgets. Ours has less, since it counts on a retry.
             single_try_effort: Some(u32::from(solver == SolverKind::Walk)),
             relaxes_paths: false,
@@ -80,7 +84,7 @@ mod tests {
         for &strategy in StrategyKind::value_variants().iter().filter(|&&kind| kind != StrategyKind::default()) {
             let policy = Policy::new(strategy, SolverKind::Walk2014);
             assert_eq!((policy.input_mix, policy.single_try_effort), (InputMix::Uniform, Some(0)), "{strategy:?}");
-            assert!(!policy.seeks_value_goals && !policy.relaxes_paths, "{strategy:?}");
+            assert!(!policy.seeks_value_goals && !policy.relaxes_paths && !policy.skips_dead_branches, "{strategy:?}");
         }
     }
 }

@@ -158,18 +158,16 @@ impl Search {
 impl Search {
     /// Runs an input, and tells each part what it needs to know of the run.
     fn try_input(&mut self, input: &Input, origin: Origin, mode: Mode) {
-        let (run, is_traced, progress) = self.run(input, mode);
+        let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
         self.inputs.note_construction(input, run.path.has_begun_call());
         if progress == Progress::Advanced {
             self.inputs.add_seed(input);
         }
-        if self.result.stops.note(&input.values, &run) {
-            self.completeness.note_gap(Gap::UnfinishedRun);
-        }
+        self.result.stops.note(&input.values, &run);
         let gains = self.goals.learn(&input.script, &run);
         let new = gains.as_ref().map_or(&[][..], |gains| &gains.new);
-        let leaf = is_traced.then(|| self.add_path(input, &run, new.len(), progress));
+        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode.math, new.len(), progress));
         if let Some(recorder) = &mut self.recorder {
             let entry = RunEntry { values: &input.values, run: &run, new, leaf, work: self.result.effort.work };
             if recorder.note_run(&entry, &self.tree, &self.subject.code.map) {
@@ -181,12 +179,12 @@ impl Search {
         }
     }
 
-    /// Gives the run that counts, whether it was traced, and its progress. Most runs are quick ones without shadows
+    /// Gives the run that counts, how it was made, and its progress. Most runs are quick ones without shadows
     /// and with `libm`, so one that makes progress is made again in full. So is one that deserves more steps.
-    fn run(&mut self, input: &Input, mode: Mode) -> (RunResult, bool, Progress) {
+    fn run(&mut self, input: &Input, mode: Mode) -> (RunResult, Mode, Progress) {
         let can_trace = self.arena.len() < tuning::MAX_EXPRESSIONS && self.tree.size() < tuning::MAX_TREE_NODES;
         if !can_trace {
-            self.completeness.note_gap(Gap::TooManyPaths);
+            self.completeness.note_gap(0, Gap::TooManyPaths);
         }
         let mode = Mode { is_traced: mode.is_traced && can_trace, ..mode };
         let (effort, has_kept_none) = (&mut self.result.effort, self.result.kept_runs.is_empty());
@@ -200,7 +198,7 @@ impl Search {
         let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
         let more_steps = self.executor.steps_for_a_retry(&run, effort);
         if more_steps.is_none() && !(progress == Progress::Advanced && is_partial) {
-            return (run, mode.is_traced, progress);
+            return (run, mode, progress);
         }
         let math = if may_gain { MathMode::Platform } else { mode.math };
         let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(0) };
@@ -209,17 +207,23 @@ impl Search {
         if more_steps.is_some() && has_kept_none {
             self.executor.expect_runs_like(&run);
         }
-        (run, can_trace, progress)
+        (run, again, progress)
     }
 
     /// Gives the node at which the path ends.
-    fn add_path(&mut self, input: &Input, run: &RunResult, new_goals: usize, progress: Progress) -> NodeId {
+    fn add_path(
+        &mut self,
+        input: &Input,
+        run: &RunResult,
+        math: MathMode,
+        new_goals: usize,
+        progress: Progress,
+    ) -> NodeId {
         let distances = if self.policy.needs_distances { self.goals.distances(run) } else { Vec::new() };
         self.strategy.begin_run(&Run { gain: new_goals as u32, distances: &distances });
         for &reason in &run.path.concretised {
             *self.result.effort.concretised.entry(reason).or_default() += 1;
         }
-        self.completeness.note_traced_run(run);
         let root = self.tree.root(self.inputs.structure(input));
         let adder = PathAdder {
             subject: &self.subject,
@@ -231,9 +235,10 @@ impl Search {
             completeness: &mut self.completeness,
             values: &input.values,
             packed: self.inputs.pack(&input.values),
+            math,
             progress,
         };
-        adder.add(root, &run.path)
+        adder.add(root, run)
     }
 
     fn keep(&mut self, input: &Input, gains: Gains, leaf: Option<NodeId>, origin: Origin) {

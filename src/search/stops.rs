@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use jvm_interp::names::dotted;
 use jvm_interp::{Limit, Stop, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goal::is_state_of_the_jvm;
 use super::tuning::STEPS_FOR_A_RETRY;
@@ -53,16 +53,20 @@ pub struct Stops {
     pub by_reason: IndexMap<(String, Option<Location>), Stopped>,
     /// The marks of the runs that broke an assumption of a driver's.
     pub assumed_away: FxHashSet<u32>,
+    /// For each mark of a run that could not finish, the index of its first reason.
+    first_after: FxHashMap<u32, usize>,
 }
 
 impl Stops {
-    /// Counts the run if it could not finish, and tells whether that leaves the rest of its path unknown.
-    pub(super) fn note(&mut self, values: &Arc<[u64]>, run: &RunResult) -> bool {
+    /// What the method did in the first run that passed `mark` and could not finish.
+    pub(super) fn reason_after(&self, mark: u32) -> Option<&str> {
+        Some(&self.by_reason.get_index(*self.first_after.get(&mark)?)?.0.0)
+    }
+
+    /// Counts the run if it could not finish.
+    pub(super) fn note(&mut self, values: &Arc<[u64]>, run: &RunResult) {
         let (kind, reason, location) = match &run.outcome {
-            Outcome::Stopped(Stop::Abandoned, _) => {
-                self.assumed_away.extend(run.all_marks());
-                return false;
-            }
+            Outcome::Stopped(Stop::Abandoned, _) => return self.assumed_away.extend(run.all_marks()),
             Outcome::Stopped(stop, location) => {
                 let (kind, reason) = describe_stop(stop);
                 (kind, reason, location)
@@ -71,7 +75,7 @@ impl Stops {
                 let message = thrown.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
                 (StopKind::Error, format!("throws {}{message}", Type::class(&thrown.class)), &thrown.location)
             }
-            _ => return false,
+            _ => return,
         };
         // A round's own limit is low, and only a run that outlasts a retry is worth reporting.
         let is_only_slow =
@@ -79,10 +83,21 @@ impl Stops {
         // Where the steps ran out says little, and would make an entry for each line of a loop.
         let is_known_limit = |(known, _): &&(String, _)| kind == StopKind::Limit && *known == reason;
         let key = self.by_reason.keys().find(is_known_limit).cloned().unwrap_or((reason, location.clone()));
-        if !is_only_slow || self.by_reason.contains_key(&key) {
-            self.by_reason.entry(key).or_insert_with(|| Stopped { kind, values: values.clone(), runs: 0 }).runs += 1;
+        if is_only_slow && !self.by_reason.contains_key(&key) {
+            return;
         }
-        true
+        let entry = self.by_reason.entry(key);
+        run.marks.iter().for_each(|&mark| _ = self.first_after.entry(mark).or_insert(entry.index()));
+        entry.or_insert_with(|| Stopped { kind, values: values.clone(), runs: 0 }).runs += 1;
+    }
+}
+
+/// Whether the run ended where a real JVM might go on.
+pub(super) fn is_unfinished(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Stopped(..) => true,
+        Outcome::Threw(thrown) | Outcome::NotMade(thrown) => is_state_of_the_jvm(&thrown.class),
+        Outcome::Returned(_) => false,
     }
 }
 

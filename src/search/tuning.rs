@@ -105,6 +105,13 @@ pub const HANDLER_PROBABILITY: f64 = 0.01;
 /// One sweep solves an acyclic graph, and each further one goes once more round its loops.
 pub const MAX_SWEEPS: usize = 8;
 
+// Verdicts.
+
+/// The most that running a whole tree's paths again may take. Past it, nothing is proved.
+pub const MAX_AUDIT_WORK: u64 = 30_000_000;
+/// How many refuted paths are solved again without the user's ranges.
+pub const MAX_UNRESTRICTED_SOLVES: usize = 64;
+
 // What steps cost.
 
 /// Each level of effort costs the solver this many times more.

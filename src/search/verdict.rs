@@ -1,43 +1,39 @@
-//! Says why each branch that a search could reach stayed uncovered.
+//! Says, for each branch that a search left uncovered, whether a call of its method could get there.
 
 use std::collections::BTreeMap;
 
-use driver_gen::{Scalar, literal};
-
+use super::assumptions::Assumptions;
 use super::chain::StateId;
-use super::completeness::Completeness;
+use super::completeness::{Completeness, Gap};
 use super::inputs::InputSource;
+use super::obstacle::{Attempts, Obstacle};
 use super::open_goals::OpenGoals;
 use super::result::Effort;
 use super::solvers::Solvers;
 use super::strategy::Destination;
 use super::tree::{NodeId, PathTree, Status};
-use super::{GoalSet, InputSpace, Restrictions, SearchResult, StopKind, Subject};
-use crate::expr::{Arena, Node};
-use crate::solve::{Answer, Query};
+use super::{GoalSet, InputSpace, Restrictions, SearchResult, Subject, tuning};
+use crate::expr::{Arena, Constraint};
+use crate::runner::RunContext;
+use crate::solve::{Answer, Domain, Query, Solver};
+use crate::trace::Checks;
 
-const MAX_CONDITION_LENGTH: usize = 160;
-const MAX_NEAREST_VALUES: usize = 6;
-/// How many refuted paths are solved again without the user's ranges.
-const MAX_UNRESTRICTED_TRIES: usize = 16;
-
-/// The order is that in which one method's verdict overrides another's: a proof needs all of them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What one method's search shows of a branch. Whether other methods lead there is not its concern.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Every path to it is unsatisfiable, and every path was followed.
-    Infeasible,
-    /// So within the user's ranges and preconditions, which cut off a path towards it.
-    OutsideRanges,
-    /// With what is in the way.
-    NotReached(String),
-    GaveUp {
-        condition: String,
-        /// The inputs that came nearest.
-        nearest: Option<String>,
+    /// No call of the method gets there, with any arguments, as long as these assumptions hold.
+    Unreachable {
+        assumptions: Vec<String>,
     },
+    /// The user's ranges and preconditions cut off the paths to it. They are all of its paths if `is_whole`.
+    OutsideRanges {
+        is_whole: bool,
+    },
+    Blocked(Obstacle),
 }
 
 /// What a search knows about the paths that it has not taken.
+#[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub subject: &'a Subject,
     pub inputs: &'a InputSource,
@@ -49,157 +45,167 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    /// Whether the tree has every path there is.
-    fn is_tree_whole(&self) -> bool {
-        self.completeness.gap().is_none()
-            && self.subject.plan.is_exhaustive()
-            && !self.goals.graph().has_deferred_calls
-            && self.tree.size() > 0
-    }
-
-    /// The candidates that no run has taken, and that may lead to other code, with the last state before that.
-    fn loose_ends(&self) -> impl Iterator<Item = (NodeId, &Status, StateId)> {
+    /// The candidates that no run has taken and from which a run could get to the states that `can_reach` marks.
+    fn loose_ends<'s>(&'s self, can_reach: &'s [bool]) -> impl Iterator<Item = (NodeId, &'s Status)> {
         self.tree.unvisited().filter_map(|(id, node, destination)| match destination {
-            Destination::To(state) | Destination::After(state) => Some((id, &node.status, state)),
+            Destination::To(state) | Destination::After(state) => {
+                can_reach[state as usize].then_some((id, &node.status))
+            }
             Destination::ValueGoal(_) => None,
         })
     }
 
-    /// Whether every path that could lead to an open branch has been taken or refuted.
+    /// Whether every path through the states that `can_reach` marks has been taken or refuted.
+    fn is_cut_off(&self, can_reach: &[bool]) -> bool {
+        self.completeness.gap(can_reach).is_none()
+            && self.loose_ends(can_reach).all(|(_, status)| *status == Status::Infeasible)
+    }
+
+    /// Whether nothing is left that could lead to an open branch.
     pub fn is_exhausted(&self) -> bool {
-        let open: Vec<StateId> =
-            (0..self.goals.chain().size() as StateId).filter(|&state| self.goals.chain().is_open(state)).collect();
-        self.is_tree_whole() && self.is_cut_off_from(&self.goals.chain().can_reach(&open))
+        let chain = self.goals.chain();
+        let open: Vec<StateId> = (0..chain.size() as StateId).filter(|&state| chain.is_open(state)).collect();
+        self.is_cut_off(&chain.can_reach(&open))
     }
 
-    fn is_cut_off_from(&self, can_reach: &[bool]) -> bool {
-        self.loose_ends().all(|(_, status, state)| *status == Status::Infeasible || !can_reach[state as usize])
-    }
-
+    /// Whether the solver has given up on a path to an open branch.
     pub fn has_unsolved_path(&self) -> bool {
-        let is_unsolved = |status: &Status, destination| matches!((status, destination), (Status::GaveUp(_), Destination::To(state)) if self.goals.chain().is_open(state));
-        self.tree.unvisited().any(|(_, node, destination)| is_unsolved(&node.status, destination))
-    }
-
-    pub fn verdicts(&self, known: &GoalSet, solvers: &mut Solvers, effort: &mut Effort) -> BTreeMap<u32, Verdict> {
-        let map = &self.subject.code.map;
-        let open: Vec<u32> = self.goals.uncovered(&self.goals.graph().methods, known).collect();
-        // For each state, a candidate there that the solver gave up on, or else one that it refuted.
-        let mut tried: BTreeMap<StateId, NodeId> = BTreeMap::new();
-        for (id, node, destination) in self.tree.unvisited().filter(|_| !open.is_empty()) {
-            match (destination, &node.status) {
-                (Destination::To(state), Status::GaveUp(_)) => _ = tried.insert(state, id),
-                (Destination::To(state), Status::Infeasible) => _ = tried.entry(state).or_insert(id),
-                _ => {}
-            }
-        }
-        open.into_iter()
-            .map(|branch| (branch, self.verdict(&map.branches()[branch as usize].edges, &tried, solvers, effort)))
-            .collect()
-    }
-
-    fn verdict(
-        &self,
-        edges: &[u32],
-        tried: &BTreeMap<StateId, NodeId>,
-        solvers: &mut Solvers,
-        effort: &mut Effort,
-    ) -> Verdict {
-        if edges.iter().any(|edge| self.goals.has_taken(*edge)) {
-            return Verdict::NotReached("it was taken, but an exception came before JaCoCo would count it".to_owned());
-        }
-        if edges.iter().any(|edge| self.result.stops.assumed_away.contains(edge)) {
-            return Verdict::NotReached("every run that took it broke an assumption".to_owned());
-        }
-        let states: Vec<StateId> =
-            edges.iter().filter_map(|edge| Some(self.goals.graph().edges.get(edge)?.state)).collect();
-        if self.is_tree_whole() && !states.is_empty() {
-            let can_reach = self.goals.chain().can_reach(&states);
-            if self.is_cut_off_from(&can_reach) {
-                return if self.is_cut_off_by_ranges(&can_reach, solvers, effort) {
-                    Verdict::OutsideRanges
-                } else {
-                    Verdict::Infeasible
-                };
-            }
-        }
-        let attempt = states.iter().find_map(|state| tried.get(state)).copied();
-        match attempt.map(|id| (id, self.tree.node(id).status.clone())) {
-            Some((id, Status::GaveUp(nearest))) => self.gave_up(id, nearest.map(|packed| self.inputs.unpack(&packed))),
-            Some((id, _)) if self.is_cut_off_by_ranges_at(&[id], solvers, effort) => Verdict::OutsideRanges,
-            Some(_) => Verdict::NotReached(format!("the paths tried to it are unsatisfiable; {}", self.obstacle())),
-            None => Verdict::NotReached(self.obstacle()),
-        }
-    }
-
-    fn obstacle(&self) -> String {
-        let worst = self
-            .result
-            .stops
-            .by_reason
-            .iter()
-            .max_by_key(|(_, stopped)| (stopped.kind != StopKind::Limit, stopped.runs));
-        match (worst, self.completeness.gap()) {
-            (Some(((reason, _), stopped)), _)
-                if stopped.kind != StopKind::Limit || stopped.runs * 4 > self.result.effort.runs =>
-            {
-                format!("the method {reason}")
-            }
-            _ if self.result.kept_runs.is_empty() && !self.result.stops.assumed_away.is_empty() => {
-                "no run met the assumptions".to_owned()
-            }
-            _ if self.result.kept_runs.is_empty() => "no receiver or arguments could be built".to_owned(),
-            _ if !self.subject.plan.is_exhaustive() => self.subject.plan.limitation().to_owned(),
-            (_, Some(gap)) => format!("not every path was tried, since {gap}"),
-            _ => "the budget ended before all paths were tried".to_owned(),
-        }
-    }
-
-    fn is_cut_off_by_ranges(&self, can_reach: &[bool], solvers: &mut Solvers, effort: &mut Effort) -> bool {
-        let refuted = self.loose_ends().filter(|&(_, _, state)| can_reach[state as usize]).map(|(id, ..)| id);
-        self.is_cut_off_by_ranges_at(&refuted.take(MAX_UNRESTRICTED_TRIES).collect::<Vec<NodeId>>(), solvers, effort)
-    }
-
-    /// Whether one of these refuted paths has a solution once the user's restrictions are lifted.
-    fn is_cut_off_by_ranges_at(&self, refuted: &[NodeId], solvers: &mut Solvers, effort: &mut Effort) -> bool {
-        let whole = self
-            .subject
-            .space
-            .is_restricted
-            .then(|| InputSpace::new(&self.subject.plan, &Restrictions::default()).ok());
-        let Some(whole) = whole.flatten() else { return false };
-        let (preconditions, mut solver) = (self.subject.space.precondition_count(), solvers.for_verdicts());
-        refuted.iter().any(|&id| {
-            let Some((_, start)) = &self.tree.node(id).candidate else { return false };
-            let start = self.inputs.unpack(start);
-            let constraints = self.tree.condition(id).split_off(preconditions);
-            let query = Query {
-                arena: self.arena,
-                domains: &whole.domains,
-                constraints: &constraints,
-                start: &start,
-                effort: 1,
-            };
-            matches!(solvers.ask(&mut *solver, &query, None, effort), Answer::Model(_))
+        self.tree.unvisited().any(|(_, node, destination)| {
+            let is_open = matches!(destination, Destination::To(state) if self.goals.chain().is_open(state));
+            is_open && matches!(node.status, Status::GaveUp(_))
         })
     }
+}
 
-    fn gave_up(&self, id: NodeId, nearest: Option<Vec<u64>>) -> Verdict {
-        let (arena, variables) = (self.arena, &self.subject.plan.variables);
-        let last = *self.tree.condition(id).last().expect("a candidate has a constraint");
-        let names: Vec<String> = variables.iter().map(|variable| variable.name.clone()).collect();
-        let exprs = arena.subexpressions([last.left, last.right]);
-        let mut used: Vec<usize> = exprs
-            .iter()
-            .filter_map(|&expr| if let Node::Var(index, _) = arena.node(expr) { Some(*index as usize) } else { None })
-            .collect();
-        used.sort_unstable();
-        let nearest = nearest.map(|values| {
-            let assignment = |&index: &usize| {
-                format!("{} = {}", names[index], literal(Scalar(variables[index].prim, values[index])))
-            };
-            used.iter().take(MAX_NEAREST_VALUES).map(assignment).collect::<Vec<String>>().join(", ")
-        });
-        Verdict::GaveUp { condition: arena.show(&last, &names, MAX_CONDITION_LENGTH), nearest }
+/// Gives the verdicts of one search. Some take further solves and runs, which count as its work.
+pub struct Examiner<'a> {
+    evidence: Evidence<'a>,
+    context: &'a RunContext,
+    checks: &'a Checks,
+    solvers: &'a mut Solvers,
+    solver: Box<dyn Solver>,
+    effort: &'a mut Effort,
+    /// Found when the first proof needs them.
+    assumptions: Option<Result<Assumptions, Gap>>,
+    /// For a refuted path, what the solver says without the user's restrictions.
+    unrestricted: BTreeMap<NodeId, Option<bool>>,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(
+        evidence: Evidence<'a>,
+        context: &'a RunContext,
+        checks: &'a Checks,
+        solvers: &'a mut Solvers,
+        effort: &'a mut Effort,
+    ) -> Examiner<'a> {
+        let solver = solvers.for_verdicts();
+        Examiner {
+            evidence,
+            context,
+            checks,
+            solvers,
+            solver,
+            effort,
+            assumptions: None,
+            unrestricted: BTreeMap::new(),
+        }
+    }
+
+    /// By branch, for all that the method can reach and that nobody is `known` to have covered.
+    pub fn verdicts(mut self, known: &GoalSet) -> BTreeMap<u32, Verdict> {
+        let Evidence { goals, tree, .. } = self.evidence;
+        let open: Vec<u32> = goals.uncovered(&goals.graph().methods, known).collect();
+        let attempts = if open.is_empty() { BTreeMap::new() } else { Attempts::by_state(tree) };
+        open.into_iter().map(|branch| (branch, self.verdict(branch, &attempts))).collect()
+    }
+
+    fn verdict(&mut self, branch: u32, attempts: &BTreeMap<StateId, Attempts>) -> Verdict {
+        let evidence = self.evidence;
+        let edges = &evidence.subject.code.map.branches()[branch as usize].edges;
+        if let Some(obstacle) = evidence.obstacle_after_taking(edges) {
+            return Verdict::Blocked(obstacle);
+        }
+        let states: Vec<StateId> =
+            edges.iter().filter_map(|edge| Some(evidence.goals.graph().edges.get(edge)?.state)).collect();
+        let can_reach = evidence.goals.chain().can_reach(&states);
+        let mut gap = evidence.completeness.gap(&can_reach);
+        if !states.is_empty() && evidence.is_cut_off(&can_reach) {
+            match self.proof(&can_reach) {
+                Ok(verdict) => return verdict,
+                Err(found) => gap = Some(found),
+            }
+        }
+        let tried =
+            states.iter().filter_map(|state| attempts.get(state)).copied().reduce(Attempts::merged).unwrap_or_default();
+        if let (None, Some(refuted)) = (tried.unsolved, tried.first_refuted) {
+            if self.is_feasible_unrestricted(refuted) == Some(true) {
+                return Verdict::OutsideRanges { is_whole: false };
+            }
+            if let Some(obstacle) = self.too_short_array(refuted) {
+                return Verdict::Blocked(obstacle);
+            }
+        }
+        Verdict::Blocked(evidence.obstacle(edges, tried, gap, &can_reach))
+    }
+
+    /// The verdict on a branch whose paths have all been refuted.
+    fn proof(&mut self, can_reach: &[bool]) -> Result<Verdict, Gap> {
+        let evidence = self.evidence;
+        let needs_restrictions = evidence.subject.space.is_restricted
+            && evidence.loose_ends(can_reach).any(|(refuted, _)| self.is_feasible_unrestricted(refuted) != Some(false));
+        if needs_restrictions || evidence.subject.plan.has_held_parameters() {
+            return Ok(Verdict::OutsideRanges { is_whole: true });
+        }
+        let audit = || Assumptions::of(&evidence, self.context, self.checks, &mut self.effort.work);
+        let assumptions = self.assumptions.get_or_insert_with(audit).as_ref().map_err(|&gap| gap)?;
+        Ok(Verdict::Unreachable { assumptions: assumptions.before(can_reach) })
+    }
+
+    /// Whether a refuted path has a solution once the user's restrictions are lifted. `None` if that isn't known.
+    fn is_feasible_unrestricted(&mut self, refuted: NodeId) -> Option<bool> {
+        let Evidence { subject, tree, .. } = self.evidence;
+        if !subject.space.is_restricted {
+            return Some(false);
+        }
+        if !self.unrestricted.contains_key(&refuted) && self.unrestricted.len() < tuning::MAX_UNRESTRICTED_SOLVES {
+            let whole = InputSpace::new(&subject.plan, &Restrictions::default()).ok()?;
+            let constraints = tree.condition(refuted).split_off(subject.space.precondition_count());
+            let answer = self.is_feasible(refuted, &constraints, &whole.domains, 1);
+            self.unrestricted.insert(refuted, answer);
+        }
+        *self.unrestricted.get(&refuted)?
+    }
+
+    /// The array whose greatest length is all that refutes a path's last constraint, if there is one.
+    fn too_short_array(&mut self, refuted: NodeId) -> Option<Obstacle> {
+        let Evidence { subject, tree, .. } = self.evidence;
+        let last = tree.node(refuted).link?.1;
+        let (variable, most) = self.evidence.variables_in(&last).into_iter().find_map(|index| {
+            let driver_gen::Role::Length(most) = subject.plan.variables[index].role else { return None };
+            Some((index, most))
+        })?;
+        let mut domains = subject.space.domains.clone();
+        (!self.is_feasible(refuted, &[last], &domains, 0)?).then_some(())?;
+        domains[variable].range = Some((0, i32::MAX as u64));
+        let length = subject.plan.variables[variable].name.clone();
+        self.is_feasible(refuted, &[last], &domains, 0)?.then_some(Obstacle::ShortArray { length, most })
+    }
+
+    fn is_feasible(
+        &mut self,
+        candidate: NodeId,
+        constraints: &[Constraint],
+        domains: &[Domain],
+        effort: u32,
+    ) -> Option<bool> {
+        let Evidence { inputs, arena, tree, .. } = self.evidence;
+        let start = inputs.unpack(&tree.node(candidate).candidate.as_ref()?.1);
+        let query = Query { arena, domains, constraints, start: &start, effort };
+        match self.solvers.ask(&mut *self.solver, &query, None, self.effort) {
+            Answer::Model(_) => Some(true),
+            Answer::Infeasible => Some(false),
+            Answer::GaveUp { .. } => None,
+        }
     }
 }

@@ -7,7 +7,7 @@ use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Op, Shadow, Site, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{Arena, Constraint, ExprId};
-pub use record::{Event, PathRecord, equals};
+pub use record::{Event, Loss, PathRecord, equals};
 pub use value_goals::{Checks, ProgramPoint, ValueGoal};
 
 pub type TracedSlot = Slot<Option<ExprId>>;
@@ -29,6 +29,8 @@ pub struct Tracer {
     /// Where each NaN or infinity arose.
     origins: FxHashMap<ExprId, (ProgramPoint, ValueGoal)>,
     operations: u32,
+    /// The rest of the run is concrete.
+    is_cut_off: bool,
 }
 
 impl Tracer {
@@ -40,6 +42,7 @@ impl Tracer {
     pub fn begin_call(&mut self) {
         self.record.events.retain(|event| !matches!(event, Event::Missed { .. }));
         self.record.set_up_events = Some(self.record.events.len());
+        self.record.first_loss.iter_mut().for_each(|loss| loss.0 = 0);
         self.record.met.clear();
         self.gaps.clear();
         self.missed.clear();
@@ -75,19 +78,40 @@ impl Tracer {
             return Some(Some(self.arena.unknown(num)));
         }
         self.operations += 1;
-        self.record.is_cut_off |= self.operations > MAX_OPERATIONS;
-        self.record.is_cut_off.then_some(None)
+        if self.operations > MAX_OPERATIONS {
+            self.cut_off();
+        }
+        self.is_cut_off.then_some(None)
     }
 
     /// The expression of a value that decides the path, if it is to be recorded.
     fn decisive(&mut self, value: TracedSlot) -> Option<ExprId> {
-        self.record.has_unpredictable_branch |= self.is_unpredictable(value);
-        value.tag.filter(|&tag| !self.record.is_cut_off && !self.arena.is_unknown(tag) && !self.arena.is_constant(tag))
+        if self.is_unpredictable(value) {
+            self.note_unpredictable_branch();
+        }
+        value.tag.filter(|&tag| !self.is_cut_off && !self.arena.is_unknown(tag) && !self.arena.is_constant(tag))
     }
 
     fn push(&mut self, event: Event) {
         self.record.events.push(event);
-        self.record.is_cut_off |= self.record.events.len() >= MAX_EVENTS;
+        if self.record.events.len() >= MAX_EVENTS {
+            self.cut_off();
+        }
+    }
+
+    #[cold]
+    fn cut_off(&mut self) {
+        self.is_cut_off = true;
+        self.lose(Loss::CutOff);
+    }
+
+    fn lose(&mut self, loss: Loss) {
+        self.record.first_loss.get_or_insert((self.record.events.len(), loss));
+    }
+
+    fn note_unpredictable_branch(&mut self) {
+        self.record.has_unpredictable_branch = true;
+        self.lose(Loss::Unpredictable);
     }
 }
 
@@ -114,6 +138,9 @@ impl Shadow for Tracer {
             exprs[position] = self.expr(operands[position], op.operand(position));
         }
         let expr = self.arena.apply_padded(op, exprs);
+        if matches!(op, Op::Inexact(..) | Op::ToRawBits(_) | Op::CopySign(_)) && self.arena.is_constant(expr) {
+            self.lose(Loss::Platform);
+        }
         if self.checks.any() {
             self.check_operation(site, op, operands, Slot { bits: result, tag: Some(expr) });
         }
@@ -173,6 +200,7 @@ impl Shadow for Tracer {
     }
 
     fn opaque_call(&mut self, function: u32, arguments: &[TracedSlot], _result: u64) -> Option<ExprId> {
+        self.lose(Loss::OpaqueCall);
         let signature = self.checks.opaque[function as usize].clone();
         if let Some(tag) = self.overflowed(arguments, signature.result) {
             return tag;
@@ -190,11 +218,18 @@ impl Shadow for Tracer {
     }
 
     fn concretised(&mut self, value: TracedSlot, reason: Concretisation) {
-        if self.is_unpredictable(value) {
-            self.record.has_unpredictable_text = true;
-            self.record.has_unpredictable_branch |= !matches!(reason, Concretisation::Text | Concretisation::Printed);
-        } else if !self.record.concretised.contains(&reason) {
+        let is_unpredictable = self.is_unpredictable(value);
+        self.record.has_unpredictable_text |= is_unpredictable;
+        if !is_unpredictable && !self.record.concretised.contains(&reason) {
             self.record.concretised.push(reason);
+        }
+        match reason {
+            // What was printed is never read again.
+            Concretisation::Printed => {}
+            Concretisation::Native if is_unpredictable => self.note_unpredictable_branch(),
+            _ if is_unpredictable => self.lose(Loss::Unpredictable),
+            Concretisation::Text => self.lose(Loss::Text),
+            Concretisation::Native => self.lose(Loss::Native),
         }
     }
 
@@ -204,7 +239,7 @@ impl Shadow for Tracer {
         self.constraints.clear();
         self.missed.clear();
         self.origins.clear();
-        self.operations = 0;
+        (self.operations, self.is_cut_off) = (0, false);
     }
 }
 

@@ -49,6 +49,22 @@ impl Event {
     }
 }
 
+/// How a trace can lose sight of what a path depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Loss {
+    /// The path is longer than what is recorded.
+    CutOff,
+    /// A symbolic value became part of a string, or went into a native method.
+    Text,
+    Native,
+    /// The body of an opaque method ran without shadows.
+    OpaqueCall,
+    /// A branch depended on a clock or a random generator.
+    Unpredictable,
+    /// A value that no input changes came from an operator whose result differs between platforms.
+    Platform,
+}
+
 /// The path of one run. Its expressions are in the arena that the run was given.
 #[derive(Default)]
 pub struct PathRecord {
@@ -62,8 +78,8 @@ pub struct PathRecord {
     /// Where the NaN or infinity that the call returned arose from finite numbers.
     pub result_origin: Option<(ProgramPoint, ValueGoal)>,
     pub concretised: Vec<Concretisation>,
-    /// The path is longer than what was recorded.
-    pub is_cut_off: bool,
+    /// From where on the events no longer tell all that the path depends on: after how many of them, and why.
+    pub first_loss: Option<(usize, Loss)>,
     /// A branch depended on a clock or a random generator.
     pub has_unpredictable_branch: bool,
     /// Such a value went into a string.
@@ -71,13 +87,6 @@ pub struct PathRecord {
 }
 
 impl PathRecord {
-    /// Whether the events tell all that the path depends on. What was printed is never read again.
-    pub fn is_complete(&self) -> bool {
-        !self.is_cut_off
-            && !self.has_unpredictable_branch
-            && self.concretised.iter().all(|&reason| reason == Concretisation::Printed)
-    }
-
     pub fn has_begun_call(&self) -> bool {
         self.set_up_events.is_some()
     }

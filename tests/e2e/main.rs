@@ -21,3 +21,4 @@ mod sandbox;
 mod shards;
 mod studies;
 mod toolchain;
+mod verdicts;

@@ -35,6 +35,9 @@ impl<S: Shadow> Interpreter<S> {
         self.meter.charge(inst.c.into());
         let first = self.at.base as usize + usize::from(inst.a);
         let arguments = Arguments::<S>::from(&self.stack[first..first + self.program.method(method).argument_count()]);
+        if self.audit.is_some() {
+            self.audit_call(method, inst.opcode == Opcode::CallVirtual, &arguments);
+        }
         if self.is_plain_call(method, &arguments) {
             let entry = self.program.entry(method)?;
             self.enter(entry, first)?;
@@ -64,8 +67,8 @@ impl<S: Shadow> Interpreter<S> {
             return Ok(target.method);
         }
         let method = self.program.select(class, selector)?;
-        let entry =
-            if matches!(self.behaviour(method), Behaviour::Bytecode) { self.program.entry(method)? } else { HOST_PC };
+        let is_plain = matches!(self.behaviour(method), Behaviour::Bytecode) && self.audit.is_none();
+        let entry = if is_plain { self.program.entry(method)? } else { HOST_PC };
         let table = &mut self.program.class_mut(class).dispatch;
         table.resize(table.len().max(selector as usize + 1), None);
         table[selector as usize] = Some(Target { method, entry });
@@ -93,6 +96,9 @@ impl<S: Shadow> Interpreter<S> {
             )));
         }
         self.meter.check()?;
+        if self.audit.is_some() && self.frames.is_empty() && self.nesting == 0 {
+            self.audit_entry(method, arguments);
+        }
         match self.behaviour(method) {
             Behaviour::Bytecode => self.interpret(method, arguments),
             Behaviour::Operator(op) => Ok(self.compute(op, arguments)),

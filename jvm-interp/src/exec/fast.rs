@@ -159,6 +159,7 @@ impl<S: Shadow> Interpreter<S> {
                 Opcode::IfConstant => branch!(i64, register!(inst.a), Slot::concrete((inst.y as i32).raw())),
                 Opcode::IfFloats => branch!(f32, register!(inst.a), register!(inst.b)),
                 Opcode::IfDoubles => branch!(f64, register!(inst.a), register!(inst.b)),
+                Opcode::IfReferences if self.audit.is_some() => break Pause::Slow,
                 Opcode::IfReferences => {
                     let first = heap.identity(register!(inst.a).bits);
                     let second = heap.identity(register!(inst.b).bits);

@@ -66,6 +66,7 @@ impl<S: Shadow> Interpreter<S> {
             Opcode::Call | Opcode::CallInstance | Opcode::CallVirtual | Opcode::CallSlowly => {
                 return self.call_slowly(inst);
             }
+            Opcode::IfReferences => return self.audit_comparison(inst),
             Opcode::Shared => {
                 let reference = self.shared_by_number(inst.x)?;
                 self.set_register(inst.a, Slot::concrete(reference));
@@ -106,11 +107,11 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
-    fn register(&self, register: u16) -> SlotOf<S> {
+    pub(crate) fn register(&self, register: u16) -> SlotOf<S> {
         self.stack[self.at.base as usize + usize::from(register)]
     }
 
-    fn set_register(&mut self, register: u16, value: SlotOf<S>) {
+    pub(crate) fn set_register(&mut self, register: u16, value: SlotOf<S>) {
         self.stack[self.at.base as usize + usize::from(register)] = value;
     }
 

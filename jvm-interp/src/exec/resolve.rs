@@ -51,6 +51,9 @@ impl<S: Shadow> Interpreter<S> {
             Insn::InstanceOf(ty) => (Opcode::InstanceOf, self.program.load_type(ty)?.0),
             other => unreachable!("{other:?} names nothing"),
         };
+        if self.audit.is_some() && self.audit_in_place(instruction, Inst { opcode, x, ..inst })? {
+            return Ok(());
+        }
         let inst = &mut self.program.code[self.at.pc as usize];
         (inst.opcode, inst.x) = (opcode, x);
         Ok(())
@@ -116,6 +119,7 @@ impl<S: Shadow> Interpreter<S> {
     fn direct_call(&mut self, method: MethodId) -> Result<Resolved, Stop> {
         let is_static = self.program.method(method).declaration().access.is_static();
         Ok(match self.behaviour(method) {
+            _ if self.audit.is_some() => (Opcode::CallSlowly, method.0),
             Behaviour::Bytecode => {
                 (if is_static { Opcode::Call } else { Opcode::CallInstance }, self.program.entry(method)?)
             }

@@ -106,13 +106,13 @@ impl<S: Shadow> Interpreter<S> {
         IMMUTABLE_CLASSES.iter().any(|name| self.program.extends(class, name))
     }
 
-    fn instance_fields(&self, class: ClassId) -> impl Iterator<Item = (ClassId, &Field, u32)> {
+    pub(crate) fn instance_fields(&self, class: ClassId) -> impl Iterator<Item = (ClassId, &Field, u32)> {
         let declared = |class| self.program.class(class).fields().map(move |(field, cell)| (class, field, cell));
         self.program.lineage(class).flat_map(declared).filter(|(_, field, _)| !field.access.is_static())
     }
 
     /// Whether one of `targets` can be reached from `root`. `dead_ends` collects objects from which none can.
-    pub(super) fn reaches(&self, root: u64, targets: &FxHashSet<u64>, dead_ends: &mut FxHashSet<u64>) -> bool {
+    pub(crate) fn reaches(&self, root: u64, targets: &FxHashSet<u64>, dead_ends: &mut FxHashSet<u64>) -> bool {
         let mut seen = FxHashSet::default();
         let mut pending = vec![root];
         while let Some(object) = pending.pop().filter(|_| !targets.is_empty()) {

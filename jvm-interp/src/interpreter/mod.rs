@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use initialisers::InitialiserLog;
 pub use initialisers::Initialisers;
 
+use crate::audit::Audit;
 use crate::class_path::ClassPath;
 use crate::classfile::{Insn, MemberRef};
 use crate::environment::{Environment, Influences};
@@ -72,6 +73,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) muted_meter: Meter,
 
     pub(crate) observer: Observer<S>,
+    pub(crate) audit: Option<Box<Audit>>,
     pub(crate) marks: Marks,
     pub(crate) environment: Environment,
     pub(crate) console: Console,
@@ -115,6 +117,7 @@ impl<S: Shadow> Interpreter<S> {
             meter: Meter::default(),
             muted_meter: Meter::default(),
             observer: Observer::new(shadow),
+            audit: None,
             marks: Marks::default(),
             environment: Environment::default(),
             console: Console::default(),

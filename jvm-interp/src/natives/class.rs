@@ -40,6 +40,10 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
     })
 }
 
+pub(super) fn is_exact(Signature { class, name, .. }: Signature) -> bool {
+    class == CLASS && matches!(name, "getName" | "isArray" | "getComponentType")
+}
+
 fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>> {
     Some(match name {
         "getPrimitiveClass" => Native(|vm, call| {

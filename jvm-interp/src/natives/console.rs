@@ -70,6 +70,12 @@ pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Optio
     })
 }
 
+/// Printing a number or a string has no effect that the program can see. Printing an object runs its `toString`.
+pub(super) fn is_exact(Signature { class, name, method, .. }: Signature) -> bool {
+    let is_plain = |ty: &Type| matches!(ty, Type::Prim(_)) || *ty == Type::class(STRING);
+    matches!((class, name), (OUT | ERR, "print" | "println")) && method.ty.parameters.iter().all(is_plain)
+}
+
 impl<S: Shadow> Interpreter<S> {
     pub(super) fn open_standard_streams(&mut self) -> Result<(), Stop> {
         let print_stream = self.program.class_path.load(PRINT_STREAM)?;

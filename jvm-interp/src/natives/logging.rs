@@ -33,6 +33,11 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
     })
 }
 
+/// Getting a logger gives one wherever it is done. What the logger then does depends on its configuration.
+pub(super) fn is_exact(Signature { class, name, .. }: Signature) -> bool {
+    (class, name) == (LOGGER, "getLogger")
+}
+
 /// SLF4J, as it is without a provider.
 pub(super) fn find_in_library<S: Shadow>(Signature { class, name, .. }: Signature) -> Option<Behaviour<S>> {
     match (class, name) {

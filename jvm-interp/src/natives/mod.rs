@@ -1,6 +1,7 @@
 //! The methods that don't run from their bytecode: those that have none, and those that would need a booted JVM.
 //!
 //! Each submodule covers a topic, and has a `find` that is asked once for each method that a program calls.
+//! A topic whose code does just what every JVM does says so in an `is_exact`. A proof relies on nothing else.
 
 mod class;
 mod console;
@@ -141,6 +142,22 @@ impl<S: Shadow> Interpreter<S> {
             None if method.access.is_native() => guards::unknown_native(signature),
             None => Behaviour::Bytecode,
         }
+    }
+
+    /// Whether a method that doesn't run as plain bytecode is declared to do what it does on every JVM.
+    pub(crate) fn is_exact_model(&self, id: MethodId) -> bool {
+        let (file, index) = self.method_at(id);
+        let method = &file.methods[index];
+        let signature = Signature { class: &file.name, name: &method.name, descriptor: &method.descriptor, method };
+        let topics = [
+            object::is_exact,
+            text::is_exact,
+            console::is_exact,
+            throwable::is_exact,
+            class::is_exact,
+            logging::is_exact,
+        ];
+        topics.iter().any(|is_exact| is_exact(signature))
     }
 
     /// The class of the Java method that is `skipped` frames out from the one that made this native call.

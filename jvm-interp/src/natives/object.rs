@@ -53,6 +53,17 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
     })
 }
 
+/// Which box `valueOf` gives is not exact, but that shows only in a comparison by identity.
+pub(super) fn is_exact(Signature { class, name, .. }: Signature) -> bool {
+    match (class, name) {
+        ("java/lang/Object", "getClass" | "clone")
+        | ("java/lang/System", "arraycopy")
+        | ("java/lang/StringUTF16", "isBigEndian")
+        | ("java/lang/reflect/Array", "newArray") => true,
+        _ => name == "valueOf" && Prim::from_box_class(class).is_some(),
+    }
+}
+
 fn identity_hash<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
     let object = vm.heap.identity(call[0]);
     if object == 0 {

@@ -46,6 +46,18 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
     })
 }
 
+/// Every release spells integers and characters alike.
+pub(super) fn is_exact(Signature { class, name, descriptor, .. }: Signature) -> bool {
+    let is_spelling = name == CONCAT
+        || matches!(
+            (class, name),
+            ("java/lang/String", "valueOf")
+                | ("java/lang/AbstractStringBuilder", "append")
+                | ("java/lang/Integer" | "java/lang/Long", "toString")
+        );
+    is_spelling && crate::audit::takes_only_text(descriptor)
+}
+
 fn to_string<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let (file, index) = vm.method_at(call.method);
     let ty = &file.methods[index].ty.parameters[0];

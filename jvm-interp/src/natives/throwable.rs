@@ -49,6 +49,11 @@ fn message<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, St
     }
 }
 
+/// A stack trace shows only through methods that are not exact.
+pub(super) fn is_exact(Signature { class, name, .. }: Signature) -> bool {
+    (class, name) == ("java/lang/Throwable", "fillInStackTrace")
+}
+
 /// Says whether the JVM raised an exception, whose message the program is about to read.
 fn note_jvm_text<S: Shadow>(vm: &mut Interpreter<S>, exception: u64) -> bool {
     let raised_by_jvm = vm.backtraces.get(exception).is_some_and(|backtrace| backtrace.raised_by_jvm);

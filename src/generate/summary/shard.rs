@@ -1,5 +1,9 @@
 //! What a shard's report needs so that it can be merged.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
 use super::{Summary, dotted};
 use crate::project::{Checksums, TargetClass};
 use crate::report::{MethodShare, OpenBranch, Shard, ShardRecord};
@@ -9,7 +13,11 @@ impl Summary<'_> {
     /// `target_classes` are those of all shards.
     pub(super) fn shard_record(&self, shard: Shard, target_classes: &[TargetClass]) -> ShardRecord {
         let options = self.job.options;
-        let keys = 0..self.job.context.map.methods().len() as u32;
+        let map = &self.job.context.map;
+        let classes: IndexMap<&str, _> =
+            map.methods().iter().map(|method| (&*method.class.name, &method.class)).collect();
+        let mut open: BTreeMap<u32, Vec<OpenBranch>> =
+            classes.values().flat_map(|class| self.open_branches(class)).collect();
         let has_share = |key: &u32| self.expected.contains(key) || self.measured.instructions(*key).covered > 0;
         ShardRecord {
             shard,
@@ -20,7 +28,10 @@ impl Summary<'_> {
                 &options.rules,
                 &options.opaque,
             )),
-            methods: keys.filter(has_share).map(|key| self.share(key)).collect(),
+            methods: (0..map.methods().len() as u32)
+                .filter(has_share)
+                .map(|key| self.share(key, open.remove(&key)))
+                .collect(),
         }
     }
 
@@ -41,25 +52,19 @@ impl Summary<'_> {
         })
     }
 
-    fn share(&self, key: u32) -> MethodShare {
+    fn share(&self, key: u32, uncovered: Option<Vec<OpenBranch>>) -> MethodShare {
         let (map, target) = (&self.job.context.map, self.target(key));
         let all = map.methods()[key as usize].branches.clone();
-        let (covered, open): (Vec<u32>, Vec<u32>) =
-            map.source_branches(key).partition(|&branch| self.measured.is_covered(branch));
-        let open = open.into_iter().zip(self.uncovered(key)).map(|(branch, uncovered)| OpenBranch {
-            branch: branch - all.start,
-            searched: self.verdicts.contains_key(&branch),
-            uncovered,
-        });
+        let covered = all.clone().filter(|&branch| self.measured.is_covered(branch));
         let lines = code_of(map, key).lines.iter().map(|entry| entry.1);
         MethodShare {
             class: dotted(&target.class.name),
             name: target.method().name.clone(),
             descriptor: target.method().descriptor.clone(),
-            branches: covered.into_iter().map(|branch| branch - all.start).collect(),
+            branches: covered.map(|branch| branch - all.start).collect(),
             instructions: self.measured.covered_instructions(key),
             lines: lines.filter(|&line| self.measured.covers_line(key, line)).collect(),
-            uncovered: self.expected.contains(&key).then(|| open.collect()),
+            uncovered,
         }
     }
 }
