@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::chain::StateId;
 use super::completeness::{Completeness, Gap};
+use super::executor::Mode;
 use super::inputs::Packed;
 use super::open_goals::OpenGoals;
 use super::policy::Policy;
@@ -15,7 +16,7 @@ use super::tree::{NodeId, PathTree, Status};
 use super::tuning::{FIRST_VISITS, LAST_VISITS, MAX_PINNED_VALUES};
 use super::{Subject, Task};
 use crate::expr::{Arena, Constraint, ExprId};
-use crate::runner::{MathMode, RunResult};
+use crate::runner::RunResult;
 use crate::trace::{Event, PathRecord, ProgramPoint, ValueGoal, equals};
 
 /// The parts of a search that adding a path touches, and the run that the path comes from.
@@ -29,7 +30,7 @@ pub struct PathAdder<'a> {
     pub completeness: &'a mut Completeness,
     pub values: &'a [u64],
     pub packed: Packed,
-    pub math: MathMode,
+    pub mode: Mode,
     pub progress: Progress,
 }
 
@@ -84,8 +85,8 @@ impl PathAdder<'_> {
             self.completeness.note_gap(cursor.state, Gap::UnfinishedRun);
         } else if !path.has_begun_call() {
             self.completeness.note_gap(0, Gap::NotEntered);
-        } else {
-            self.completeness.note_path(cursor.node, &self.packed, self.math);
+        } else if !self.mode.looks_inside {
+            self.completeness.note_path(cursor.node, &self.packed, self.mode.math);
         }
         cursor.node
     }

@@ -18,16 +18,22 @@ pub struct Mode {
     pub math: MathMode,
     /// The run gets at least this many steps.
     pub min_steps: u64,
+    /// Whether opaque methods are traced like any other.
+    pub looks_inside: bool,
 }
 
 impl Mode {
-    pub const TRACED: Mode = Mode { is_traced: true, math: MathMode::Libm, min_steps: 0 };
+    pub const TRACED: Mode = Mode { is_traced: true, math: MathMode::Libm, min_steps: 0, looks_inside: false };
     /// With the real JVM's `Math`, which is slow.
     pub const EXACT: Mode = Mode { math: MathMode::Platform, ..Mode::TRACED };
 }
 
 pub struct Executor {
+    context: RunContext,
+    checks: Checks,
     runner: Runner,
+    /// One for which no method is opaque, made when it is first needed.
+    inside_runner: Option<Box<Runner>>,
     observe: Observe,
     /// The present round's limit for a run.
     round_steps: u64,
@@ -39,7 +45,16 @@ pub struct Executor {
 impl Executor {
     pub fn new(context: &RunContext, checks: &Checks, observe: Observe) -> Executor {
         let runner = Runner::new(context, checks.clone()).without_output();
-        Executor { runner, observe, round_steps: 0, usual_steps: 0, long_retries: 0 }
+        Executor {
+            context: context.clone(),
+            checks: checks.clone(),
+            runner,
+            inside_runner: None,
+            observe,
+            round_steps: 0,
+            usual_steps: 0,
+            long_retries: 0,
+        }
     }
 
     pub fn begin_round(&mut self, steps_per_run: u64) {
@@ -49,6 +64,7 @@ impl Executor {
     /// Frees memory, since all of a class's methods wait for their next round at once.
     pub fn end_round(&mut self) {
         self.runner.shrink_to_fit();
+        self.inside_runner.iter_mut().for_each(|runner| runner.shrink_to_fit());
     }
 
     pub fn run(&mut self, arena: &mut Arena, input: &Input, mode: Mode, effort: &mut Effort) -> RunResult {
@@ -58,7 +74,7 @@ impl Executor {
             max_steps: self.round_steps.max(2 * self.usual_steps).max(mode.min_steps).min(MAX_STEPS),
             observe: self.observe,
         };
-        let run = self.runner.run(arena, &input.script, options);
+        let run = self.runner(mode).run(arena, &input.script, options);
         effort.work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
         effort.work += if mode.is_traced { tuning::work_of_tracing(run.path.events.len(), run.steps) } else { 0 };
         run
@@ -83,7 +99,18 @@ impl Executor {
         }
     }
 
-    pub fn location(&self, site: jvm_interp::Site) -> Location {
-        self.runner.location(site)
+    /// The line of a site in a run that was made in this mode.
+    pub fn location(&self, mode: Mode, site: jvm_interp::Site) -> Location {
+        self.inside_runner.as_deref().filter(|_| mode.looks_inside).unwrap_or(&self.runner).location(site)
+    }
+
+    fn runner(&mut self, mode: Mode) -> &mut Runner {
+        if !mode.looks_inside {
+            return &mut self.runner;
+        }
+        self.inside_runner.get_or_insert_with(|| {
+            let checks = Checks { opaque: Default::default(), ..self.checks.clone() };
+            Box::new(Runner::new(&self.context, checks).without_output())
+        })
     }
 }

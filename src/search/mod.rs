@@ -34,7 +34,7 @@ mod verdict;
 
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::Arena;
 use crate::runner::{Observe, RunContext};
@@ -117,6 +117,8 @@ struct StepCounters {
     detours: u64,
     /// How often a path to each open branch has failed.
     failures: FxHashMap<Destination, u32>,
+    /// The open branches for whose sake an opaque call has been traced.
+    looked_inside: FxHashSet<Destination>,
 }
 
 impl StepCounters {

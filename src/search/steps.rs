@@ -9,10 +9,10 @@ use super::inputs::Input;
 use super::journal::RunEntry;
 use super::open_goals::Gains;
 use super::strategy::{Candidate, Destination, Progress, Run};
-use super::tree::{NodeId, Status};
+use super::tree::{NodeId, Root, Status};
 use super::tuning::{self, RoundLimits};
 use super::{Goal, KeptRun, Search};
-use crate::expr::Constraint;
+use crate::expr::{Constraint, Traits};
 use crate::runner::{MathMode, RunResult};
 use crate::solve::{Answer, Domain, Query, Solver};
 
@@ -92,6 +92,22 @@ impl Search {
         if is_to_open_branch && self.policy.relaxes_paths {
             self.try_last_constraint(destination, &constraints, &start, solver);
         }
+        if is_to_open_branch && self.policy.looks_inside_opaque_calls && candidate.effort > 0 {
+            self.look_inside(destination, &constraints, start);
+        }
+    }
+
+    /// Where the walk has twice failed on a condition with an opaque call, traces the same input through the call's body.
+    fn look_inside(&mut self, destination: Destination, path: &[Constraint], start: Vec<u64>) {
+        let has_call =
+            |held: &Constraint| (self.arena.traits(held.left) | self.arena.traits(held.right)).has(Traits::CALL);
+        if path.iter().any(has_call) && self.counters.looked_inside.insert(destination) {
+            self.try_input(
+                &self.inputs.input(start.into()),
+                Origin::Solved,
+                Mode { looks_inside: true, ..Mode::TRACED },
+            );
+        }
     }
 
     /// Counts a try at a value goal. A NaN or infinity is a fault only from finite inputs, so those get narrower domains.
@@ -108,13 +124,15 @@ impl Search {
         let needs_exact_math =
             constraints.iter().filter(is_inexact).any(|held| held.comparison.relation == Relation::Eq);
         let input = self.inputs.input(values.into());
-        self.try_input(&input, Origin::Solved, if needs_exact_math { Mode::EXACT } else { Mode::TRACED });
+        let looks_inside = self.tree.looks_inside(candidate.node);
+        let [traced, exact] = [Mode::TRACED, Mode::EXACT].map(|mode| Mode { looks_inside, ..mode });
+        self.try_input(&input, Origin::Solved, if needs_exact_math { exact } else { traced });
         // A value goal's constraint is no branch, so no run need have it in its path.
         if matches!(candidate.destination, Destination::ValueGoal(_)) {
             return;
         }
         if !self.tree.is_visited(candidate.node) && has_inexact && !needs_exact_math {
-            self.try_input(&input, Origin::Solved, Mode::EXACT);
+            self.try_input(&input, Origin::Solved, exact);
         }
         if !self.tree.is_visited(candidate.node) {
             self.result.effort.divergences += 1;
@@ -167,11 +185,11 @@ impl Search {
         self.result.stops.note(&input.values, &run);
         let gains = self.goals.learn(&input.script, &run);
         let new = gains.as_ref().map_or(&[][..], |gains| &gains.new);
-        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode.math, new.len(), progress));
+        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode, new.len(), progress));
         if let Some(recorder) = &mut self.recorder {
             let entry = RunEntry { values: &input.values, run: &run, new, leaf, work: self.result.effort.work };
             if recorder.note_run(&entry, &self.tree, &self.subject.code.map) {
-                recorder.note_places(&run.path, &mut self.arena, |site| self.executor.location(site));
+                recorder.note_places(&run.path, &mut self.arena, |site| self.executor.location(mode, site));
             }
         }
         if let Some(gains) = gains {
@@ -201,7 +219,7 @@ impl Search {
             return (run, mode, progress);
         }
         let math = if may_gain { MathMode::Platform } else { mode.math };
-        let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(0) };
+        let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(0), ..mode };
         let run = self.executor.run(&mut self.arena, input, again, effort);
         // If even the first run to finish is this long, others will be too.
         if more_steps.is_some() && has_kept_none {
@@ -211,20 +229,13 @@ impl Search {
     }
 
     /// Gives the node at which the path ends.
-    fn add_path(
-        &mut self,
-        input: &Input,
-        run: &RunResult,
-        math: MathMode,
-        new_goals: usize,
-        progress: Progress,
-    ) -> NodeId {
+    fn add_path(&mut self, input: &Input, run: &RunResult, mode: Mode, new_goals: usize, progress: Progress) -> NodeId {
         let distances = if self.policy.needs_distances { self.goals.distances(run) } else { Vec::new() };
         self.strategy.begin_run(&Run { gain: new_goals as u32, distances: &distances });
         for &reason in &run.path.concretised {
             *self.result.effort.concretised.entry(reason).or_default() += 1;
         }
-        let root = self.tree.root(self.inputs.structure(input));
+        let root = self.tree.root(Root { structure: self.inputs.structure(input), looks_inside: mode.looks_inside });
         let adder = PathAdder {
             subject: &self.subject,
             policy: &self.policy,
@@ -235,7 +246,7 @@ impl Search {
             completeness: &mut self.completeness,
             values: &input.values,
             packed: self.inputs.pack(&input.values),
-            math,
+            mode,
             progress,
         };
         adder.add(root, run)

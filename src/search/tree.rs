@@ -34,13 +34,23 @@ pub struct Node {
 pub struct PathTree {
     nodes: Vec<Node>,
     children: FxHashMap<(NodeId, Constraint), NodeId>,
-    /// One for each structure of the inputs, since their paths have nothing in common.
-    roots: FxHashMap<u64, NodeId>,
+    roots: FxHashMap<Root, NodeId>,
+    inside_roots: Vec<NodeId>,
+}
+
+/// What sets apart runs whose paths have nothing in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Root {
+    /// A hash of the choices that decide which objects the input has.
+    pub structure: u64,
+    /// Whether the paths go through the bodies of opaque methods.
+    pub looks_inside: bool,
 }
 
 impl PathTree {
-    pub fn root(&mut self, structure: u64) -> NodeId {
-        *self.roots.entry(structure).or_insert_with(|| {
+    pub fn root(&mut self, root: Root) -> NodeId {
+        *self.roots.entry(root).or_insert_with(|| {
+            self.inside_roots.extend(root.looks_inside.then_some(self.nodes.len() as NodeId));
             self.nodes.push(Node { link: None, status: Status::Visited, cost: Cost::default(), candidate: None });
             self.nodes.len() as NodeId - 1
         })
@@ -68,6 +78,12 @@ impl PathTree {
 
     pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id as usize]
+    }
+
+    /// Whether the node is on a path through the bodies of opaque methods.
+    pub fn looks_inside(&self, id: NodeId) -> bool {
+        let ancestors = std::iter::successors(Some(id), |&id| Some(self.node(id).link?.0));
+        !self.inside_roots.is_empty() && ancestors.last().is_some_and(|root| self.inside_roots.contains(&root))
     }
 
     pub fn is_visited(&self, id: NodeId) -> bool {

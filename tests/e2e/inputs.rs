@@ -113,6 +113,17 @@ fn an_opaque_method_is_solved_through() {
 }
 
 #[test]
+fn an_opaque_method_that_defeats_the_walk_is_looked_into() {
+    let sandbox = Sandbox::new();
+    let bits = "static long bits(double x) { return Double.doubleToRawLongBits(x) * 0x9e3779b97f4a7c15L; }";
+    let hits = "static boolean hits(double x) { return bits(x) == 0x1234567890abcdefL; }";
+    sandbox.write("Wrapped.java", format!("class Wrapped {{ {bits} {hits} }}"));
+    assert_fully_covered(&sandbox.report("generate Wrapped.java --opaque Wrapped#bits"));
+    let baseline = sandbox.report("generate Wrapped.java --opaque Wrapped#bits --strategy dfs --out baseline");
+    assert_eq!(branches(&baseline), (1, 2), "a published strategy keeps the call opaque");
+}
+
+#[test]
 fn a_static_slf4j_logger_and_a_resource_are_no_obstacle() {
     let sandbox = Sandbox::new();
     sandbox.write("lib/slf4j.jar", fs::read(common::jar("slf4j")).unwrap());
