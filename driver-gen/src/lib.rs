@@ -7,6 +7,7 @@
 
 mod catalog;
 mod driven;
+mod family;
 mod generic;
 mod getters;
 mod hints;
@@ -26,6 +27,7 @@ mod value;
 
 pub use catalog::Catalog;
 pub use driven::{Held, INPUTS_CLASS, Queue};
+pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
     Junit, ascii, describe_call, describe_inputs, literal, name_test, shortened, test_class_name, write_test_class,

@@ -22,7 +22,7 @@ pub struct CallSite {
 
 pub struct CodeUnderTest {
     pub map: Arc<CoverageMap>,
-    scope: Scope,
+    pub scope: Scope,
     /// The methods whose branches are to be covered.
     covered: IndexSet<u32>,
     /// Those and the targets' classes' methods, with the calls that each makes among them.

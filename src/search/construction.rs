@@ -1,14 +1,16 @@
 //! Learns which ways of building a method's objects get through to the call.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use driver_gen::Plan;
+use driver_gen::{Plan, Scope, family};
 use rustc_hash::FxHashMap;
 
 pub struct ConstructionStatistics {
     /// See [`Plan::implementations`].
     implementations: HashMap<u32, Vec<Option<Arc<str>>>>,
+    /// For each class among them, its [`family`].
+    families: FxHashMap<Arc<str>, BTreeSet<String>>,
     /// How many runs built something this way, and how many of those got through to the call.
     outcomes: FxHashMap<Way, (u32, u32)>,
 }
@@ -21,8 +23,12 @@ enum Way {
 }
 
 impl ConstructionStatistics {
-    pub fn new(plan: &Plan) -> ConstructionStatistics {
-        ConstructionStatistics { implementations: plan.implementations(), outcomes: FxHashMap::default() }
+    pub fn new(plan: &Plan, scope: &Scope) -> ConstructionStatistics {
+        let (implementations, mut families) = (plan.implementations(), FxHashMap::default());
+        for class in implementations.values().flatten().flatten() {
+            families.entry(class.clone()).or_insert_with(|| family(scope, class));
+        }
+        ConstructionStatistics { implementations, families, outcomes: FxHashMap::default() }
     }
 
     pub fn has_choice_of_classes(&self) -> bool {
@@ -51,14 +57,14 @@ impl ConstructionStatistics {
         rates.map(|&(tries, calls)| (f64::from(calls) + usual) / (f64::from(tries) + 1.0) / usual).fold(1.0, f64::min)
     }
 
-    /// The next option from `drawn` on whose class is of the same family as one that is `chosen` already. Generic
-    /// code takes any implementation, but seldom two at once.
+    /// The next option from `drawn` on whose class is of the same family as one that is `chosen` already.
     pub fn option_in_family(&self, variable: u32, drawn: u64, chosen: &[Arc<str>]) -> Option<u64> {
         let options = self.implementations.get(&variable)?;
+        let are_related = |a: &str, b: &str| !self.families[a].is_disjoint(&self.families[b]);
         let is_in_family = |&option: &u64| {
-            let class = options[option as usize].as_deref();
-            class
-                .is_some_and(|class| chosen.iter().any(|other| class.starts_with(&**other) || other.starts_with(class)))
+            options[option as usize]
+                .as_deref()
+                .is_some_and(|class| chosen.iter().any(|other| are_related(class, other)))
         };
         (drawn..options.len() as u64).chain(0..drawn).find(is_in_family)
     }

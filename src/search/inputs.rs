@@ -72,7 +72,7 @@ impl InputSource {
             sampler: Sampler::new(seed, constants(subject, methods)),
             ordinary: ordinary.collect(),
             seeds: Vec::new(),
-            construction: ConstructionStatistics::new(&subject.plan),
+            construction: ConstructionStatistics::new(&subject.plan, &subject.code.scope),
             marks_before_call: FxHashSet::default(),
         }
     }
