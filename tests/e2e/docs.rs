@@ -93,35 +93,60 @@ fn check(document: &Path, scratch: &Path, jdk: &Path) -> Vec<String> {
     commands.into_iter().filter_map(failure).collect()
 }
 
-/// On each JDK, in a fresh copy of `folder` at `place`.
-fn check_everywhere(document: &Path, folder: &Path, place: &str) -> Vec<String> {
+/// On each JDK, in a fresh copy of the project's `folders`. The commands run in `place`.
+fn check_everywhere(document: &str, folders: &[&str], place: &str) -> Vec<String> {
     let on = |jdk: &std::path::PathBuf| {
         let scratch = tempfile::tempdir().unwrap();
-        copy_folder(folder, &scratch.path().join(place));
-        check(document, scratch.path(), jdk)
+        folders.iter().for_each(|folder| copy_folder(&root().join(folder), &scratch.path().join(folder)));
+        check(&root().join(document), &scratch.path().join(place), jdk)
     };
     jdks().iter().flat_map(on).collect()
 }
 
 #[test]
 fn the_readme_shows_what_its_commands_print() {
-    let readme = root().join("README.md");
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
     // Its commands may run in the folder of the examples, or above it.
-    let is_above =
-        commands(&fs::read_to_string(&readme).unwrap()).first().is_some_and(|first| first.0.contains("examples"));
-    let failures = check_everywhere(&readme, &root().join("examples"), if is_above { "examples" } else { "" });
+    let is_above = commands(&readme).first().is_some_and(|first| first.0.contains("examples"));
+    let failures = check_everywhere("README.md", &["examples"], if is_above { "" } else { "examples" });
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// Runs the commands of a lab's handout and of its key.
+fn check_lab(lab: &str) {
+    let place = format!("docs/labs/{lab}");
+    let documents = [format!("{place}/README.md"), format!("docs/lab-keys/{lab}.md")];
+    let failures = documents.map(|document| check_everywhere(&document, &["docs/labs", "docs/lab-keys"], &place));
+    assert!(failures.iter().all(Vec::is_empty), "{}", failures.concat().join("\n"));
+}
+
 #[test]
-fn the_labs_show_what_their_commands_print() {
-    let labs = root().join("docs/labs");
-    let documents: Vec<_> =
-        files_in(&labs, "md").into_iter().filter(|document| *document != labs.join("README.md")).collect();
-    assert_eq!(documents.len(), 8, "four labs, each with its key");
-    let failures: Vec<String> =
-        documents.iter().flat_map(|document| check_everywhere(document, document.parent().unwrap(), "")).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+fn lab_1_shows_what_its_commands_print() {
+    check_lab("1-paths");
+}
+
+#[test]
+fn lab_2_shows_what_its_commands_print() {
+    check_lab("2-walk");
+}
+
+#[test]
+fn lab_3_shows_what_its_commands_print() {
+    check_lab("3-strategies");
+}
+
+#[test]
+fn lab_4_shows_what_its_commands_print() {
+    check_lab("4-floating-point");
+}
+
+#[test]
+fn the_handouts_lead_to_no_key() {
+    let handouts = files_in(&root().join("docs/labs"), "md");
+    assert_eq!(handouts.len(), 5, "the index, and four labs that each have a test above");
+    for handout in handouts {
+        assert!(!fs::read_to_string(&handout).unwrap().contains("lab-keys"), "{}", handout.display());
+    }
 }
 
 #[test]
