@@ -29,10 +29,10 @@ impl Assumptions {
         let (graph, target) = (evidence.goals.graph(), evidence.subject.plan.target.member());
         let checks = Checks { opaque: checks.opaque.clone(), ..Checks::default() };
         let mut runner = Runner::new(context, checks).without_output().auditing(target, graph.methods.iter().copied());
-        let (mut reliances, mut arena, limit) = (IndexSet::new(), Arena::default(), *work + tuning::MAX_AUDIT_WORK);
+        let (mut reliances, limit) = (IndexSet::new(), *work + tuning::MAX_AUDIT_WORK);
         for (&leaf, sample) in evidence.completeness.samples() {
             let input = evidence.inputs.input(evidence.inputs.unpack(&sample.values).into());
-            arena.clear();
+            let mut arena = Arena::default();
             let run = runner.run(&mut arena, &input.script, RunOptions { math: sample.math, ..RunOptions::TRACED });
             *work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
             let decisions = evidence.tree.condition(leaf).len() - evidence.subject.space.precondition_count();
