@@ -24,10 +24,7 @@ coordinates() {
         kotlin-stdlib) echo org.jetbrains.kotlin:kotlin-stdlib:2.0.0 ;;
         la4j) echo org.la4j:la4j:0.6.0 ;;
         threeten-extra) echo org.threeten:threeten-extra:1.8.0 ;;
-        # The mutation tester, and what it needs beside commons-text.
-        pitest | pitest-entry | pitest-command-line) echo "org.pitest:$1:1.19.1" ;;
         asm | asm-*) echo "org.ow2.asm:$1:9.7.1" ;;
-        jopt-simple) echo net.sf.jopt-simple:jopt-simple:4.9 ;;
         *) echo "$0: no jar is called '$1'" >&2 && return 2 ;;
     esac
 }

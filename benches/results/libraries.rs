@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 
-use common::{Verdict, files_in, jar, java_version, javac, jdks, judge, run};
+use common::{Verdict, jar, jar_folder, java_version, jdks, judge};
 use serde_json::Value;
 
-use crate::report::{branches, list, report_of};
+use crate::report::{branches, json_of, list, report_of};
 
 const TEN_CLASSES: &str = "special.Gamma special.Erf special.Beta util.Precision util.ArithmeticUtils \
     util.CombinatoricsUtils util.FastMath util.MathArrays fraction.Fraction complex.Complex";
@@ -35,31 +34,17 @@ fn generate_and_judge(library: &Path, arguments: &str, out: &Path) -> (Value, Ve
     (report, verdict)
 }
 
-/// For each class, the mutants that the JUnit 4 tests in `tests` detect, and all of them.
+/// For each class, the mutants that the tests in `tests` kill, and all of them.
 fn mutation_scores(tests: &Path) -> BTreeMap<String, (u32, u32)> {
-    let (jdk, folder, library) = (&jdks()[0], tempfile::tempdir().unwrap(), jar("commons-math3"));
-    let mut class_path = vec![library.clone(), jar("junit4"), jar("hamcrest")];
-    javac(jdk, &files_in(tests, "java"), &class_path, folder.path());
-    class_path.push(folder.path().to_owned());
-    class_path.extend(
-        ["pitest", "pitest-entry", "pitest-command-line", "jopt-simple", "commons-text", "commons-lang3"].map(jar),
-    );
-    class_path.extend(["asm", "asm-tree", "asm-commons", "asm-analysis", "asm-util"].map(jar));
-    let mut pit = Command::new(jdk.join("bin/java"));
-    pit.arg("-cp")
-        .arg(std::env::join_paths(class_path).unwrap())
-        .arg("org.pitest.mutationtest.commandline.MutationCoverageReport");
-    pit.args(["--targetClasses", &ten_classes().join(","), "--targetTests", "*PolywalkTest", "--outputFormats", "CSV"]);
-    pit.args(["--threads", "2", "--timeoutConst", "1000", "--jvmArgs", "-Xmx256m", "--mutableCodePaths"]).arg(library);
-    run(pit.arg("--sourceDirs").arg(tests).arg("--reportDir").arg(folder.path()));
-
-    let mut scores: BTreeMap<String, (u32, u32)> = BTreeMap::new();
-    for line in std::fs::read_to_string(folder.path().join("mutations.csv")).unwrap().lines() {
-        let fields: Vec<&str> = line.split(',').collect();
-        let (detected, all) = scores.entry(fields[1].to_owned()).or_default();
-        (*detected, *all) = (*detected + u32::from(!["SURVIVED", "NO_COVERAGE"].contains(&fields[5])), *all + 1);
-    }
-    scores
+    let report = json_of(&jdks()[0], "--json", |polywalk| {
+        polywalk.arg("score").arg(tests).args(ten_classes()).arg("--classpath").arg(jar("commons-math3"));
+        polywalk.args(["--mutants", "--timeout", "900", "--jars"]).arg(jar_folder())
+    });
+    let score = |class: &Value| {
+        let counts = ["killed", "total"].map(|key| class["mutants"][key].as_u64().unwrap() as u32);
+        (class["name"].as_str().unwrap().to_owned(), counts.into())
+    };
+    list(&report, "classes").iter().map(score).filter(|(name, _)| ten_classes().contains(name)).collect()
 }
 
 pub fn ten_classes_of_commons_math() {

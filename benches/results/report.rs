@@ -7,9 +7,14 @@ use serde_json::Value;
 
 /// Runs the binary in an empty folder, with the arguments that `configure` adds. It must succeed.
 pub fn report_of(jdk: &Path, configure: impl FnOnce(&mut Command) -> &mut Command) -> Value {
+    json_of(jdk, "--report", configure)
+}
+
+/// The same for a command that names its JSON file with another flag.
+pub fn json_of(jdk: &Path, flag: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let mut polywalk = Command::new(env!("CARGO_BIN_EXE_polywalk"));
-    configure(&mut polywalk).args(["--report", "report.json"]);
+    configure(&mut polywalk).args([flag, "report.json"]);
     common::run(polywalk.current_dir(folder.path()).env("JAVA_HOME", jdk));
     serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap()
 }

@@ -1,17 +1,21 @@
 //! Compiles a folder of JUnit 4 or 5 tests, and runs them under JaCoCo.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use jvm_interp::ClassPath;
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::Node;
 use serde::Serialize;
+use walkdir::WalkDir;
 
-use super::javac::{QUICK_START, with_utf8_file_names};
-use super::{Encoding, Jars, Jdk, compile, temporary_folder, write_scratch_file};
+use super::javac::QUICK_START;
+use super::process::{self, end_of_log};
+use super::xml::{attribute, elements, read_xml};
+use super::{Compiled, Encoding, Jars, Jdk, compile, temporary_folder, write_scratch_file};
 use crate::coverage::Counter;
 use crate::error::{Error, Result, bad_input};
 
@@ -19,7 +23,8 @@ use crate::error::{Error, Result, bad_input};
 const JUNIT: &str = "org.junit.platform:junit-platform-console-standalone:1.13.4";
 const JACOCO_AGENT: &str = "org.jacoco:org.jacoco.agent:0.8.14:jar:runtime";
 const JACOCO_CLI: &str = "org.jacoco:org.jacoco.cli:0.8.14:jar:nodeps";
-const LOG: &str = "log.txt";
+/// The options of a JVM that runs tests. A JDK before 12 doesn't know `--enable-preview`.
+pub(super) const TEST_JVM: [&str; 3] = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-preview", "-ea"];
 
 pub struct Judge<'a> {
     pub jdk: &'a Jdk,
@@ -56,97 +61,144 @@ pub struct Counts {
 #[derive(Debug, Default)]
 pub struct Judged {
     pub tests: Vec<TestResult>,
-    pub warnings: Vec<String>,
     /// By the class's internal name, and the method's name and descriptor.
     pub classes: BTreeMap<String, BTreeMap<String, Counts>>,
     /// Each with its source file as `a/b/C.java`, or `/C.java` in the unnamed package.
     pub covered_lines: BTreeSet<(String, u32)>,
 }
 
+/// Why a suite has no results.
+#[derive(Clone, Copy, Debug)]
+pub enum RunFailure {
+    NoSources,
+    DoesNotCompile,
+    TimedOut,
+    Exited,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct RunError {
+    pub failure: RunFailure,
+    pub cause: Error,
+}
+
+impl RunFailure {
+    pub(super) fn because(self, cause: Error) -> RunError {
+        RunError { failure: self, cause }
+    }
+}
+
+impl From<Error> for RunError {
+    fn from(cause: Error) -> RunError {
+        RunFailure::Other.because(cause)
+    }
+}
+
+pub struct CompiledTests {
+    compiled: Compiled,
+    /// All that they need to run, as absolute paths.
+    pub(super) class_path: Vec<PathBuf>,
+}
+
+impl CompiledTests {
+    pub fn warnings(&self) -> &[String] {
+        &self.compiled.warnings
+    }
+
+    /// Binary names.
+    pub(super) fn class_names(&self) -> impl Iterator<Item = String> {
+        let classes = self.compiled.classes();
+        WalkDir::new(&classes).sort_by_file_name().into_iter().flatten().filter_map(move |entry| {
+            let name = entry.path().strip_prefix(&classes).ok()?.to_str()?.strip_suffix(".class")?;
+            Some(name.replace(std::path::is_separator, "."))
+        })
+    }
+}
+
 impl Judge<'_> {
-    /// `measured` holds the internal names of the classes whose coverage is wanted.
-    pub fn run(&self, tests: &Path, class_path: &ClassPath, measured: &[&str]) -> Result<Judged> {
+    /// JUnit, and JaCoCo's agent and command line. Fetches those that aren't there yet.
+    pub fn junit_and_jacoco(&self) -> Result<[PathBuf; 3]> {
+        Ok([self.jars.get(JUNIT)?, self.jars.get(JACOCO_AGENT)?, self.jars.get(JACOCO_CLI)?])
+    }
+
+    pub fn compile(&self, tests: &Path, class_path: &ClassPath) -> Result<CompiledTests, RunError> {
         let sources = sources_in(tests)?;
-        let (junit, agent, cli) = (self.jars.get(JUNIT)?, self.jars.get(JACOCO_AGENT)?, self.jars.get(JACOCO_CLI)?);
         // Our JUnit comes first, since a project's own may be only a part of another version.
-        let libraries = [&[junit], class_path.entries()].concat();
-        let compiled = compile(self.jdk, &sources, &libraries, self.encoding)?;
+        let libraries = [&[self.jars.get(JUNIT)?], class_path.entries()].concat();
+        let compiled = compile(self.jdk, &sources, &libraries, self.encoding)
+            .map_err(|cause| RunFailure::DoesNotCompile.because(cause))?;
+        // The tests come last, so that they can't replace a class under test.
+        let entries = libraries.into_iter().chain([compiled.classes(), tests.to_owned()]);
+        let class_path = entries.map(|entry| std::path::absolute(&entry).unwrap_or(entry)).collect();
+        Ok(CompiledTests { compiled, class_path })
+    }
+
+    /// `measured` holds the internal names of the classes whose coverage is wanted.
+    pub fn run(&self, tests: &CompiledTests, class_path: &ClassPath, measured: &[&str]) -> Result<Judged, RunError> {
+        let [_, agent, cli] = self.junit_and_jacoco()?;
         let scratch = temporary_folder()?;
         let folder = scratch.path();
         // The agent's option can't hold every path.
         fs::copy(&agent, folder.join("agent.jar")).map_err(|cause| Error::io("copy", &agent, &cause))?;
-
-        let entries = libraries.into_iter().chain([compiled.classes(), tests.to_owned()]);
-        let entries = std::env::join_paths(entries.map(|entry| std::path::absolute(&entry).unwrap_or(entry)))
-            .map_err(|cause| bad_input!("java cannot take one of the paths: {cause}"))?;
-        let mut java = self.jdk.command("java");
-        // A JDK before 12 doesn't know `--enable-preview`.
-        java.args(["-XX:+IgnoreUnrecognizedVMOptions", "--enable-preview"]);
-        java.args(["-ea", "-javaagent:agent.jar=destfile=run.exec,excludes=org.junit.*:junit.*", "-cp"]).arg(entries);
-        java.args(["org.junit.platform.console.ConsoleLauncher", "execute", "--disable-banner", "--details=none"]);
-        java.args(["--include-classname=.*", "--reports-dir=reports", "--scan-classpath"]).arg(compiled.classes());
-        self.finish(&mut java, folder)?;
-        let mut judged = Judged { tests: test_results(folder)?, warnings: compiled.warnings, ..Judged::default() };
+        let mut judged = Judged { tests: self.run_junit(tests, folder)?, ..Judged::default() };
 
         for (number, name) in measured.iter().collect::<BTreeSet<_>>().into_iter().enumerate() {
-            let bytes = class_path.resource(&format!("{name}.class"))?.unwrap_or_default();
+            let bytes = class_path.resource(&format!("{name}.class")).map_err(Error::from)?.unwrap_or_default();
             write_scratch_file(&folder.join(format!("measured/{number}.class")), bytes)?;
         }
         let mut report = self.jdk.command("java");
         report.args(QUICK_START).arg("-jar").arg(cli);
-        self.finish(report.args(["report", "run.exec", "--xml", "coverage.xml", "--classfiles", "measured"]), folder)?;
+        report.args(["report", "run.exec", "--xml", "coverage.xml", "--classfiles", "measured"]);
+        self.ends_within(Duration::MAX, &mut report, folder)?;
         read_xml(&folder.join("coverage.xml"), |report| judged.read_coverage(report))
             .ok_or_else(|| bad_input!("JaCoCo made no report:\n{}", end_of_log(folder)))?;
         Ok(judged)
     }
 
-    /// Runs a command in `folder` to its end, whatever its exit code.
-    fn finish(&self, command: &mut Command, folder: &Path) -> Result<()> {
-        let failed = |cause| Error::io("run java of", &self.jdk.home, &cause);
-        let log = fs::File::create(folder.join(LOG)).map_err(failed)?;
-        command.current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
-        let (mut child, start) = (with_utf8_file_names(command).spawn().map_err(failed)?, Instant::now());
-        while child.try_wait().map_err(failed)?.is_none() {
-            if start.elapsed() > self.time_limit {
-                child.kill().and_then(|()| child.wait()).map_err(failed)?;
-                let seconds = self.time_limit.as_secs();
-                return Err(bad_input!("the tests did not end within {seconds} s. Raise --timeout if they need more."));
-            }
-            std::thread::sleep(Duration::from_millis(10));
+    fn run_junit(&self, tests: &CompiledTests, folder: &Path) -> Result<Vec<TestResult>, RunError> {
+        let mut java = self.jdk.command("java");
+        java.args(TEST_JVM).arg("-javaagent:agent.jar=destfile=run.exec,excludes=org.junit.*:junit.*");
+        java.arg("-cp").arg(joined(&tests.class_path)?);
+        java.args(["org.junit.platform.console.ConsoleLauncher", "execute", "--disable-banner", "--details=none"]);
+        java.args(["--include-classname=.*", "--reports-dir=reports", "--scan-classpath"])
+            .arg(tests.compiled.classes());
+        if !self.ends_within(self.time_limit, &mut java, folder)? {
+            let seconds = self.time_limit.as_secs();
+            let cause = bad_input!("the tests did not end within {seconds} s. Raise --timeout if they need more.");
+            return Err(RunFailure::TimedOut.because(cause));
         }
-        Ok(())
+        test_results(folder).map_err(|cause| RunFailure::Exited.because(cause))
+    }
+
+    pub(super) fn ends_within(&self, limit: Duration, java: &mut Command, folder: &Path) -> Result<bool> {
+        process::ends_within(limit, java, folder).map_err(|cause| Error::io("run java of", &self.jdk.home, &cause))
     }
 }
 
-fn sources_in(tests: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn joined(class_path: &[PathBuf]) -> Result<OsString> {
+    std::env::join_paths(class_path).map_err(|cause| bad_input!("java cannot take one of the paths: {cause}"))
+}
+
+/// Such as `.git`, or what macOS adds to a zip file.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
+}
+
+fn sources_in(tests: &Path) -> Result<Vec<PathBuf>, RunError> {
     let mut sources = Vec::new();
-    for entry in walkdir::WalkDir::new(tests).follow_links(true).sort_by_file_name() {
+    let entries = WalkDir::new(tests).follow_links(true).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
         let entry = entry.map_err(|cause| bad_input!("cannot read the tests: {cause}"))?;
-        if entry.file_type().is_file() && entry.path().extension() == Some("java".as_ref()) {
+        let is_java = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"));
+        if entry.file_type().is_file() && is_java {
             sources.push(entry.into_path());
         }
     }
-    if sources.is_empty() { Err(bad_input!("there is no .java file in {}", tests.display())) } else { Ok(sources) }
-}
-
-fn end_of_log(folder: &Path) -> String {
-    let log = String::from_utf8_lossy(&fs::read(folder.join(LOG)).unwrap_or_default()).into_owned();
-    let lines: Vec<&str> = log.lines().collect();
-    lines[lines.len().saturating_sub(20)..].join("\n")
-}
-
-fn read_xml(file: &Path, read: impl FnOnce(Node)) -> Option<()> {
-    let text = String::from_utf8_lossy(&fs::read(file).ok()?).into_owned();
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    Document::parse_with_options(&text, options).ok().map(|document| read(document.root_element()))
-}
-
-fn elements<'a, 'i>(parent: Node<'a, 'i>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    parent.children().filter(move |child| child.has_tag_name(tag))
-}
-
-fn attribute<T: std::str::FromStr + Default>(node: Node, name: &str) -> T {
-    node.attribute(name).and_then(|value| value.parse().ok()).unwrap_or_default()
+    if sources.is_empty() {
+        return Err(RunFailure::NoSources.because(bad_input!("there is no .java file in {}", tests.display())));
+    }
+    Ok(sources)
 }
 
 fn test_results(folder: &Path) -> Result<Vec<TestResult>> {

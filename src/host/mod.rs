@@ -1,4 +1,4 @@
-//! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, JaCoCo and the helper JVM.
+//! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, JaCoCo, PIT and the helper JVM.
 
 mod disk;
 mod encoding;
@@ -9,8 +9,11 @@ mod javac;
 mod jdk;
 mod judge;
 pub mod maven;
+mod pit;
+mod process;
 mod source_text;
 mod wire;
+mod xml;
 
 pub use disk::{StagedFile, read_bytes, temporary_folder, write_atomically, write_scratch_file};
 pub use encoding::{Encoding, NAME_THE_ENCODING, read_text};
@@ -18,5 +21,6 @@ pub use helper::HelperJvms;
 pub use jars::Jars;
 pub use javac::{Compiled, compile};
 pub use jdk::Jdk;
-pub use judge::{Counts, Judge, Judged, Status};
+pub use judge::{Counts, Judge, Judged, RunError, RunFailure, Status, TestResult, is_hidden};
+pub use pit::Mutant;
 pub use source_text::declared_package;

@@ -12,7 +12,7 @@ use super::results::{FORMAT, WORK_PER_SECOND};
 use super::{Budget, Column, Design, Results, TableKind};
 use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Options, Workers, search_only};
-use crate::host::{HelperJvms, Jdk, Judge, Status};
+use crate::host::{HelperJvms, Jdk, Judge, RunError, Status};
 use crate::report::{Shard, Versions};
 use crate::search::{Policy, SearchLimits, SearchOptions};
 use crate::trace::Checks;
@@ -94,9 +94,10 @@ impl Study {
                 let folder = if *is_one_build { folder.clone() } else { folder.join(&first.facts.name) };
                 let classes = group.iter().flat_map(|program| program.project.watched_classes());
                 let classes: Vec<&str> = classes.map(|class| class.name.as_str()).collect();
-                let judged = judge.run(&folder, &first.project.class_path, &classes);
-                let judged = judged.map_err(|cause| bad_input!("in the suite `{name}`: {cause}"))?;
-                judged.warnings.iter().for_each(|warning| monitor.warn(warning));
+                let refusal = |error: RunError| bad_input!("in the suite `{name}`: {}", error.cause);
+                let tests = judge.compile(&folder, &first.project.class_path).map_err(refusal)?;
+                tests.warnings().iter().for_each(|warning| monitor.warn(warning));
+                let judged = judge.run(&tests, &first.project.class_path, &classes).map_err(refusal)?;
                 if let failed @ 1.. = judged.count(Status::Failed) {
                     let folder = folder.display();
                     monitor.warn(&format!("{failed} of the tests in {folder} fail. Their coverage counts."));

@@ -119,7 +119,7 @@ impl SearchFacts {
 }
 
 /// A spreadsheet takes text that starts like a formula for one, even in quotes.
-fn csv_text(text: &str) -> String {
+pub(super) fn csv_text(text: &str) -> String {
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

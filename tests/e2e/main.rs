@@ -20,6 +20,7 @@ mod proofs;
 mod refusals;
 mod repository;
 mod sandbox;
+mod score;
 mod shards;
 mod studies;
 mod toolchain;

@@ -1,11 +1,11 @@
-//! `compare`, `simulate` and `score`.
+//! `compare` and `simulate`.
 
 use std::fs;
 
 use common::jar;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, branches, list};
+use crate::sandbox::{Sandbox, list};
 
 const SIGN: &str = "package p;
 public class Sign {
@@ -106,21 +106,6 @@ fn a_suite_is_a_column_in_every_output_and_its_name_stays_text() {
     sandbox.run("compare tcass").is_refused_with(&["no program `tcass`", "tcas"]);
     sandbox.run("compare --tools pex --vary tabu=0").is_refused_with(&["walk-2014"]);
     assert_eq!(sandbox.read("tables.md"), "my notes");
-}
-
-#[test]
-fn score_runs_junit_4_and_5_under_jacoco() {
-    let sandbox = with_program();
-    let command = "score suite p/Sign.java --jars jars";
-    let outcome = sandbox.run(&format!("{command} --json score.json --fail-on-findings"));
-    assert_eq!(outcome.code, 1, "{}", outcome.stderr);
-    assert!(outcome.stdout.contains("planted\n1 passed, 1 failed, 1 skipped"), "{}", outcome.stdout);
-    assert_eq!(branches(&sandbox.json("score.json")), (3, 4));
-
-    sandbox.edit("suite/SignCheck.java", "assert Sign", "System.exit(0); assert Sign");
-    sandbox.run(command).is_refused_with(&["System.exit"]);
-    sandbox.edit("suite/SignCheck.java", "System.exit(0);", "while (Sign.of(1) > 0) {}");
-    sandbox.run(&format!("{command} --timeout 1")).is_refused_with(&["did not end within 1 s"]);
 }
 
 #[test]

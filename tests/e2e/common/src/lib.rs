@@ -53,6 +53,11 @@ pub fn jar(name: &str) -> PathBuf {
     String::from_utf8(output.stdout).unwrap().trim_end().into()
 }
 
+/// Where [`jar`] keeps its jars. With `--jars`, polywalk finds them there, and adds those that only it uses.
+pub fn jar_folder() -> PathBuf {
+    root().join(".tools/jars")
+}
+
 /// The files with an extension in a folder and below it, sorted.
 pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
