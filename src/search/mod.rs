@@ -1,7 +1,7 @@
 //! Searches one method's inputs for runs that are worth a test.
 //!
 //! There is one loop, in [`Search::advance`]. A [`strategy`] chooses a random test or a path to solve. The input is
-//! run, its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/search.md has an example.
+//! run, its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/walkthrough.md has an example.
 
 mod assumptions;
 mod branching;

@@ -112,6 +112,12 @@ fn the_readme_shows_what_its_commands_print() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+#[test]
+fn the_walkthrough_shows_what_its_command_prints() {
+    let failures = check_everywhere("docs/walkthrough.md", &["examples"], "examples");
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
 /// Runs the commands of a lab's handout and of its key.
 fn check_lab(lab: &str) {
     let place = format!("docs/labs/{lab}");

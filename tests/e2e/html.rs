@@ -86,7 +86,7 @@ fn branches_lead_to_their_tests_and_verdicts() {
     assert_shows(pages.named("index"), &["Shapes.java:10", "ArithmeticException", "by solving"]);
 
     let code = pages.named("code-Shapes");
-    assert_shows(code, &["return 100 / y;", "x < 5 infeasible on every path", "not asked for"]);
+    assert_shows(code, &["return 100 / y;", "x < 5 infeasible for any caller", "not asked for"]);
     let tests = pages.named("tests-Shapes");
     let chips: Vec<&str> = code.split("<a class=\"chip hit\"").skip(1).collect();
     assert_eq!(report["branches"]["covered"], chips.len());
