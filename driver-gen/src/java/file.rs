@@ -12,6 +12,8 @@ use crate::scope::Scope;
 use crate::test_case::{Restore, Statics, TestCase};
 
 const SUFFIX: &str = "PolywalkTest";
+/// The lock that JUnit's `@Isolated` takes. That annotation came only with 5.7, and `@ResourceLock` with 5.3.
+const GLOBAL_LOCK: &str = "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
 
 /// The internal name of the test class for a top-level class.
 pub fn test_class_name(scope: &Scope, class: &str) -> String {
@@ -36,6 +38,7 @@ pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestC
     // The class under test has the first claim on its simple name.
     writer.class_name(class);
 
+    let tests = &tests.iter().map(|test| safe_in_parallel(test, junit)).collect::<Vec<TestCase>>();
     let restores = restores(tests);
     let classes = match (&split_into_classes(tests, pool_entries(&restores))[..], junit) {
         ([tests], _) => writer.test_class(name, writer.visibility(), tests, &restores),
@@ -49,6 +52,14 @@ pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestC
     ascii(&format!("{package}{}{classes}", writer.imports.declarations(&scope.package)))
 }
 
+/// JUnit 4 has no locks, so there a test that writes static fields gets copies of its own.
+fn safe_in_parallel(test: &TestCase, junit: Junit) -> TestCase {
+    match (junit, &test.statics) {
+        (Junit::Four, Statics::Restored(_)) => TestCase { statics: Statics::Isolated, ..test.clone() },
+        _ => test.clone(),
+    }
+}
+
 impl Writer<'_> {
     /// A class with these tests, and with all the methods that they need.
     fn test_class(&mut self, name: &str, modifiers: &str, tests: &[TestCase], restores: &[&Restore]) -> String {
@@ -56,7 +67,18 @@ impl Writer<'_> {
         members.extend(tests.iter().map(|test| self.test_method(test)));
         members.append(&mut self.input_methods);
         members.extend(std::mem::take(&mut self.support).into_iter().map(|support| self.support_method(support, name)));
-        format!("{}{modifiers}class {name} {{\n{}}}\n", self.suppression(), members.join("\n"))
+        let annotations = self.lock(tests, restores) + &self.suppression();
+        format!("{annotations}{modifiers}class {name} {{\n{}}}\n", members.join("\n"))
+    }
+
+    /// Keeps all other tests from running beside a class whose tests write what they might read.
+    fn lock(&mut self, tests: &[TestCase], restores: &[&Restore]) -> String {
+        let writes = |test: &TestCase| matches!(test.statics, Statics::Restored(_)) || test.printed.is_some();
+        if self.junit == Junit::Four || (restores.is_empty() && !tests.iter().any(writes)) {
+            return String::new();
+        }
+        let annotation = self.class_name("org/junit/jupiter/api/parallel/ResourceLock");
+        format!("// These tests write shared state, so in parallel mode they run alone.\n@{annotation}(\"{GLOBAL_LOCK}\")\n")
     }
 
     fn suppression(&mut self) -> String {

@@ -57,8 +57,8 @@ impl Writer<'_> {
             true => format!(" throws {}", self.class_name("java/lang/Exception")),
             false => String::new(),
         };
-        let (before, after) = (self.annotation("Before", "BeforeEach"), self.annotation("After", "AfterEach"));
-        format!("    {before}\n    {after}\n    {}void {name}(){throws} {{\n{statements}    }}\n", self.visibility())
+        let (before, after) = (self.annotation("", "BeforeEach"), self.annotation("", "AfterEach"));
+        format!("    {before}\n    {after}\n    void {name}(){throws} {{\n{statements}    }}\n")
     }
 
     fn restore(&mut self, restore: &Restore) -> String {
