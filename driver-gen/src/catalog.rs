@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use jvm_interp::classfile::{ClassFile, MemberRef, Origin};
+use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
@@ -25,7 +25,9 @@ const VALUE_PACKAGES: [&str; 8] = [
 ];
 
 /// The class that is built for each of these abstract types of the JDK.
-const IMPLEMENTATIONS: [(&str, &str); 11] = [
+const IMPLEMENTATIONS: [(&str, &str); 13] = [
+    ("java/time/ZoneId", "java/time/ZoneOffset"),
+    ("java/util/TimeZone", "java/util/SimpleTimeZone"),
     ("java/util/SortedMap", "java/util/TreeMap"),
     ("java/util/SortedSet", "java/util/TreeSet"),
     ("java/util/Queue", "java/util/ArrayDeque"),
@@ -41,7 +43,9 @@ const IMPLEMENTATIONS: [(&str, &str); 11] = [
 
 /// Instances of these classes of the JDK come only from the named members. The others would turn a symbolic number
 /// into a concrete one, or depend on the clock or the machine.
-const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 8] = [
+const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 10] = [
+    ("java/time/Clock", &[("fixed", "(Ljava/time/Instant;Ljava/time/ZoneId;)Ljava/time/Clock;")]),
+    ("java/util/SimpleTimeZone", &[("<init>", "(ILjava/lang/String;)V")]),
     ("java/math/BigInteger", &[("valueOf", "(J)Ljava/math/BigInteger;"), ("<init>", "([B)V")]),
     ("java/math/BigDecimal", &[("valueOf", "(JI)Ljava/math/BigDecimal;"), ("valueOf", "(J)Ljava/math/BigDecimal;")]),
     ("java/util/Random", &[("<init>", "(J)V")]),
@@ -52,7 +56,16 @@ const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 8] = [
     ("java/lang/Throwable", &[("<init>", "()V")]),
 ];
 
-const LOCALE: &str = "java/util/Locale";
+/// Instances of these come only from constants of the second class. The interpreter has few locales' data, and these
+/// two format alike in every release.
+const CHOSEN_CONSTANTS: [(&str, &str, [&str; 2]); 2] = [
+    ("java/util/Locale", "java/util/Locale", ["US", "GERMANY"]),
+    ("java/nio/charset/Charset", "java/nio/charset/StandardCharsets", ["UTF_8", "ISO_8859_1"]),
+];
+
+/// The names of the methods that ask the clock or the machine. No test can assert much of what comes from them.
+const MACHINE_READERS: [&str; 6] =
+    ["now", "currentTimeMillis", "systemDefault", "systemDefaultZone", "systemUTC", "getDefault"];
 
 /// Classes in those packages that reach outside the program.
 const NOT_VALUES: [&str; 10] = [
@@ -112,10 +125,17 @@ impl Maker {
             (!target.is_constructor(), 1),
             (target.needs_receiver(), 12),
             (target.method().deprecated || target.class.deprecated, 8),
+            (reads_machine(target), 10),
             (!javac_selects(scope, &target.class.name, target), 20),
         ];
         weights + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
     }
+}
+
+fn reads_machine(target: &Target) -> bool {
+    let reads =
+        |instruction: &Insn| matches!(instruction, Insn::Invoke(_, callee) if MACHINE_READERS.contains(&&*callee.name));
+    target.method().code().ok().flatten().is_some_and(|code| code.instructions.iter().any(reads))
 }
 
 /// What one entry of the class path has, by class name.
@@ -280,11 +300,8 @@ fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
 fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     let implementation =
         IMPLEMENTATIONS.iter().find(|(wanted, _)| *wanted == class.name).and_then(|(_, name)| scope.load(name));
-    if class.name == LOCALE {
-        // The interpreter has few locales' data, and these two format alike in every release.
-        return ["US", "GERMANY"]
-            .map(|name| Maker::Constant(MemberRef::new(LOCALE, name, &format!("L{LOCALE};"))))
-            .to_vec();
+    if let Some((ty, owner, names)) = CHOSEN_CONSTANTS.iter().find(|(ty, ..)| *ty == class.name) {
+        return names.map(|name| Maker::Constant(MemberRef::new(owner, name, &format!("L{ty};")))).to_vec();
     }
     let package = package_of(&class.name);
     let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&unqualified(&class.name));
@@ -307,8 +324,8 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
         Maker::Constant(_) => true,
         Maker::Call(target) => {
             let method = target.method();
-            let reads_machine = method.ty.parameters.is_empty() && !target.is_constructor();
-            !method.deprecated && !reads_machine && method.ty.parameters.iter().all(is_plain)
+            let may_read_machine = method.ty.parameters.is_empty() && !target.is_constructor();
+            !method.deprecated && !may_read_machine && method.ty.parameters.iter().all(is_plain)
         }
     });
     makers

@@ -58,7 +58,7 @@ fn tests_compile_despite_long_text_generic_overloads_and_hidden_names() {
     assert_has(&tests_of(&texts, "ruler").concat(), &ruler);
     assert_has(&texts, &["(30000, ((String) result).length());", "(40000, result[1].length());"]);
     let generics = sandbox.read("polywalk-tests/edge/GenericsPolywalkTest.java");
-    assert_has(&generics, &["findStatic(Generics.class, \"ambiguous\"", "Generics.ambiguous((Collection) "]);
+    assert_has(&generics, &["findStatic(Generics.class, \"ambiguous\"", "Generics.ambiguous(numbers)"]);
     for plain in ["plain", "sign", "boxPut", "exists"] {
         assert!(!tests_of(&generics, plain).concat().contains("MethodHandles"), "{plain} in {generics}");
     }

@@ -29,7 +29,8 @@ fn source(class: &str) -> String {
 
 fn tests(class: &str, method: &str) -> String {
     let source = source(class);
-    let tests: Vec<&str> = tests_of(&source, "").into_iter().filter(|test| test.contains(&format!(".{method}("))).collect();
+    let tests: Vec<&str> =
+        tests_of(&source, "").into_iter().filter(|test| test.contains(&format!(".{method}("))).collect();
     assert!(!tests.is_empty(), "{class}#{method} has no test");
     tests.join("\n")
 }
@@ -77,7 +78,8 @@ fn a_result_that_depends_on_initialisers_is_asserted_in_a_fresh_loader() {
 
 #[test]
 fn only_classes_that_write_shared_state_keep_other_tests_out() {
-    let locks = ["Gauge", "Spike", "Shape", "Printer", "Reader", "Machine"].map(|class| source(class).contains("@ResourceLock("));
+    let locks = ["Gauge", "Spike", "Shape", "Printer", "Reader", "Machine"]
+        .map(|class| source(class).contains("@ResourceLock("));
     assert_eq!(locks, [true, true, true, true, false, false]);
 }
 

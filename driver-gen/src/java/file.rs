@@ -78,7 +78,9 @@ impl Writer<'_> {
             return String::new();
         }
         let annotation = self.class_name("org/junit/jupiter/api/parallel/ResourceLock");
-        format!("// These tests write shared state, so in parallel mode they run alone.\n@{annotation}(\"{GLOBAL_LOCK}\")\n")
+        format!(
+            "// These tests write shared state, so in parallel mode they run alone.\n@{annotation}(\"{GLOBAL_LOCK}\")\n"
+        )
     }
 
     fn suppression(&mut self) -> String {

@@ -10,8 +10,7 @@ use crate::shadow::{Shadow, Slot};
 pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Option<Behaviour<S>> {
     match (class, name) {
         ("polywalk/Inputs", "reject") => Some(Behaviour::Native(|_, _| Err(Stop::Abandoned))),
-        // Initialisers run outside any run, where no input has been supplied.
-        ("polywalk/Inputs", "isInStaticInitialiser") => Some(Behaviour::NOTHING),
+        ("polywalk/Inputs", "isInStaticInitialiser") => Some(Behaviour::Native(|vm, _| Ok(vm.is_initialising.into()))),
         _ => None,
     }
 }

@@ -64,9 +64,6 @@ impl Drivers {
             test.statics = Statics::Isolated;
         } else if let Statics::Restored(restores) = &mut test.statics {
             restores.retain(|restore| &*restore.field().class != INPUTS_CLASS);
-            if restores.is_empty() {
-                test.statics = Statics::Untouched;
-            }
         }
     }
 }
