@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Also tell the steps that gain nothing, and shorten no list
     #[arg(long)]
     full: bool,
+    /// Give every digit of inputs and results, as --input does
+    #[arg(long)]
+    exact: bool,
     #[command(flatten)]
     surroundings: Surroundings,
     #[command(flatten)]
@@ -66,6 +69,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut options = arguments.searching.options(&config)?;
     arguments.surroundings.apply(&mut options, &config);
     options.request.targets = vec![arguments.target];
+    let is_exact = arguments.exact || arguments.input.is_some();
     let question = match arguments.input {
         Some(values) => Question::Run(values),
         None if arguments.all_paths => Question::AllPaths(arguments.depth.into()),
@@ -76,7 +80,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         (_, true) => Form::Smt,
         _ => Form::Text,
     };
-    let request = Request { question, form, held: arguments.concrete, is_full: arguments.full };
+    let request = Request { question, form, held: arguments.concrete, is_full: arguments.full, is_exact };
     let (text, report) = explain(options, &request, &Progress::new())?;
     print(&text);
     conclude(&report, false)

@@ -1,8 +1,10 @@
 //! Explains one method's search, from the journal of the same loop that `generate` runs.
 
 mod given;
+mod numbers;
 mod paths;
 mod story;
+mod terms;
 mod words;
 
 use std::collections::BTreeMap;
@@ -47,6 +49,8 @@ pub struct Request {
     /// Parameters and their values, as the user wrote them.
     pub held: Vec<(String, String)>,
     pub is_full: bool,
+    /// Whether numbers keep all their digits.
+    pub is_exact: bool,
 }
 
 struct Explainer<'a> {
@@ -151,9 +155,11 @@ impl SearchListener for Explainer<'_> {
     }
 
     fn searched(&self, target_class: &TargetClass, subject: &Subject, journal: &Journal) {
-        let words = &Words::new(&target_class.scope, subject, journal);
+        let mut words = Words::new(&target_class.scope, subject, journal);
+        words.is_exact = self.request.is_exact;
+        let words = &words;
         let bound = if let Question::AllPaths(bound) = self.request.question { bound } else { usize::MAX };
-        let paths = Paths { words, bound };
+        let paths = Paths { words, bound, is_full: self.request.is_full };
         let account = match self.request.form {
             Form::Text => self.text(words, &paths),
             Form::Dot => paths.dot(),

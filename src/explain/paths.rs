@@ -1,6 +1,6 @@
 //! The path tree as a list, as a Graphviz graph, and as SMT-LIB.
 
-use super::story::{conjunction, labelled};
+use super::story::{conjunction, definitions, labelled, shortened};
 use super::words::{Words, counted};
 use crate::report::tame;
 use crate::search::Fate;
@@ -16,6 +16,8 @@ const MAX_LABEL_LENGTH: usize = 100;
 pub struct Paths<'a> {
     pub words: &'a Words<'a>,
     pub bound: usize,
+    /// Whether every shared term is defined, however many there are.
+    pub is_full: bool,
 }
 
 impl Paths<'_> {
@@ -49,6 +51,7 @@ impl Paths<'_> {
             fates.push(fate);
             text += &labelled(fate, conjunction(self.words, &journal.condition(path)));
             text += &labelled("", run.map(|run| format!("  {run}")));
+            text += &definitions(self.words, self.is_full);
         }
         let count = |wanted: &str| fates.iter().filter(|&&fate| fate == wanted).count();
         let counts = ["feasible", "infeasible", "unsolved"].map(|fate| format!("{} {fate}", count(fate))).join(", ");
@@ -57,6 +60,10 @@ impl Paths<'_> {
             cut => format!(", {cut} cut off at the bound of {}", counted(self.bound, "decision", "decisions")),
         };
         format!("\n{text}\n{}: {counts}{cut}.\n", counted(fates.len(), "path", "paths"))
+    }
+
+    fn new_definitions(&self) -> impl Iterator<Item = String> {
+        shortened(self.words.new_definitions(), self.is_full).into_iter()
     }
 
     pub fn dot(&self) -> String {
@@ -85,6 +92,10 @@ impl Paths<'_> {
         if let left @ 1.. = nodes.count() {
             text += &format!("  more [label=\"{left} more nodes are left out\", shape=plaintext, style=\"\"];\n");
         }
+        let terms: Vec<String> = self.new_definitions().map(|line| escaped(&line) + "\\l").collect();
+        if !terms.is_empty() {
+            text += &format!("  terms [label=\"{}\", shape=note, style=\"\", fontname=Courier];\n", terms.concat());
+        }
         text + "}\n"
     }
 
@@ -98,6 +109,7 @@ impl Paths<'_> {
             let (constraints, start) = (&words.journal.condition(path), &vec![0; domains.len()]);
             text += "\n";
             text.extend(conjunction(words, constraints).iter().map(|line| comment(line)));
+            text.extend(self.new_definitions().map(|line| comment(&format!("where {line}"))));
             text += &format!("(echo \"path {number}: {}\")\n", words.fate(&words.journal.paths[path].fate).0);
             text += &smt_lib(&Query { arena, domains, constraints, start, effort: 0 }, &words.names);
             text += "(check-sat)\n(reset)\n";
@@ -109,7 +121,11 @@ impl Paths<'_> {
     }
 }
 
-/// Graphviz reads escapes and entities in a label.
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", tame(text, MAX_LABEL_LENGTH).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
+    format!("\"{}\"", escaped(text))
+}
+
+/// Graphviz reads escapes and entities in a label.
+fn escaped(text: &str) -> String {
+    tame(text, MAX_LABEL_LENGTH).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

@@ -28,14 +28,28 @@ pub fn labelled(label: &str, lines: impl IntoIterator<Item = String>) -> String 
 
 /// The constraints joined by `&&`, on as few lines as they fit.
 pub fn conjunction(words: &Words, constraints: &[Constraint]) -> Vec<String> {
-    let mut lines = vec![constraints.first().map_or("true".to_owned(), |first| words.constraint(first))];
-    for shown in constraints.iter().skip(1).map(|constraint| words.constraint(constraint)) {
+    let mut constraints = words.constraints(constraints).into_iter();
+    let mut lines = vec![constraints.next().unwrap_or("true".to_owned())];
+    for shown in constraints {
         match lines.last_mut().filter(|line| line.len() + shown.len() < WIDTH) {
             Some(line) => *line += &format!(" && {shown}"),
             None => lines.push(format!("&& {shown}")),
         }
     }
     lines
+}
+
+pub fn shortened(mut lines: Vec<String>, is_full: bool) -> Vec<String> {
+    if !is_full && lines.len() > MAX_LINES {
+        let hidden = MAX_LINES - 5..lines.len() - 4;
+        lines.splice(hidden.clone(), [format!("({} more, which --full shows)", hidden.len())]);
+    }
+    lines
+}
+
+/// Of the terms that have been named since the last ones.
+pub fn definitions(words: &Words, is_full: bool) -> String {
+    labelled("where", shortened(words.new_definitions(), is_full))
 }
 
 fn skipped(Skipped { random_tests, solves }: Skipped) -> String {
@@ -56,12 +70,9 @@ impl Story<'_> {
         steps.chain([skipped(journal.skipped)]).collect()
     }
 
-    fn list(&self, label: &str, mut lines: Vec<String>) -> String {
-        if !self.is_full && lines.len() > MAX_LINES {
-            let hidden = MAX_LINES - 5..lines.len() - 4;
-            lines.splice(hidden.clone(), [format!("({} more, which --full shows)", hidden.len())]);
-        }
-        labelled(label, lines)
+    /// It ends with the definitions of the terms that it is the first to name.
+    fn list(&self, label: &str, lines: Vec<String>) -> String {
+        labelled(label, shortened(lines, self.is_full)) + &definitions(self.words, self.is_full)
     }
 
     fn step(&self, step: &Step) -> String {
@@ -77,7 +88,7 @@ impl Story<'_> {
                 }
                 Action::Run(run) => {
                     text += &self.run(run);
-                    text += &labelled("diverges", self.divergence(step, wanted, run));
+                    text += &self.list("diverges", Vec::from_iter(self.divergence(step, wanted, run)));
                     text += &labelled("gains", [self.gains(&run.gained)]);
                 }
             }

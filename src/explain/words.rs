@@ -1,9 +1,13 @@
 //! Says in Java, and with the user's names, what a journal holds.
 
+use std::cell::RefCell;
+
 use driver_gen::{Scalar, Scope, Value, describe_call, literal, simple_name};
 
+use super::numbers::with_rounded_numbers;
+use super::terms::SharedTerms;
 use crate::coverage::CoverageMap;
-use crate::expr::Constraint;
+use crate::expr::{Constraint, Spelling, relation_symbol};
 use crate::runner::Location;
 use crate::search::{Ending, Fate, Journal, Subject, code_of};
 use crate::suite::describe_value;
@@ -17,7 +21,10 @@ pub struct Words<'a> {
     pub journal: &'a Journal,
     /// Of the variables.
     pub names: Vec<String>,
+    /// Whether inputs and results have all their digits. The constants of a condition always have.
+    pub is_exact: bool,
     children: Vec<Vec<usize>>,
+    terms: RefCell<SharedTerms>,
 }
 
 /// What holds when the edge is taken, or else where it goes.
@@ -50,7 +57,15 @@ pub fn rounded(number: f64) -> String {
 impl<'a> Words<'a> {
     pub fn new(scope: &'a Scope, subject: &'a Subject, journal: &'a Journal) -> Words<'a> {
         let names = subject.plan.variables.iter().map(|variable| variable.name.clone()).collect();
-        Words { scope, subject, journal, names, children: journal.children() }
+        Words {
+            scope,
+            subject,
+            journal,
+            names,
+            is_exact: false,
+            children: journal.children(),
+            terms: RefCell::default(),
+        }
     }
 
     pub fn title(&self) -> String {
@@ -58,17 +73,38 @@ impl<'a> Words<'a> {
         format!("{}#{}", target.class.name.replace('/', "."), target.label())
     }
 
+    /// It may have names for shared terms, which [`Words::new_definitions`] then defines.
     pub fn constraint(&self, constraint: &Constraint) -> String {
-        self.journal.arena.show(constraint, &self.names, MAX_CONSTRAINT_LENGTH)
+        self.constraints(std::slice::from_ref(constraint)).remove(0)
+    }
+
+    /// The same for a whole condition, whose constraints may share terms with each other.
+    pub fn constraints(&self, constraints: &[Constraint]) -> Vec<String> {
+        let (arena, mut terms) = (&self.journal.arena, self.terms.borrow_mut());
+        terms.name_those_of(arena, constraints, &self.names);
+        let name_of = |id| terms.name(id);
+        let spelling = Spelling { variables: &self.names, name_of: &name_of, max_length: MAX_CONSTRAINT_LENGTH };
+        constraints.iter().map(|constraint| arena.show_constraint(constraint, spelling)).collect()
+    }
+
+    /// `name = term`, for each name that has come up since the last call.
+    pub fn new_definitions(&self) -> Vec<String> {
+        self.terms.borrow_mut().new_definitions(&self.journal.arena, &self.names, MAX_CONSTRAINT_LENGTH)
+    }
+
+    fn readable(&self, java: String) -> String {
+        if self.is_exact { java } else { with_rounded_numbers(&java) }
     }
 
     pub fn call(&self, values: &[u64]) -> String {
-        describe_call(self.scope, &self.subject.script(values))
+        self.readable(describe_call(self.scope, &self.subject.script(values)))
     }
 
     pub fn assignments(&self, values: impl IntoIterator<Item = (usize, u64)>) -> String {
         let assignment = |(index, raw): (usize, u64)| {
-            format!("{} = {}", self.names[index], literal(Scalar(self.subject.plan.variables[index].prim, raw)))
+            let value = self.readable(literal(Scalar(self.subject.plan.variables[index].prim, raw)));
+            let (sign, value) = value.strip_prefix('≈').map_or(('=', &*value), |rounded| ('≈', rounded));
+            format!("{} {sign} {value}", self.names[index])
         };
         let mut values: Vec<(usize, u64)> = values.into_iter().collect();
         values.sort_unstable();
@@ -79,7 +115,7 @@ impl<'a> Words<'a> {
         match ending {
             Ending::Gave(Value::Threw(class)) => format!("throws {}", simple_name(class)),
             Ending::Gave(Value::Unknown) => "returns".to_owned(),
-            Ending::Gave(value) => format!("returns {}", describe_value(value)),
+            Ending::Gave(value) => format!("returns {}", self.readable(describe_value(value))),
             Ending::NotMade(class) => format!("is not called, since building its inputs throws {}", simple_name(class)),
             Ending::Stopped(reason) => reason.clone(),
         }
@@ -101,7 +137,10 @@ impl<'a> Words<'a> {
     /// The ways on from a node of the path tree, in an order that doesn't depend on how they were found.
     pub fn children(&self, path: usize) -> Vec<usize> {
         let mut children = self.children[path].clone();
-        children.sort_by_cached_key(|&child| self.journal.paths[child].link.map(|link| self.constraint(&link.1)));
+        let text = |(_, constraint)| self.journal.arena.show(&constraint, &self.names, MAX_CONSTRAINT_LENGTH);
+        // Two texts may be cut off before they differ.
+        let key = |link: (usize, Constraint)| (text(link), relation_symbol(link.1.comparison.relation));
+        children.sort_by_cached_key(|&child| self.journal.paths[child].link.map(key));
         children
     }
 

@@ -15,6 +15,7 @@ use std::num::NonZeroU32;
 use indexmap::IndexSet;
 use jvm_interp::{Comparison, MathClass, Num, Op, Prim};
 use rustc_hash::FxBuildHasher;
+pub use show::Spelling;
 use store::Store;
 pub use syntax::relation_symbol;
 

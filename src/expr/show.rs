@@ -18,18 +18,42 @@ fn text(text: impl Into<Cow<'static, str>>) -> Piece {
     Piece::Text(text.into())
 }
 
+/// How to write an expression.
+#[derive(Clone, Copy)]
+pub struct Spelling<'a> {
+    /// `variables[i]` is the name of variable `i`.
+    pub variables: &'a [String],
+    /// The name that stands for an expression, if it has one.
+    pub name_of: &'a dyn Fn(ExprId) -> Option<String>,
+    /// The text is cut to this many characters.
+    pub max_length: usize,
+}
+
 impl Arena {
     /// The constraint in Java, cut to `max_length` characters. `names[i]` is the name of variable `i`.
     pub fn show(&self, constraint: &Constraint, names: &[String], max_length: usize) -> String {
+        self.show_constraint(constraint, Spelling { variables: names, name_of: &|_| None, max_length })
+    }
+
+    pub fn show_constraint(&self, constraint: &Constraint, spelling: Spelling) -> String {
         let Comparison { relation, or_nan, .. } = constraint.comparison;
         let (open, relation, close) = if or_nan { ("!(", relation.opposite(), ")") } else { ("", relation, "") };
-        let mut pending = vec![
+        let pending = vec![
             text(close),
             Piece::Expr(constraint.right, Level::Shift),
             text(format!(" {} ", relation_symbol(relation))),
             Piece::Expr(constraint.left, Level::Shift),
             text(open),
         ];
+        self.write(pending, spelling)
+    }
+
+    pub fn show_term(&self, id: ExprId, spelling: Spelling) -> String {
+        self.write(vec![Piece::Expr(id, Level::Or)], spelling)
+    }
+
+    /// The last of the `pending` pieces is written first.
+    fn write(&self, mut pending: Vec<Piece>, Spelling { variables, name_of, max_length }: Spelling) -> String {
         let (mut shown, mut length) = (String::new(), 0);
         while let Some(piece) = pending.pop() {
             match piece {
@@ -41,7 +65,10 @@ impl Arena {
                     }
                 }
                 Piece::Expr(id, context) => {
-                    let (level, pieces) = self.pieces(id, names);
+                    let (level, pieces) = match name_of(id) {
+                        Some(name) => (Level::Atom, vec![text(name)]),
+                        None => self.pieces(id, variables),
+                    };
                     let parenthesis = |symbol| (level < context).then(|| text(symbol));
                     pending.extend(parenthesis("(").into_iter().chain(pieces).chain(parenthesis(")")).rev());
                 }

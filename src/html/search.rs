@@ -13,6 +13,8 @@ use crate::search::Fate;
 /// Those nearest to the root are shown.
 const MAX_NODES: usize = 100;
 const MAX_DEPTH: usize = 30;
+/// The outermost are shown.
+const MAX_DEFINITIONS: usize = 100;
 
 pub fn page(words: &Words, key: u32, walks: &[Walk]) -> String {
     let (journal, target) = (words.journal, &words.subject.plan.target);
@@ -28,6 +30,7 @@ pub fn page(words: &Words, key: u32, walks: &[Walk]) -> String {
         }
         div.listing { ul.tree { @for root in journal.roots().filter(|root| shown.contains(root)) { (node(words, root, &shown)) } } }
         @for walk in walks { (walk.figure()) }
+        (definitions(words))
         @if !journal.gains.is_empty() {
             h2 { "Coverage over time" }
             (plot::coverage_over_time(journal.gains.clone(), total, "It counts the methods that this one calls too."))
@@ -40,6 +43,19 @@ pub fn page(words: &Words, key: u32, walks: &[Walk]) -> String {
         .contains(key)
         .then(|| (format!("{}#m{key}", code::page_name(&target.class)), "Code".to_owned()));
     layout::inner_page(&words.title(), listing.as_slice(), body)
+}
+
+/// Of the terms that the page has named so far.
+fn definitions(words: &Words) -> Markup {
+    let all = words.new_definitions();
+    let shown = &all[all.len().saturating_sub(MAX_DEFINITIONS)..];
+    html! {
+        @if !all.is_empty() {
+            h2 { "Shared terms" }
+            @if shown.len() < all.len() { p.faint { "Of " (all.len()) " terms, the last " (shown.len()) " are shown." } }
+            div.listing { @for definition in shown { code { (definition) } br; } }
+        }
+    }
 }
 
 fn nearest_nodes(words: &Words) -> FxHashSet<usize> {

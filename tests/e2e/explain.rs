@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use common::run;
+use common::{files_in, run};
 
 use crate::sandbox::{Sandbox, list, named};
 
@@ -115,6 +115,39 @@ fn graphviz_draws_the_tree_with_strings_as_text() {
     let svg = run(Command::new("dot").arg("-Tsvg").arg(sandbox.path("paths.dot")));
     assert_eq!((svg.matches("class=\"node\"").count(), svg.matches("class=\"edge\"").count()), (9, 8), "{svg}");
     assert_has(&svg, &["key == 97", r"returns &quot;\\\&quot; &amp;amp; &lt;b&gt;&quot;"]);
+}
+
+#[test]
+fn a_shared_term_is_named_and_defined_once() {
+    let sandbox = Sandbox::new();
+    let body = "for (int i = 0; i < 40; i++) x = (x ^ x >>> 7) * (x | term1); return x > 5;";
+    sandbox.write("src/Shapes.java", format!("class Shapes {{ static boolean mix(int x, int term1) {{ {body} }} }}"));
+    let (first, last) = ("term2 = (x ^ x >>> 7) * (x | term1)", "term40 = (term39 ^ term39 >>> 7) * (term39 | term1)");
+    let condition = "(term40 ^ term40 >>> 7) * (term40 | term1) > 5";
+    for flags in ["", "--full", "--all-paths", "--all-paths --dot", "--all-paths --smt"] {
+        let told = explain(&sandbox, &format!("mix {flags}"));
+        assert_has(&told, &[condition]);
+        let counts = [first, "term20 = ", last].map(|definition| told.matches(definition).count());
+        assert_eq!(counts, [1, usize::from(flags == "--full"), 1], "{told}");
+    }
+    sandbox.write("paths.dot", explain(&sandbox, "mix --dot"));
+    assert_has(
+        &run(Command::new("dot").arg("-Tsvg").arg(sandbox.path("paths.dot"))),
+        &["term2 = (x ^ x &gt;&gt;&gt; 7)"],
+    );
+    sandbox.run("generate src/Shapes.java --html site").succeeds();
+    let pages = files_in(&sandbox.path("site"), "html").into_iter().map(|page| std::fs::read_to_string(page).unwrap());
+    assert_eq!(pages.collect::<String>().matches("term2 = (x ^ x").count(), 1);
+}
+
+#[test]
+fn inputs_and_results_are_rounded_but_conditions_and_tests_are_exact() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/Shapes.java", "class Shapes { static double pi(double x) { return x == Math.PI ? -x : 0; } }");
+    let (rounded, exact) = ("Shapes.pi(≈3.14159) returns ≈-3.14159", "Shapes.pi(3.141592653589793)");
+    assert_has(&explain(&sandbox, "pi --all-paths"), &["x == 3.141592653589793", rounded]);
+    assert_has(&explain(&sandbox, "pi --all-paths --exact"), &[exact, "returns -3.141592653589793"]);
+    assert_has(&explain(&sandbox, "pi --strategy dfs"), &["solved: x ≈ 3.14159 input Shapes.pi(≈3.14159)", exact]);
 }
 
 #[test]
