@@ -64,6 +64,9 @@ pub struct Arguments {
     /// Each fixes a strategy and a solver [default: all, unless there are other columns]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns")]
     tools: Vec<Tool>,
+    /// Leave out `random` and `greedy/walk-2014`, which stand beside any two tools
+    #[arg(long, help_heading = "Columns")]
+    no_controls: bool,
     /// Each runs with each of --solvers
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns")]
     strategies: Vec<StrategyKind>,
@@ -104,11 +107,22 @@ impl Arguments {
             let tools = Tool::value_variants().iter().filter(|_| self.suite.is_empty());
             columns = self.preset.map_or_else(|| tools.map(|tool| tool.column()).collect(), Preset::columns);
         }
+        columns.extend(self.missing_controls(&columns));
         let mut names: indexmap::IndexSet<&String> = columns.iter().map(|column| &column.name).collect();
         match self.suite.iter().find(|suite| !names.insert(&suite.name)) {
             Some(suite) => Err(bad_input!("two columns are called `{}`: give the suite another name", suite.name)),
             None => Ok(columns),
         }
+    }
+
+    /// A table of two or more tools gets them. A column or a suite that has a control's name stands for it.
+    fn missing_controls(&self, columns: &[Column]) -> Vec<Column> {
+        let names = || columns.iter().map(|column| &column.name).chain(self.suite.iter().map(|suite| &suite.name));
+        let is_there = |column: &Column| names().any(|name| *name == column.name);
+        let is_compared =
+            |tool: &&Tool| self.tools.contains(tool) || columns.iter().any(|column| column.name == tool.column().name);
+        let is_wanted = !self.no_controls && Tool::value_variants().iter().filter(is_compared).count() > 1;
+        study::controls().into_iter().filter(|control| is_wanted && !is_there(control)).collect()
     }
 
     fn programs(&self) -> Result<Programs> {

@@ -46,6 +46,11 @@ impl Tool {
     }
 }
 
+/// What a table of tools is read against: chance alone, and the published walk under polywalk's strategy.
+pub fn controls() -> [Column; 2] {
+    [Column::new(StrategyKind::Random, SolverKind::Walk), Column::new(StrategyKind::Greedy, SolverKind::Walk2014)]
+}
+
 impl Column {
     pub fn new(strategy: StrategyKind, kind: SolverKind) -> Column {
         let name = match kind {
@@ -150,4 +155,52 @@ pub fn columns(
     let mut names = indexmap::IndexSet::new();
     columns.retain(|column| names.insert(column.name.clone()));
     Ok(columns)
+}
+
+#[cfg(test)]
+mod tests {
+    use indexmap::IndexMap;
+
+    use super::*;
+    use crate::search::Policy;
+
+    /// Each field of the policy, with its value as baselines.md words it.
+    fn fields(strategy: StrategyKind, solver: SolverKind) -> Vec<(String, String)> {
+        let policy = format!("{:?}", Policy::new(strategy, solver));
+        let field = |(name, value): (&str, &str)| {
+            let value = value.replace("true", "yes").replace("false", "no").replace("Some(", "").replace(')', "");
+            (name.to_owned(), value.to_lowercase())
+        };
+        let list = policy.trim_start_matches("Policy { ").trim_end_matches(" }");
+        list.split(", ").filter_map(|part| part.split_once(": ")).map(field).collect()
+    }
+
+    /// A field's usual value for the strategies, and then the strategies or solvers that have another.
+    fn cell(field: usize, strategies: &[StrategyKind]) -> String {
+        let solvers = SolverKind::value_variants();
+        let mut cases: IndexMap<String, Vec<(StrategyKind, SolverKind)>> = IndexMap::new();
+        for case in strategies.iter().flat_map(|&strategy| solvers.iter().map(move |&solver| (strategy, solver))) {
+            cases.entry(fields(case.0, case.1).remove(field).1).or_default().push(case);
+        }
+        cases.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        let exceptions = cases.iter().skip(1).map(|(value, cases)| {
+            let always = |strategy: &&StrategyKind| solvers.iter().all(|&solver| cases.contains(&(**strategy, solver)));
+            let with_any =
+                |solver: &&SolverKind| strategies.iter().all(|&strategy| cases.contains(&(strategy, **solver)));
+            let names =
+                strategies.iter().filter(always).map(name_of).chain(solvers.iter().filter(with_any).map(name_of));
+            format!("; {value} with `{}`", names.collect::<Vec<String>>().join("`, `"))
+        });
+        cases.keys().take(1).cloned().chain(exceptions).collect()
+    }
+
+    #[test]
+    fn the_docs_say_what_each_baseline_gets() {
+        let (own, others): (Vec<StrategyKind>, Vec<StrategyKind>) =
+            StrategyKind::value_variants().iter().partition(|&&strategy| strategy == StrategyKind::Greedy);
+        for (field, (name, _)) in fields(StrategyKind::Greedy, SolverKind::Walk).into_iter().enumerate() {
+            let row = format!("| `{name}` | {} | {} |", cell(field, &own), cell(field, &others));
+            assert!(include_str!("../../docs/baselines.md").contains(&row), "docs/baselines.md needs the row {row}");
+        }
+    }
 }

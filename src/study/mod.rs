@@ -18,7 +18,7 @@ mod tables;
 mod trial;
 
 pub use analysis::Analysis;
-pub use column::{Column, Tool, Variation, columns};
+pub use column::{Column, Tool, Variation, columns, controls};
 pub use compare::{Study, Suite};
 pub use design::Design;
 pub use grade::{Figures, Grade};

@@ -55,13 +55,29 @@ fn on_figure_1_the_walk_succeeds_where_concretising_fails() {
     let tools = "--tools polywalk,spf-cw,spf-coral,spf-mixed,jcute,pex";
     let outcome = sandbox.run(&format!("compare blind {tools} --budget 0.02 --json study.json")).succeeds();
     let study = sandbox.json("study.json");
-    assert_eq!((&study["format"], list(&study, "runs").len()), (&json!(1), 42));
+    assert_eq!((&study["format"], list(&study, "runs").len()), (&json!(1), 56));
+    assert_eq!([scores(&study, "blind", "random"), scores(&study, "blind", "greedy/walk-2014")], [[1; 7]; 2]);
     assert_eq!(scores(&study, "blind", "spf-cw"), [1; 7]);
     assert_eq!(scores(&study, "blind", "spf-mixed"), [0; 7]);
     assert!(scores(&study, "blind", "jcute").iter().sum::<u64>() <= 1);
     assert!(outcome.stdout.contains("1.00 (0.0006)"), "{}", outcome.stdout);
-    let baselines = list(&study, "runs").iter().filter(|run| run["column"] != "polywalk");
+    let own = ["polywalk", "random", "greedy/walk-2014"];
+    let baselines = list(&study, "runs").iter().filter(|run| !own.iter().any(|name| run["column"] == *name));
     assert!(baselines.into_iter().all(|run| run["search"]["random_tests"] == 1));
+}
+
+#[test]
+fn any_two_tools_get_the_controls_once() {
+    let sandbox = with_program();
+    let columns = |flags: &str| {
+        let command = format!("compare --manifest programs.toml --seeds 1 --runs 5 --tables coverage {flags}");
+        let table = sandbox.run(&command).succeeds().stdout;
+        table.lines().nth(1).unwrap().split_whitespace().skip(1).collect::<Vec<&str>>().join(" ")
+    };
+    assert_eq!(columns(""), "polywalk spf-cw spf-coral spf-mixed jcute pex random greedy/walk-2014");
+    assert_eq!(columns("--preset walk-tools"), "spf-cw spf-mixed jcute spf-coral pex random greedy/walk-2014");
+    assert_eq!(columns("--tools pex,jcute --strategies random,dfs"), "pex jcute random dfs greedy/walk-2014");
+    assert_eq!(columns("--tools pex"), "pex");
 }
 
 #[test]
@@ -89,7 +105,8 @@ fn a_study_goes_on_from_its_stored_runs_and_keeps_to_its_budget() {
 fn a_suite_is_a_column_in_every_output_and_its_name_stays_text() {
     let sandbox = with_program();
     let outputs = "--csv runs.csv --markdown tables.md --latex tables.tex --plots plots";
-    let command = format!("compare --manifest programs.toml --tools polywalk,pex --seeds 2 --jars jars {outputs}");
+    let command =
+        format!("compare --manifest programs.toml --tools polywalk,pex --no-controls --seeds 2 --jars jars {outputs}");
     sandbox.run(&format!("{command} --suite @<b>&_=suite")).succeeds();
     assert!(sandbox.read("runs.csv").contains("\"sign\",\"'@<b>&_\",,3,4,3,4,"));
     assert!(
