@@ -1,11 +1,11 @@
-//! What the drivers of other tools add to a plan: inputs that the code asks for by calls, and arguments that are held.
+//! What the drivers of other tools add to a plan: inputs that calls make, symbolic fields, and what `main` does first.
 
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
 
-use crate::plan::{Plan, Role, Variable};
+use crate::plan::{Plan, Role, Shape, Variable};
 use crate::script::{Expr, Scalar, Step};
 
 /// The class from which polywalk's stand-ins for other tools' classes take their values.
@@ -26,20 +26,61 @@ impl Queue {
     }
 }
 
-/// Values for some of the parameters, by position.
-pub type Held = Vec<(usize, Expr)>;
+/// What a program does from the start of `main` up to one call of the method under test.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Prelude {
+    pub steps: Vec<Step>,
+    pub receiver: Option<Expr>,
+    /// The arguments that are as `main` passes them, by position. The others are planned.
+    pub held: Vec<(usize, Expr)>,
+    /// The numbers in the steps that are searched. Each `input` there is an index into this.
+    pub inputs: Vec<Variable>,
+}
+
+impl Prelude {
+    pub fn argument(&self, position: usize) -> Option<&Expr> {
+        self.held.iter().find(|held| held.0 == position).map(|held| &held.1)
+    }
+}
+
+/// How another tool would get to a method, and what it would take for inputs there.
+#[derive(Clone, Debug, Default)]
+pub struct Driver {
+    /// Each with its length.
+    pub queues: Vec<(Queue, u32)>,
+    /// A script starts with one of them. With none, it builds its own receiver.
+    pub preludes: Vec<Prelude>,
+    /// The fields that get new values just before the call: static ones, and the receiver's.
+    pub fields: Vec<MemberRef>,
+}
+
+impl Driver {
+    /// Whether every prelude has a value for the parameter.
+    pub(crate) fn holds(&self, position: usize) -> bool {
+        !self.preludes.is_empty() && self.preludes.iter().all(|prelude| prelude.argument(position).is_some())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SymbolicField {
+    pub field: MemberRef,
+    pub is_static: bool,
+    pub shape: Shape,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Driven {
     queues: Vec<(Queue, std::ops::Range<u32>)>,
-    held: Vec<Held>,
-    /// The variable that chooses among `held`, if there are several.
+    /// Here each `input` is a variable of the plan.
+    preludes: Vec<Prelude>,
+    /// The variable that chooses among the preludes, if there are several.
     choice: Option<u32>,
+    pub fields: Vec<SymbolicField>,
 }
 
 impl Plan {
     /// Adds `length` inputs, which a step supplies just before the call under test.
-    pub fn supply(&mut self, queue: Queue, length: u32) {
+    pub(crate) fn supply(&mut self, queue: Queue, length: u32) {
         let first = self.variables.len() as u32;
         self.variables.extend((0..length).map(|index| Variable {
             name: if length == 1 { queue.label() } else { format!("{}[{index}]", queue.label()) },
@@ -50,29 +91,70 @@ impl Plan {
         self.driven.queues.push((queue, first..first + length));
     }
 
-    /// Makes each script pass one of these sets of values.
-    pub fn hold_one_of(&mut self, options: Vec<Held>) {
-        if options.len() > 1 {
-            let role = Role::Choice { count: options.len() as u32, nullable: false };
+    /// Makes each script start with one of these.
+    pub(crate) fn start_with_one_of(&mut self, mut preludes: Vec<Prelude>) {
+        if preludes.len() > 1 {
+            let role = Role::Choice { count: preludes.len() as u32, nullable: false };
             self.driven.choice = Some(self.variables.len() as u32);
-            self.variables.push(Variable { name: "held arguments".to_owned(), prim: Prim::Int, role, parameter: None });
+            self.variables.push(Variable { name: "call in main".to_owned(), prim: Prim::Int, role, parameter: None });
         }
-        self.driven.held = options;
+        let first = self.variables.len();
+        for Prelude { steps, inputs, .. } in &mut preludes {
+            // Preludes that start alike share their variables.
+            let variable = |input: Variable| {
+                let known = self.variables[first..].iter().position(|known| *known == input);
+                known.map(|known| first + known).unwrap_or_else(|| {
+                    self.variables.push(input);
+                    self.variables.len() - 1
+                })
+            };
+            let variables: Vec<usize> = inputs.drain(..).map(variable).collect();
+            edit_inputs(steps, |_, input| *input = variables[*input as usize] as u32);
+        }
+        self.driven.preludes = preludes;
+    }
+
+    /// Whether its scripts do as `main` does, so that a call may be neither added nor repeated.
+    pub fn follows_main(&self) -> bool {
+        !self.driven.preludes.is_empty()
+    }
+
+    /// The variable that is the value of a symbolic field.
+    pub fn field_variable(&self, name: &str) -> Option<u32> {
+        match self.driven.fields.iter().find(|symbolic| *symbolic.field.name == *name)?.shape {
+            Shape::Scalar(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
+fn edit_inputs(steps: &mut [Step], mut editor: impl FnMut(&mut Scalar, &mut u32)) {
+    for step in steps {
+        step.expr.edit(&mut |part| {
+            if let Expr::Scalar { value, input: Some(input) } = part {
+                editor(value, input);
+            }
+        });
     }
 }
 
 impl Driven {
     /// Why the plan's variables are not all there is to choose.
     pub fn limitation(&self) -> Option<&'static str> {
-        match (self.queues.is_empty(), self.held.is_empty()) {
-            (false, _) => Some("nothing is proved about inputs that calls make"),
-            (_, false) => Some("some arguments keep the values that main passes"),
-            _ => None,
-        }
+        let limitations = [
+            (self.queues.is_empty(), "nothing is proved about inputs that calls make"),
+            (self.preludes.is_empty(), "these runs start from what main sets up and passes"),
+            (self.fields.is_empty(), "nothing is proved about symbolic fields"),
+        ];
+        limitations.into_iter().find_map(|(is_absent, text)| (!is_absent).then_some(text))
     }
 
-    pub fn held(&self, value: &mut dyn FnMut(u32) -> u64) -> &[(usize, Expr)] {
-        self.held.get(self.choice.map_or(0, |choice| value(choice) as usize)).map_or(&[], Vec::as_slice)
+    /// The chosen prelude, with its numbers put in. It is empty if the plan has none.
+    pub fn prelude(&self, value: &mut dyn FnMut(u32) -> u64) -> Prelude {
+        let chosen = self.choice.map_or(0, |choice| value(choice) as usize);
+        let mut prelude = self.preludes.get(chosen).or(self.preludes.last()).cloned().unwrap_or_default();
+        edit_inputs(&mut prelude.steps, |number, input| number.1 = value(*input));
+        prelude
     }
 
     pub fn supply_steps(&self, value: &mut dyn FnMut(u32) -> u64) -> impl Iterator<Item = Step> {

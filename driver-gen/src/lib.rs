@@ -26,11 +26,12 @@ mod test_case;
 mod value;
 
 pub use catalog::Catalog;
-pub use driven::{Held, INPUTS_CLASS, Queue};
+pub use driven::{Driver, INPUTS_CLASS, Prelude, Queue};
 pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
-    Junit, ascii, describe_call, describe_inputs, literal, name_test, shortened, test_class_name, write_test_class,
+    Junit, ascii, describe_call, describe_inputs, literal, name_test, shortened, test_class_name, variable_name_for,
+    write_test_class,
 };
 pub use lambda::{Formula, Lambda, Operand};
 pub use plan::{Plan, Role, Variable};

@@ -7,7 +7,7 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::names::OBJECT;
 use jvm_interp::{Prim, Type};
 
-use crate::driven::Driven;
+use crate::driven::{Driven, Prelude, SymbolicField};
 use crate::scope::Target;
 use crate::script::{Expr, Scalar, Script, Step, result_type};
 
@@ -24,7 +24,7 @@ pub enum Role {
     Choice { count: u32, nullable: bool },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     /// As Java would say it: `x`, `values[2]`, `values.length`.
     pub name: String,
@@ -147,11 +147,13 @@ impl Plan {
 
     /// Builds the script, asking `value` for each variable that it uses, in order.
     pub fn script(&self, value: &mut dyn FnMut(u32) -> u64) -> Script {
-        let mut builder = Builder { variables: &self.variables, value, steps: Vec::new() };
+        let Prelude { steps, receiver: prepared, held, .. } = self.driven.prelude(value);
+        let mut builder = Builder { variables: &self.variables, value, steps };
         let receiver = self.receiver.as_ref().map(|input| {
             let expr = builder.expr(&input.shape);
             Box::new(builder.local(expr, input))
         });
+        let receiver = receiver.or(prepared.map(Box::new));
         if let Some((count, calls)) = &self.set_up {
             for expr in builder.items(*count, calls) {
                 let ty = match &expr {
@@ -161,7 +163,11 @@ impl Plan {
                 builder.steps.push(Step { expr, ty, name: Arc::default() });
             }
         }
-        let held = self.driven.held(builder.value);
+        for SymbolicField { field, is_static, shape } in &self.driven.fields {
+            let place = Expr::Field { object: receiver.clone().filter(|_| !is_static), field: field.clone() };
+            let value = builder.expr(shape);
+            builder.steps.push(Step::assignment(place, value));
+        }
         let argument = |(position, input)| builder.argument(input, held.iter().find(|held| held.0 == position));
         let arguments = self.arguments.iter().enumerate().map(argument).collect();
         let mut steps = builder.steps;

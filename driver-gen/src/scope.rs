@@ -259,6 +259,21 @@ impl Scope {
         })
     }
 
+    /// Whether the member exists, though it may take reflection to use it.
+    pub fn declares(&self, member: &MemberRef) -> bool {
+        match member.descriptor.starts_with('(') {
+            true => self.resolve(&member.class, &member.name, &member.descriptor).is_some(),
+            false => self.resolve_field(member).is_some(),
+        }
+    }
+
+    /// The class that declares a field, and the field's index there.
+    pub fn resolve_field(&self, member: &MemberRef) -> Option<(Arc<ClassFile>, usize)> {
+        let is_it = |field: &Field| *field.name == *member.name && *field.descriptor == *member.descriptor;
+        let mut classes = self.supertypes(&member.class).into_iter();
+        classes.find_map(|class| class.fields.iter().position(is_it).map(|index| (class, index)))
+    }
+
     /// Whether the member of a stored script is still there for a test to use.
     pub fn has_member(&self, member: &MemberRef) -> bool {
         if member.descriptor.starts_with('(') {

@@ -69,6 +69,11 @@ pub enum Expr {
         field: MemberRef,
     },
     Element(Box<Expr>, u32),
+    /// Stores a value in a field or an element. It is a step of its own.
+    Assign {
+        place: Box<Expr>,
+        value: Box<Expr>,
+    },
     Call {
         /// `None` for a static method or a constructor.
         receiver: Option<Box<Expr>>,
@@ -95,10 +100,37 @@ impl Expr {
                 items.iter().for_each(|item| item.visit(visitor));
             }
             Expr::Field { object: Some(inner), .. } | Expr::Element(inner, _) => inner.visit(visitor),
+            Expr::Assign { place, value } => [place, value].into_iter().for_each(|part| part.visit(visitor)),
             Expr::Call { receiver, arguments, .. } => {
                 receiver.as_deref().into_iter().chain(arguments).for_each(|part| part.visit(visitor));
             }
             _ => {}
+        }
+    }
+
+    /// The same, to change them.
+    pub fn edit(&mut self, editor: &mut impl FnMut(&mut Expr)) {
+        editor(self);
+        match self {
+            Expr::Array { items, .. } | Expr::Collection { items, .. } => {
+                items.iter_mut().for_each(|item| item.edit(editor));
+            }
+            Expr::Field { object: Some(inner), .. } | Expr::Element(inner, _) => inner.edit(editor),
+            Expr::Assign { place, value } => [place, value].into_iter().for_each(|part| part.edit(editor)),
+            Expr::Call { receiver, arguments, .. } => {
+                receiver.as_deref_mut().into_iter().chain(arguments).for_each(|part| part.edit(editor));
+            }
+            _ => {}
+        }
+    }
+
+    /// The method or field that it uses itself.
+    pub fn member(&self) -> Option<&MemberRef> {
+        match self {
+            Expr::Call { method, .. } => Some(method),
+            Expr::Field { field, .. } => Some(field),
+            Expr::Lambda(lambda) => Some(&lambda.method),
+            _ => None,
         }
     }
 
@@ -126,6 +158,12 @@ pub struct Step {
     /// A name for the local variable that holds the value.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub name: Arc<str>,
+}
+
+impl Step {
+    pub fn assignment(place: Expr, value: Expr) -> Step {
+        Step { expr: Expr::Assign { place: Box::new(place), value: Box::new(value) }, ty: None, name: Arc::default() }
+    }
 }
 
 /// Steps that set up, then the call under test, then steps that look at its effects.

@@ -26,6 +26,9 @@ pub struct TestCase {
     /// The fault that the test shows, if it shows one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suspected_fault: Option<String>,
+    /// Whether it is meant to use members that only reflection can get at.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_reflection: bool,
 }
 
 impl TestCase {

@@ -30,6 +30,7 @@ fn passing(name: String, script: Script, expected: Value) -> TestCase {
         statics: Statics::Untouched,
         assumed_math: Vec::new(),
         suspected_fault: None,
+        uses_reflection: false,
     }
 }
 

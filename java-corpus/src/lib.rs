@@ -13,7 +13,7 @@ mod manifest;
 
 use include_dir::{Dir, include_dir};
 
-pub use manifest::{Manifest, ManifestError, Metric, Program, Unreachable};
+pub use manifest::{Manifest, ManifestError, Metric, Program, TargetName, Unreachable};
 
 static PROGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/programs");
 

@@ -1,6 +1,7 @@
 //! The TOML file that lists a set of programs.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,20 +25,53 @@ pub struct Program {
     /// Class folders and jars, by paths from the manifest's folder.
     #[serde(default)]
     pub classpath: Vec<String>,
-    /// Each is `pkg.Class#method`, or `pkg.Class` for all of its methods.
+    /// Each is `pkg.Class#method`, `pkg.Class` for all of its methods, a `.jpf` file, or an override of such a file's.
     pub drivers: Vec<String>,
     pub metric: Metric,
+    /// What counts, in place of the lines that are marked in the sources or of all branches.
+    #[serde(default)]
+    pub targets: Vec<TargetName>,
     /// The program's share in a mean: its lines of code, without blanks and comments.
     pub weight: u32,
     #[serde(default)]
     pub unreachable: Vec<Unreachable>,
 }
 
+/// `File.java:12`, or `pkg.Class#method` for the whole method.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum TargetName {
+    Line { file: String, line: u32 },
+    Method(String),
+}
+
+impl TryFrom<String> for TargetName {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<TargetName, String> {
+        let line = text.rsplit_once(':').and_then(|(file, line)| Some((file.trim(), line.trim().parse().ok()?)));
+        match line {
+            Some((file, line)) => Ok(TargetName::Line { file: file.to_owned(), line }),
+            None if text.contains('#') => Ok(TargetName::Method(text)),
+            None => Err(format!("the target `{text}` is neither File.java:LINE nor Class#method")),
+        }
+    }
+}
+
+impl fmt::Display for TargetName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            TargetName::Line { file, line } => write!(formatter, "{file}:{line}"),
+            TargetName::Method(method) => formatter.write_str(method),
+        }
+    }
+}
+
 /// What a program's score counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Metric {
-    /// The lines that [`target_lines`](crate::target_lines) finds.
+    /// The lines of the program's `targets`, or else those that [`target_lines`](crate::target_lines) finds.
     Targets,
     Branches,
 }
@@ -92,13 +126,20 @@ impl Program {
         if self.name.is_empty() || !self.name.chars().all(is_plain) {
             return Some("needs a name of letters, digits, `-` and `_`".to_owned());
         }
-        if (self.sources.is_empty() && self.classpath.is_empty()) || self.drivers.is_empty() {
+        // A .jpf file can say where its classes are.
+        let has_jpf_file = self.drivers.iter().any(|driver| driver.to_lowercase().ends_with(".jpf"));
+        if (self.sources.is_empty() && self.classpath.is_empty() && !has_jpf_file) || self.drivers.is_empty() {
             return Some("needs at least one source or class path entry, and one driver".to_owned());
+        }
+        let line = self.targets.iter().find(|target| matches!(target, TargetName::Line { .. }));
+        if let (Metric::Branches, Some(line)) = (self.metric, line) {
+            return Some(format!("is scored by branches, so its target `{line}` must be a whole method"));
         }
         if self.weight == 0 {
             return Some("needs a weight above 0".to_owned());
         }
-        let stray = self.unreachable.iter().find(|entry| !self.sources.contains(&entry.source))?;
+        let stray =
+            self.unreachable.iter().find(|entry| !self.sources.is_empty() && !self.sources.contains(&entry.source))?;
         Some(format!("has an unreachable line in `{}`, which is not among its sources", stray.source))
     }
 }
@@ -130,6 +171,8 @@ mod tests {
             (valid.replace("'A#f'", ""), "one driver"),
             (valid.replace('3', "0"), "weight above 0"),
             (format!("{valid}{PROGRAM}"), "`a` is listed twice"),
+            (format!("{valid}targets = ['A.java']"), "neither File.java:LINE nor Class#method"),
+            (format!("{valid}targets = ['A.java:3']"), "`A.java:3` must be a whole method"),
             (format!("{valid}{stray}"), "`B.java`"),
         ] {
             let message = Manifest::parse(&text).unwrap_err().to_string();

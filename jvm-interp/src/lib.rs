@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of polywalk, and its interface may change with any release.
 
+mod action_log;
 mod audit;
 mod class_path;
 pub mod classfile;
@@ -22,6 +23,7 @@ mod synthetic;
 mod types;
 mod watch;
 
+pub use action_log::{Action, Cell, LoggedCall, Stepping};
 pub use audit::{Referent, Reliance, Reliances, StaticRead};
 pub use class_path::{ClassPath, LoadError};
 pub use interpreter::{Initialisers, Interpreter};

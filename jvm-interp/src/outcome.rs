@@ -44,7 +44,7 @@ pub enum Stop {
     Unsupported(String),
     /// It needs this class, which is not on the class path.
     MissingClass(String),
-    /// A driver's assumption was false, or the run came to its breakpoint.
+    /// A driver's assumption was false.
     Abandoned,
     /// A class must be initialised first. The body of a run passes this on, and is run again.
     Restart,

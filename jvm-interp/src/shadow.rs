@@ -88,6 +88,8 @@ pub trait Shadow {
 
     /// A shadow that ignores every branch may say so, which saves the test for watched ones.
     const OBSERVES: bool = true;
+    /// Whether the inner loop pauses before each instruction, for the log of actions.
+    const SINGLE_STEPS: bool = false;
 
     fn operation(&mut self, site: Site, op: Op, operands: &[Slot<Self::Tag>], result: u64) -> Self::Tag;
 

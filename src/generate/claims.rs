@@ -46,11 +46,12 @@ pub fn claims(code: &CodeUnderTest, prover: &Prover, searched: &[(&Subject, &Sea
             opinions.entry(branch).or_default().push(Opinion { target: &subject.plan.target, verdict });
         }
     }
+    let targets: BTreeSet<u32> = searched.iter().filter_map(|(subject, _)| code.key_of(&subject.plan.target)).collect();
     let mut entries = BTreeMap::new();
     let mut claims = BTreeMap::new();
     for (branch, opinions) in opinions {
         let method = code.map.branches()[branch as usize].method;
-        let entries = entries.entry(method).or_insert_with(|| entries_into(code, prover, method));
+        let entries = entries.entry(method).or_insert_with(|| entries_into(code, prover, method, &targets));
         let claim = entries.as_ref().and_then(|entries| for_all_callers(code, entries, &opinions));
         claims.insert(branch, claim.unwrap_or_else(|| nearest_miss(code, method, &opinions)));
     }
@@ -74,15 +75,15 @@ fn of_dead_branch(dead: &DeadBranch) -> Claim {
     Claim::new(Basis::AllCallers, VerdictKind::Infeasible, reason)
 }
 
-/// The methods through which every call of `method` comes: itself unless it is private, and else those of its callers.
-/// `None` if a private method has callers that aren't known.
-fn entries_into(code: &CodeUnderTest, prover: &Prover, method: u32) -> Option<BTreeSet<u32>> {
+/// The methods through which every call of `method` comes: itself, or those of its callers if it is private and not
+/// among the `targets`. `None` if a private method has callers that aren't known.
+fn entries_into(code: &CodeUnderTest, prover: &Prover, method: u32, targets: &BTreeSet<u32>) -> Option<BTreeSet<u32>> {
     let (mut seen, mut entries) = (IndexSet::from([method]), BTreeSet::new());
     let mut next = 0;
     while let Some(&key) = seen.get_index(next) {
         next += 1;
         let Target { class, index } = code.target(key);
-        if !class.methods[index].access.is_private() {
+        if !class.methods[index].access.is_private() || targets.contains(&key) {
             entries.insert(key);
             continue;
         }

@@ -29,7 +29,9 @@ impl<'a> ClassSearch<'a> {
     pub fn new(job: &'a Job, target_class: &'a TargetClass) -> ClassSearch<'a> {
         let code =
             CodeUnderTest::new(&job.context.map, &target_class.scope, &target_class.members, &target_class.covered);
-        let code = Arc::new(code.with_proofs(&job.context.prover, &target_class.covered));
+        // These proofs take it that only a class's own code calls its private methods and assigns its private fields.
+        let provable = if target_class.drivers.breaks_encapsulation { &[] } else { &target_class.covered[..] };
+        let code = Arc::new(code.with_proofs(&job.context.prover, provable));
         let mut options = job.options.search.clone();
         options.checks.opaque = opaque::opaque_methods(job, target_class);
         let planned =

@@ -37,6 +37,8 @@ struct Summary<'a> {
     expected: FxHashSet<u32>,
     /// Those of them that a target can call.
     reachable: FxHashSet<u32>,
+    /// The classes that count whole, since they are covered for targets that weren't picked one by one.
+    whole: FxHashSet<&'a str>,
 }
 
 pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[ClassOutcome]) -> Report {
@@ -58,7 +60,7 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
             time: options.time.map(|time| time.as_secs_f64()),
         },
         interrupted: job.is_interrupted(),
-        branches: classes.iter().map(|class| class.branches).sum(),
+        branches: classes.iter().map(report::Class::branches_in_reach).sum(),
         tests: tests.len(),
         platform_dependent_tests: tests.iter().filter(|test| !test.assumed_math.is_empty()).count(),
         files: outcomes.iter().filter_map(test_file).collect(),
@@ -95,10 +97,13 @@ impl<'a> Summary<'a> {
             claims: BTreeMap::new(),
             expected: FxHashSet::default(),
             reachable: FxHashSet::default(),
+            whole: FxHashSet::default(),
         };
         for outcome in outcomes {
             summary.expected.extend(&outcome.reachable);
             summary.reachable.extend(&outcome.reachable);
+            let covered = outcome.target_class.covered.iter().map(|class| class.name.as_str());
+            summary.whole.extend(covered.filter(|_| !outcome.target_class.is_partial));
             summary.expected.extend(
                 outcome
                     .target_class
@@ -176,6 +181,8 @@ impl<'a> Summary<'a> {
             skipped,
             search: searched.and_then(|searched| searched.found.as_ref().ok()).map(effort),
             is_expected: key.is_some_and(|key| self.expected.contains(&key)),
+            out_of_reach: !self.whole.contains(&*target.class.name)
+                && key.is_some_and(|key| !self.expected.contains(&key)),
         })
     }
 

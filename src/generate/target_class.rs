@@ -86,7 +86,7 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
         is_out_of_time: &|| is_past(1.0),
     };
     outcome.suite = build_suite(context, carried_over(job, &existing), &searched)?;
-    outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(test));
+    outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(&target_class.scope, test));
     if let Some(listener) = job.listener {
         listener.tested(&job.context, target_class, &outcome.suite, job.junit);
     }

@@ -126,6 +126,11 @@ impl Message {
                 self.text(&field.name);
                 self.expr(object.as_deref().unwrap_or(&Expr::Null));
             }
+            Expr::Assign { place, value } => {
+                self.0.push(b'=');
+                self.expr(place);
+                self.expr(value);
+            }
             Expr::Call { receiver, method, arguments } => self.call(receiver.as_deref(), method, arguments),
         }
     }

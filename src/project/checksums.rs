@@ -36,11 +36,7 @@ impl Checksums {
         watched.extend(&covered);
         let rules = rules.iter().map(|rule| format!("{} {}", rule.pattern, spell(&rule.restrictions)));
         let driven = target_classes.iter().flat_map(|target_class| {
-            let drivers = &target_class.drivers;
-            target_class
-                .targets
-                .iter()
-                .map(|target| format!("{} {:?}", spell(&drivers.restrictions(target)), drivers.held(target)))
+            target_class.targets.iter().map(move |target| describe_driver(target_class, target))
         });
         // All of them have been read before. One that has gone since makes this run unlike the others.
         let code = hash_of_classes(0, class_path, watched.into_values()).unwrap_or_default();
@@ -62,6 +58,11 @@ impl Checksums {
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
+}
+
+/// All that another tool's driver decides about a target's inputs.
+pub fn describe_driver(target_class: &TargetClass, target: &driver_gen::Target) -> String {
+    format!("{} {}", spell(&target_class.drivers.restrictions(target)), target_class.drivers.describe(target))
 }
 
 /// Stored studies hold this hash, so it must stay as it is.

@@ -25,10 +25,12 @@ use crate::coverage::CoverageMap;
 use crate::error::{Result, bad_input};
 use crate::host::{Encoding, Jdk, temporary_folder};
 pub use build_tool::is_in_project;
-pub use checksums::{Checksums, hash_of_classes};
+pub use checksums::{Checksums, describe_driver, hash_of_classes};
 pub use config::{Check, Config, MethodRule};
 pub use drivers::is_concrete;
+pub use drivers::jpf::is_jpf_file;
 use drivers::jpf::{Entry, JpfFile};
+pub use drivers::stand_ins::compile_with_what_is_missing;
 use drivers::{Drivers, Survey, stand_ins};
 use files::Inputs;
 pub use files::{sources_in, split_method};
@@ -183,8 +185,12 @@ impl<'a> Resolved<'a> {
         let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
         let mut warnings = inputs.warnings.clone();
         let mut target_classes: IndexMap<String, TargetClass> = IndexMap::new();
+        let mut named = IndexSet::new();
         for chosen in names::resolve(&class_path, &inputs.selections, &mut warnings)? {
-            add_targets(&mut target_classes, &class_path, request, chosen);
+            named.extend(
+                Target::all(&chosen.class).filter(|method| chosen.names(method, request)).map(|method| method.member()),
+            );
+            add_targets(&mut target_classes, &class_path, request, chosen, is_target);
         }
         let mut entries = Vec::new();
         for file in &request.jpf_files {
@@ -192,13 +198,19 @@ impl<'a> Resolved<'a> {
         }
         for Entry { target, .. } in &entries {
             let chosen = names::Chosen { class: target.class.clone(), methods: Some(vec![target.index]) };
-            add_targets(&mut target_classes, &class_path, request, chosen);
+            named.insert(target.member());
+            // Tests get at a private one by reflection.
+            add_targets(&mut target_classes, &class_path, request, chosen, |scope, other| {
+                other.index == target.index || is_target(scope, other)
+            });
         }
-        target_classes.values_mut().for_each(TargetClass::drop_abstract_targets);
+        let mut target_classes: Vec<TargetClass> = target_classes.into_values().collect();
+        target_classes.iter_mut().for_each(TargetClass::drop_abstract_targets);
+        drivers::enter_only_at_main(&mut target_classes, &named);
         let is_wanted = |target_class: &TargetClass| {
             !target_class.targets.is_empty() && !stand_ins::is_replaced(&target_class.top_level.name)
         };
-        let mut target_classes: Vec<TargetClass> = target_classes.into_values().filter(is_wanted).collect();
+        target_classes.retain(is_wanted);
         if target_classes.is_empty() {
             let hint = if request.include.is_empty() && request.exclude.is_empty() {
                 ""
@@ -237,6 +249,7 @@ fn add_targets(
     class_path: &Arc<ClassPath>,
     request: &Request,
     chosen: names::Chosen,
+    is_target: impl Fn(&Scope, &Target) -> bool,
 ) {
     let top = top_level_class(class_path, &chosen.class);
     let target_class = target_classes.entry(top.name.clone()).or_insert_with(|| TargetClass {
@@ -253,6 +266,7 @@ fn add_targets(
     }
     let known = target_class.targets.iter().filter(|known| known.class.name == chosen.class.name);
     let known: HashSet<usize> = known.map(|known| known.index).collect();
+    target_class.is_partial |= chosen.methods.is_some();
     let is_listed = |patterns: &[Pattern], target: &Target| patterns.iter().any(|pattern| pattern.matches(target));
     for target in Target::all(&chosen.class).filter(|target| is_target(&target_class.scope, target)) {
         let is_named = chosen.methods.as_ref().is_none_or(|methods| methods.contains(&target.index));
@@ -278,10 +292,12 @@ fn is_target(scope: &Scope, target: &Target) -> bool {
 
 /// The constructor that javac adds to a class of static methods. A test of it would say nothing.
 fn is_idle_constructor(target: &Target) -> bool {
-    let is_empty = || target.method().code().ok().flatten().is_some_and(|code| code.instructions.len() == 3);
+    is_empty_constructor(target) && !Target::all(&target.class).any(|other| other.needs_receiver())
+}
+
+fn is_empty_constructor(target: &Target) -> bool {
     target.is_constructor()
         && target.method().ty.parameters.is_empty()
         && target.class.super_name.as_deref() == Some("java/lang/Object")
-        && is_empty()
-        && !Target::all(&target.class).any(|other| other.needs_receiver())
+        && target.method().code().ok().flatten().is_some_and(|code| code.instructions.len() == 3)
 }

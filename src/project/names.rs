@@ -7,6 +7,7 @@ use driver_gen::{Scope, Target};
 use jvm_interp::classfile::{ClassFile, Origin};
 use jvm_interp::{ClassPath, LoadError};
 
+use super::Request;
 use super::files::{Classes, Selection};
 use super::pattern::method_matches;
 use crate::error::{Error, Result, bad_input};
@@ -15,6 +16,14 @@ pub struct Chosen {
     pub class: Arc<ClassFile>,
     /// Indexes into the class's methods. `None` is all of them.
     pub methods: Option<Vec<usize>>,
+}
+
+impl Chosen {
+    /// Whether the user asked for this very method, and not just for its class.
+    pub fn names(&self, method: &Target, request: &Request) -> bool {
+        self.methods.as_ref().is_some_and(|methods| methods.contains(&method.index))
+            || request.include.iter().any(|pattern| !pattern.is_whole_class() && pattern.matches(method))
+    }
 }
 
 /// `. Did you mean …?`, if one of the names is near.

@@ -54,7 +54,7 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report, String> {
         shares.extend(part.shard.into_iter().flat_map(|record| record.methods));
     }
     merged.classes = merge_classes(std::mem::take(&mut merged.classes), &shares);
-    merged.branches = merged.classes.iter().map(|class| class.branches).sum();
+    merged.branches = merged.classes.iter().map(Class::branches_in_reach).sum();
     merged.files.sort_by_cached_key(|file| top_level(&file.class));
     merged.regressions.sort_by_cached_key(|regression| top_level(&regression.class));
     merged.differences.sort_by_cached_key(|difference| top_level(&difference.class));
@@ -91,7 +91,14 @@ fn top_level(class: &str) -> String {
 fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> {
     // The shard that had the class as a target knows its tests and searches.
     classes.sort_by_cached_key(|class| (class.name.clone(), !class.methods.iter().any(|method| method.target)));
-    classes.dedup_by(|later, first| later.name == first.name);
+    classes.dedup_by(|later, first| {
+        let is_same = later.name == first.name;
+        for method in first.methods.iter_mut().filter(|_| is_same) {
+            let mut others = later.methods.iter().filter(|other| other.label == method.label);
+            method.out_of_reach &= others.all(|other| other.out_of_reach);
+        }
+        is_same
+    });
     let mut by_method: BTreeMap<[&str; 3], Vec<&MethodShare>> = BTreeMap::new();
     for share in shares {
         by_method.entry([&share.class, &share.name, &share.descriptor]).or_default().push(share);

@@ -139,6 +139,15 @@ pub struct Method {
     /// Whether the tests were meant to cover it.
     #[serde(skip)]
     pub is_expected: bool,
+    /// The user named single methods, and none of them can call this one. The report's total leaves it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub out_of_reach: bool,
+}
+
+impl Class {
+    pub fn branches_in_reach(&self) -> Counter {
+        self.methods.iter().filter(|method| !method.out_of_reach).map(|method| method.branches).sum()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

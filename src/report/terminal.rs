@@ -83,7 +83,7 @@ fn table(report: &Report) -> Table {
     for class in report.classes.iter().filter(|class| class.methods.iter().any(|method| is_shown(&method))) {
         table.add([
             tame(&class.name, 2 * MAX_LABEL_LENGTH),
-            fraction(class.branches),
+            fraction(class.branches_in_reach()),
             class.tests.to_string(),
             seconds(class.search_time()),
         ]);

@@ -125,6 +125,7 @@ impl Evaluator<'_> {
                     .get(*index as usize)
                     .ok_or_else(|| Stop::Unsupported("an array that has become shorter".to_owned()))?
             }
+            Expr::Assign { place, value } => return self.assign(place, value).map(|()| None),
             Expr::Call { receiver, method, arguments } => {
                 let arguments = self.all(receiver.as_deref().into_iter().chain(arguments))?;
                 if &*method.name != "<init>" {
@@ -133,6 +134,21 @@ impl Evaluator<'_> {
                 self.vm.construct(method, &arguments)?
             }
         }))
+    }
+
+    fn assign(&mut self, place: &Expr, value: &Expr) -> Result<(), Stop> {
+        match place {
+            Expr::Field { object, field } => {
+                let object = object.as_deref().map(|object| self.value(object)).transpose()?;
+                let value = self.value(value)?;
+                self.vm.put_field(object, field, value)
+            }
+            Expr::Element(array, index) => {
+                let (array, value) = (self.value(array)?, self.value(value)?);
+                self.vm.put_element(array, *index, value)
+            }
+            _ => Err(Stop::Unsupported("an assignment to what is no field or element".to_owned())),
+        }
     }
 
     /// Builds it as the test's source does, since a hash set's order can depend on how it was built.

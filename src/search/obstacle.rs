@@ -35,6 +35,8 @@ pub enum Obstacle {
     // Runs got to the `if`, and went the other way.
     /// The solver never saw a constraint there, with the gap that may be why.
     Concrete(Option<Gap>),
+    /// The same with no gap, in runs that all start from what `main` does.
+    SetByMain,
     /// It tests a reference, which was as this says.
     Reference(String),
     Untried,
@@ -74,7 +76,9 @@ impl Obstacle {
         match self {
             Unknown | NotThrown => Nearness::Unknown,
             Stopped(_) | NoInputs | BrokenAssumptions => Nearness::Elsewhere,
-            Concrete(_) | Reference(_) | Untried | Refuted { .. } | ShortArray { .. } => Nearness::AtCondition,
+            Concrete(_) | SetByMain | Reference(_) | Untried | Refuted { .. } | ShortArray { .. } => {
+                Nearness::AtCondition
+            }
             GaveUp { .. } => Nearness::AtSolver,
             TakenByUnfinishedRuns(_) | TakenAgainstAssumptions | TakenButNotCounted => Nearness::Taken,
         }
@@ -93,6 +97,7 @@ impl fmt::Display for Obstacle {
                 write!(out, "its condition didn't depend on the inputs' numbers, and what would change it isn't known")
             }
             Obstacle::Concrete(Some(gap)) => write!(out, "the solver saw no way to it, perhaps since {gap}"),
+            Obstacle::SetByMain => write!(out, "in runs that start in main, its condition didn't depend on the inputs"),
             Obstacle::Reference(seen) => write!(out, "{seen}"),
             Obstacle::Untried => write!(out, "the budget ended before the solver had tried every path to it"),
             Obstacle::Refuted { paths, gap, limitation } => {
@@ -189,9 +194,10 @@ impl Evidence<'_> {
         match edges.iter().find(|&&edge| self.goals.was_condition_reached(edge)) {
             Some(&edge) => match self.reference_seen(self.subject.code.map.edges()[edge as usize]) {
                 Some(seen) => Obstacle::Reference(seen),
-                None => {
-                    Obstacle::Concrete(self.completeness.gap_from_runs(can_reach).filter(|gap| gap.hides_constraints()))
-                }
+                None => match self.completeness.gap_from_runs(can_reach).filter(|gap| gap.hides_constraints()) {
+                    None if self.subject.plan.follows_main() => Obstacle::SetByMain,
+                    gap => Obstacle::Concrete(gap),
+                },
             },
             None => self.obstacle_on_the_way(edges),
         }

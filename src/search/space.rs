@@ -28,7 +28,7 @@ struct Bound {
 fn given_range(variable: &Variable, names: &[String], restrictions: &Restrictions) -> Option<Range> {
     let is_about = |name: &str| match variable.parameter {
         Some(position) => parameter_position(names, name) == Some(position),
-        // An input that a call makes.
+        // An input that a call makes, or a symbolic field.
         None => variable.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('[')),
     };
     let named = restrictions.ranges.iter().rev().find(|(name, _)| is_about(name)).map(|(_, range)| *range);
@@ -110,6 +110,7 @@ impl Bound {
         let bind = |name: &str| {
             let variable = parameter_position(names, name).and_then(|position| plan.parameter_variable(position));
             let variable = variable
+                .or_else(|| plan.field_variable(name))
                 .ok_or_else(|| format!("a precondition can only use primitive parameters, and `{name}` is none"))?;
             Ok((name.to_owned(), variable, plan.variables[variable as usize].prim))
         };

@@ -15,6 +15,7 @@ pub mod simulate;
 mod statistics;
 mod submissions;
 mod tables;
+mod targets;
 mod trial;
 
 pub use analysis::Analysis;

@@ -4,6 +4,7 @@ use java_corpus::Metric;
 
 use super::programs::CompiledProgram;
 use super::results::{Point, Run, SearchFacts, WORK_PER_SECOND};
+use super::targets::source_of;
 use crate::coverage::{Counter, Measured};
 use crate::host::{Counts, Judged};
 use crate::search::{Goal, KeptRun, SearchResult};
@@ -22,12 +23,6 @@ fn effort_of(found: &[SearchResult]) -> SearchFacts {
 }
 
 impl CompiledProgram {
-    fn source_of(&self, method: u32) -> Option<String> {
-        let class = &self.map.methods()[method as usize].class;
-        let package = class.name.rsplit_once('/').map_or("", |(package, _)| package);
-        Some(format!("{package}/{}", class.source_file.as_ref()?))
-    }
-
     /// The targets or branches that are covered, by number.
     fn reached(&self, measured: &Measured) -> Vec<u32> {
         if self.facts.metric == Metric::Branches {
@@ -36,7 +31,7 @@ impl CompiledProgram {
         }
         let is_reached = |(source, line): &(String, u32)| {
             let mut methods = self.methods.iter().filter(|&&method| measured.covers_line(method, *line));
-            methods.any(|&method| self.source_of(method).as_ref() == Some(source))
+            methods.any(|&method| source_of(&self.map, method).as_ref() == Some(source))
         };
         (0..).zip(&self.targets).filter(|(_, target)| is_reached(target)).map(|pair| pair.0).collect()
     }

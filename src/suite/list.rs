@@ -67,7 +67,17 @@ impl<'a> TestList<'a> {
         let ConfirmedTest { script, expected, statics, assumed_math, marks, .. } = confirmed;
         self.suite.marks.extend(marks);
         let (checks, printed) = (expected.checks, expected.printed);
-        TestCase { name, purpose, script, checks, printed, statics, assumed_math, suspected_fault }
+        TestCase {
+            name,
+            purpose,
+            script,
+            checks,
+            printed,
+            statics,
+            assumed_math,
+            suspected_fault,
+            uses_reflection: false,
+        }
     }
 
     /// Puts each method's new tests together, in the order of the class.

@@ -151,7 +151,7 @@ fn add_repeated_calls(subject: &Subject, factory: &mut TestFactory, list: &mut T
         // A driver's first call uses up the inputs that it is supplied with.
         let is_supplied = test.script.steps.iter().any(|step| step.supplied().is_some());
         let is_of_target = test.script.call_parts().is_some_and(|call| *call.0 == target);
-        is_of_target && !is_supplied && test.statics.is_changed()
+        is_of_target && !is_supplied && !subject.plan.follows_main() && test.statics.is_changed()
     };
     let scripts: Vec<Script> = list.tests().iter().filter(is_stateful).map(with_call_repeated).collect();
     for script in scripts {

@@ -1,6 +1,6 @@
 //! Carries the tests of an earlier run over, and notices where the code's results have changed.
 
-use driver_gen::{Expr, MathCall, Scope, Script, Statics, TestCase, Value};
+use driver_gen::{MathCall, Scope, Script, Statics, TestCase, Value};
 use jvm_interp::names::dotted;
 use jvm_interp::{MathClass, MathFn, MathOracle};
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ fn carry_over_one(
     factory: &mut TestFactory,
     list: &mut TestList,
 ) -> Result<Option<(Change, RegressionAction)>> {
-    if let Some(member) = missing_member(context.scope, &test.script) {
+    if let Some(member) = missing_member(context.scope, &test) {
         // With this test the file would not compile, so its removal can't wait for `--update`.
         return Ok(Some(((member, NO_SUCH_MEMBER.to_owned()), RegressionAction::Removed)));
     }
@@ -116,17 +116,12 @@ fn first_unportable(test: &TestCase, portable: &Expectations) -> Option<Change> 
     Some((expected, "a value that may differ elsewhere".to_owned()))
 }
 
-fn missing_member(scope: &Scope, script: &Script) -> Option<String> {
+fn missing_member(scope: &Scope, test: &TestCase) -> Option<String> {
+    let is_there = |member| if test.uses_reflection { scope.declares(member) } else { scope.has_member(member) };
     let mut missing = None;
-    for step in &script.steps {
+    for step in &test.script.steps {
         step.expr.visit(&mut |part| {
-            let member = match part {
-                Expr::Call { method, .. } => method,
-                Expr::Field { field, .. } => field,
-                Expr::Lambda(lambda) => &lambda.method,
-                _ => return,
-            };
-            if !scope.has_member(member) {
+            if let Some(member) = part.member().filter(|member| !is_there(member)) {
                 missing.get_or_insert(format!("{}#{}", dotted(&member.class), member.name));
             }
         });

@@ -9,24 +9,28 @@ use serde_json::Value;
 use crate::sandbox::{Sandbox, assert_counts_equal_jacocos, fixture, list, named, tests_of};
 
 /// Compiles the drivers against what polywalk wrote, and runs the tests with only that and JUnit.
-fn replay(sandbox: &Sandbox, jdk: &Path) -> Verdict {
+pub fn replay(sandbox: &Sandbox, drivers: &str, jdk: &Path) -> Verdict {
     let plain = sandbox.plain_copy("polywalk-tests");
     let [tests, stand_ins, classes] = ["tests", "stand-ins", "classes"].map(|name| plain.path().join(name));
     let mut sources = files_in(&tests, "java");
     sources.retain(|source| !source.to_string_lossy().ends_with("PolywalkTest.java"));
-    javac(&sandbox.jdk, &sources, &[], &stand_ins);
-    javac(&sandbox.jdk, &files_in(&fixture("drivers/calls"), "java"), &[stand_ins], &classes);
+    fs::create_dir(&stand_ins).unwrap();
+    if !sources.is_empty() {
+        javac(&sandbox.jdk, &sources, &[], &stand_ins);
+    }
+    let drivers = if drivers.ends_with(".java") { vec![fixture(drivers)] } else { files_in(&fixture(drivers), "java") };
+    javac(&sandbox.jdk, &drivers, &[stand_ins], &classes);
     judge(jdk, &classes, &[], &tests, &["-ea"])
 }
 
 #[track_caller]
-fn assert_all_pass_as_reported(report: &Value, verdict: &Verdict) {
+pub fn assert_all_pass_as_reported(report: &Value, verdict: &Verdict) {
     let tests = report["tests"].as_u64().unwrap();
     assert_eq!((verdict.failed, u64::from(verdict.passed)), (0, tests), "{}", verdict.output);
     assert_counts_equal_jacocos(report, verdict, &[]);
 }
 
-fn findings(report: &Value) -> Vec<String> {
+pub fn findings(report: &Value) -> Vec<String> {
     let describe = |finding: &Value| format!("{}:{}", finding["class"].as_str().unwrap(), finding["line"]);
     list(report, "findings").iter().map(describe).collect()
 }
@@ -34,25 +38,25 @@ fn findings(report: &Value) -> Vec<String> {
 #[test]
 fn each_tools_driver_gets_a_test_that_reaches_its_failing_assertion() {
     let sandbox = Sandbox::with_fixture("drivers/calls", ".");
-    let outcome = sandbox.run("generate . --report report.json").succeeds();
+    let outcome = sandbox.run("generate . Pressure.java#level --report report.json").succeeds();
     let report = sandbox.json("report.json");
     // The other assertions fail only where an assumption or a precondition does.
     assert_eq!(findings(&report), ["Main:18", "Pressure:31", "Twice:10"]);
     assert_eq!(report["findings"][2]["inputs"], serde_json::json!(["new String[] {}", "-12345", "-24690L"]));
     assert!(list(&report, "stops").is_empty() && list(&report, "differences").is_empty(), "{report}");
     assert!(outcome.stdout.contains("every run that took it broke an assumption"), "{}", outcome.stdout);
-    for warning in ["@Symbolic on Pressure#offset is ignored", "static initialiser of Main"] {
+    for warning in ["@Symbolic on Pressure#UNIT is ignored: the field is final", "static initialiser of Main"] {
         assert!(outcome.stderr.contains(warning), "{}", outcome.stderr);
     }
     assert!(sandbox.read("polywalk-tests/PressurePolywalkTest.java").contains("Pressure.level(10001, "));
     for jdk in jdks() {
-        let verdict = replay(&sandbox, &jdk);
+        let verdict = replay(&sandbox, "drivers/calls", &jdk);
         assert_all_pass_as_reported(&report, &verdict);
     }
 
     // The stand-ins are now among the sources, and the tests are read back from their records.
     let written = sandbox.written("polywalk-tests");
-    assert!(list(&sandbox.report("generate ."), "regressions").is_empty());
+    assert!(list(&sandbox.report("generate . Pressure.java#level"), "regressions").is_empty());
     assert!(written == sandbox.written("polywalk-tests"));
 }
 
@@ -81,7 +85,7 @@ fn tests_replay_although_the_tools_own_class_comes_first() {
 
 const RANGES: &str = "# Bornes réelles\nsymbolic.minint = 40\nsymbolic.max_int: 100\nsymbolic.min_double=1\nsymbolic.max_double_t=2\nlistener=a\n";
 const SETTINGS: &str = "@include réglages communs/ranges.jpf\ntarget = lab.Gauge\nclasspath=${jpf-symbc}/build/examples;\\\n  ${config_path}/classes\n\
-    symbolic.method = lab.gauge.Level(sym # con#sym#con#con); \nlistener+=,b\nvm.storage.class=nil\n";
+    symbolic.method = lab.gauge.Level(sym # con#sym#con#con); \nlistener+=,b\nsearch.depth_limit=9\n";
 
 /// The arguments of each call of `level` in the tests.
 fn calls(sandbox: &Sandbox, folder: &str) -> Vec<Vec<String>> {
@@ -117,7 +121,7 @@ fn a_jpf_file_is_respected_however_it_was_saved() {
             sandbox.command(&format!("generate --out {number} {flags}")).arg("a, b/gauge.jpf").output().unwrap();
         let warnings = crate::sandbox::Outcome::from(output).succeeds().stderr;
         assert_eq!(warnings.matches("listener").count(), 1, "{warnings}");
-        assert!(warnings.contains("vm.storage.class") && warnings.contains("${jpf-symbc} is unknown"), "{warnings}");
+        assert!(warnings.contains("search.depth_limit") && warnings.contains("${jpf-symbc} is unknown"), "{warnings}");
         assert!(sandbox.written(&number.to_string()) == sandbox.written("0"));
     }
     let calls = calls(&sandbox, "0");

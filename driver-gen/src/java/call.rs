@@ -52,8 +52,13 @@ impl Writer<'_> {
             javac_selects(self.scope, &method.class, target)
                 && arguments.iter().zip(&parameters).all(|(argument, parameter)| self.can_pass(argument, parameter))
         };
+        if let Some(hidden) = target.as_ref().filter(|target| self.is_hidden_method(method, target)) {
+            let handle = self.reflected_handle(hidden);
+            return self.call_through_handle(&handle, receiver, method, &ty, arguments);
+        }
         if self.audience == Audience::Compiler && !target.as_ref().is_none_or(compiles) {
-            return self.call_through_handle(receiver, method, &ty, arguments);
+            let handle = self.found_handle(receiver, method, &ty);
+            return self.call_through_handle(&handle, receiver, method, &ty, arguments);
         }
         let sources = arguments.iter().zip(&parameters).map(|(argument, parameter)| self.argument(argument, parameter));
         let sources = sources.collect();
@@ -119,15 +124,8 @@ impl Writer<'_> {
     }
 
     /// A method handle names its method by the descriptor, as the JVM does, and passes exceptions on unchanged.
-    fn call_through_handle(
-        &mut self,
-        receiver: Option<&Expr>,
-        method: &MemberRef,
-        ty: &MethodType,
-        arguments: &[Expr],
-    ) -> String {
+    fn found_handle(&mut self, receiver: Option<&Expr>, method: &MemberRef, ty: &MethodType) -> String {
         self.method.uses_handle = true;
-        self.note_throwable();
         let (owner, name) = (self.class_name(&method.class), string_literal(method.name.encode_utf16()));
         let method_type = self.method_type(ty, &method.descriptor, &owner);
         let find = match receiver {
@@ -135,17 +133,26 @@ impl Writer<'_> {
             None if &*method.name == "<init>" => format!("findConstructor({owner}.class, {method_type})"),
             None => format!("findStatic({owner}.class, {name}, {method_type})"),
         };
+        format!("{}.lookup().{find}", self.class_name("java/lang/invoke/MethodHandles"))
+    }
+
+    fn call_through_handle(
+        &mut self,
+        handle: &str,
+        receiver: Option<&Expr>,
+        method: &MemberRef,
+        ty: &MethodType,
+        arguments: &[Expr],
+    ) -> String {
+        self.note_throwable();
         let mut sources: Vec<String> = receiver.iter().map(|receiver| self.expr(receiver)).collect();
         for (argument, ty) in arguments.iter().zip(&ty.parameters) {
+            let ty = &self.scope.nameable(ty);
             sources.push(
                 self.argument(argument, &Parameter { ty, generic: &Generic::raw(ty), variables: &[], is_exact: true }),
             );
         }
-        let call = format!(
-            "{}.lookup().{find}.invoke({})",
-            self.class_name("java/lang/invoke/MethodHandles"),
-            sources.join(", ")
-        );
+        let call = format!("{handle}.invoke({})", sources.join(", "));
         // Unlike a cast, these forms can also stand as a statement or before a dot.
         match result_type(method).map(|result| self.scope.nameable(&result)) {
             Some(Type::Prim(prim)) => {
@@ -208,6 +215,7 @@ impl Writer<'_> {
                 return lambda.source();
             }
             _ if is_exact && !has_exact_type => true,
+            _ if self.needs_downcast(argument, ty) => true,
             _ if is_plain => false,
             _ => match &planned {
                 Some(planned) => planned.is_empty() || *planned != generic.arguments(),
@@ -236,6 +244,7 @@ impl Writer<'_> {
     /// Whether javac may see type arguments on the expression, which needn't be those that are wanted.
     fn is_parameterised(&self, expr: &Expr) -> bool {
         match expr {
+            Expr::Field { field, .. } if self.is_hidden_field(field) => false,
             Expr::Field { field, .. } => self.scope.load(&field.class).is_some_and(|class| {
                 class.fields.iter().any(|known| *known.name == *field.name && known.signature.is_some())
             }),

@@ -11,6 +11,7 @@ use super::{Audience, Writer};
 use crate::input_kind::{ARRAY_LIST, LINKED_HASH_SET};
 use crate::lambda::Lambda;
 use crate::script::{Expr, Scalar, result_type};
+use crate::subtyping::is_erased_subtype;
 
 impl Writer<'_> {
     pub(super) fn literal(&mut self, scalar: Scalar) -> String {
@@ -76,6 +77,10 @@ impl Writer<'_> {
             Expr::Collection { element, items, distinct } => self.collection(element, items, *distinct),
             Expr::Lambda(lambda) => format!("({}) {}", self.lambda_type(lambda), lambda.source()),
             Expr::Local(step) => self.method.source_of(*step),
+            Expr::Field { object, field } if self.is_hidden_field(field) => {
+                self.reflected_read(object.as_deref(), field)
+            }
+            Expr::Assign { place, value } => self.assignment(place, value),
             Expr::Field { object: None, field } => {
                 let declared = self.scope.load(&field.class);
                 self.note_deprecation(declared.is_some_and(|class| {
@@ -91,10 +96,30 @@ impl Writer<'_> {
         }
     }
 
+    fn assignment(&mut self, place: &Expr, value: &Expr) -> String {
+        if let Expr::Field { object, field } = place
+            && (self.is_hidden_field(field) || self.is_generic_field(field))
+        {
+            return self.reflected_write(object.as_deref(), field, value);
+        }
+        let (target, source) = (self.expr(place), self.expr(value));
+        match self.static_type(place).filter(|ty| self.needs_downcast(value, ty)) {
+            Some(ty) => format!("{target} = ({}) {source}", self.type_name(&ty)),
+            None => format!("{target} = {source}"),
+        }
+    }
+
+    /// Whether the expression is declared as a supertype of what it is used as, as the result of `list.get` can be.
+    pub(super) fn needs_downcast(&self, expr: &Expr, wanted: &Type) -> bool {
+        let is_declared = matches!(expr, Expr::Local(_) | Expr::Field { .. }) && self.audience == Audience::Compiler;
+        let own = self.static_type(expr).filter(|_| is_declared).map(|own| self.scope.nameable(&own));
+        own.is_some_and(|own| !is_erased_subtype(self.scope, &own, wanted))
+    }
+
     /// The erased type that javac gives the expression; `None` for `null` and `void`.
     pub(super) fn static_type(&self, expr: &Expr) -> Option<Type> {
         match expr {
-            Expr::Null => None,
+            Expr::Null | Expr::Assign { .. } => None,
             Expr::Scalar { value, .. } => Some(Type::Prim(value.0)),
             Expr::Boxed { value, .. } => Some(Type::class(value.0.box_class())),
             Expr::Text(_) => Some(Type::class(STRING)),

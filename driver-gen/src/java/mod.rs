@@ -7,6 +7,7 @@ mod file;
 mod limits;
 mod literal;
 mod names;
+mod reflection;
 mod support;
 mod test_method;
 mod titles;
@@ -14,7 +15,8 @@ mod wrap;
 
 pub use file::{shortened, test_class_name, write_test_class};
 pub use literal::{ascii, literal};
-pub(crate) use names::{is_identifier, is_type_identifier, variable_name_for};
+pub use names::variable_name_for;
+pub(crate) use names::{is_identifier, is_type_identifier};
 pub use titles::{describe_call, describe_inputs, name_test};
 
 use std::collections::BTreeSet;

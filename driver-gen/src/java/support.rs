@@ -1,11 +1,9 @@
 //! The helper methods that a test class carries, since tests need only JUnit.
 
 use jvm_interp::classfile::MemberRef;
-use jvm_interp::names::dotted;
 
 use super::Writer;
 use super::limits::MAX_RESTORES;
-use super::literal::string_literal;
 use super::wrap::indented;
 use crate::script::Expr;
 use crate::test_case::Restore;
@@ -14,6 +12,7 @@ use crate::value::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
     Reflection,
+    Handles,
     Printing,
     Isolation,
 }
@@ -23,6 +22,7 @@ impl Support {
     fn template(self) -> &'static str {
         match self {
             Support::Reflection => include_str!("templates/reflection.txt"),
+            Support::Handles => include_str!("templates/handles.txt"),
             Support::Printing => include_str!("templates/printing.txt"),
             Support::Isolation => include_str!("templates/isolation.txt"),
         }
@@ -94,17 +94,5 @@ impl Writer<'_> {
     fn direct_field(&mut self, field: &MemberRef) -> Option<String> {
         let is_usable = self.scope.can_name(&field.class) && self.scope.has_member(field);
         is_usable.then(|| self.expr(&Expr::static_field(field.clone())))
-    }
-
-    fn reflected_field(&mut self, field: &MemberRef) -> String {
-        self.support.insert(Support::Reflection);
-        let class = match self.scope.can_name(&field.class) {
-            true => format!("{}.class", self.class_name(&field.class)),
-            false => {
-                let name = string_literal(dotted(&field.class).encode_utf16());
-                format!("{}.forName({name})", self.class_name("java/lang/Class"))
-            }
-        };
-        format!("field({class}, {})", string_literal(field.name.encode_utf16()))
     }
 }

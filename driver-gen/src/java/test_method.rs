@@ -166,7 +166,7 @@ impl Writer<'_> {
         let source = self.expr(&step.expr);
         let is_call = |part: &Expr| matches!(part, Expr::Call { .. });
         let is_short_array = matches!(step.expr, Expr::Array { .. }) && source.len() <= MAX_INLINE_LENGTH;
-        if uses == 0 && is_call(&step.expr) {
+        if uses == 0 && (is_call(&step.expr) || matches!(step.expr, Expr::Assign { .. })) {
             self.method.push_inline(String::new(), None);
             Some(format!("{source};"))
         } else if uses == 1 && is_short_array && !step.expr.contains(is_call) {

@@ -10,6 +10,8 @@ use crate::script::{Expr, Scalar, Script};
 use crate::test_case::TestCase;
 use crate::value::Value;
 
+const MAX_INLINED_LENGTH: usize = 10_000;
+
 /// A name for the test that says what is called and what comes of it. `situation` is in UpperCamelCase, or empty.
 pub fn name_test(test: &TestCase, situation: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let subject = match test.script.call_parts() {
@@ -83,7 +85,9 @@ fn upper_camel_case(constant: &str) -> String {
 fn inlining_writer<'a>(scope: &'a Scope, script: &Script) -> Writer<'a> {
     let mut writer = Writer { audience: Audience::Person, ..Writer::new(scope, Junit::Five) };
     for step in &script.steps[..script.call] {
-        let source = writer.expr(&step.expr);
+        // Steps that use each other twice over would grow without bound.
+        let source = Some(writer.expr(&step.expr)).filter(|source| source.len() <= MAX_INLINED_LENGTH);
+        let source = source.unwrap_or_else(|| step.name.to_string());
         writer.method.push_inline(source, step.ty.clone());
     }
     writer
@@ -97,7 +101,7 @@ pub fn describe_inputs(scope: &Scope, script: &Script) -> Vec<String> {
     arguments.iter().chain(supplied).map(|argument| writer.expr(argument)).collect()
 }
 
-/// The call under test as one Java expression, after any calls that set its receiver up.
+/// The call under test as one Java expression, after any calls and assignments that set it up.
 pub fn describe_call(scope: &Scope, script: &Script) -> String {
     let mut writer = inlining_writer(scope, script);
     let set_up =
@@ -106,6 +110,7 @@ pub fn describe_call(scope: &Scope, script: &Script) -> String {
                 let arguments: Vec<String> = arguments.iter().map(|argument| writer.expr(argument)).collect();
                 Some(format!("{}({})", method.name, arguments.join(", ")))
             }
+            Expr::Assign { .. } => Some(writer.expr(&step.expr)),
             _ => None,
         });
     let set_up: Vec<String> = set_up.collect();

@@ -9,11 +9,13 @@ use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
 
 use crate::catalog::{Catalog, Maker};
+use crate::driven::{Driver, SymbolicField};
 use crate::generic::{Generic, parameter_types};
 use crate::java::variable_name_for;
 use crate::plan::{Input, Plan, Role, Shape, Variable};
 use crate::scope::{Scope, Target};
 use crate::script::{Expr, result_type};
+use crate::signature::field_type;
 
 /// Once one receiver or argument has this many variables, the rest of it is built in one way only.
 const VARIABLES_PER_INPUT: usize = 250;
@@ -22,7 +24,13 @@ const MAX_SET_UP_CALLS: u32 = 4;
 impl Plan {
     /// The plan for calling `target`, or the reason why a test can't call it.
     pub fn new(catalog: &Catalog, scope: &Scope, target: &Target) -> Result<Plan, String> {
-        if let Some(hidden) = target.method().ty.parameters.iter().find(|ty| !scope.can_name_type(ty)) {
+        Plan::driven(catalog, scope, target, &Driver::default())
+    }
+
+    /// The same for a method that another tool's driver leads to.
+    pub fn driven(catalog: &Catalog, scope: &Scope, target: &Target, driver: &Driver) -> Result<Plan, String> {
+        let mut parameters = target.method().ty.parameters.iter().enumerate();
+        if let Some((_, hidden)) = parameters.find(|&(at, ty)| !scope.can_name_type(ty) && !driver.holds(at)) {
             return Err(format!("its parameter type {hidden} is not accessible or not on the class path"));
         }
         let mut planner = Planner {
@@ -34,13 +42,19 @@ impl Plan {
             input_start: 0,
             building: Vec::new(),
         };
-        let receiver = target.needs_receiver().then(|| planner.receiver()).transpose()?;
-        let set_up = planner.set_up();
-        let arguments = planner.arguments();
+        let builds_receiver = target.needs_receiver() && driver.preludes.is_empty();
+        let receiver = builds_receiver.then(|| planner.receiver()).transpose()?;
+        let set_up = builds_receiver.then(|| planner.set_up()).flatten();
+        let fields = driver.fields.iter().filter_map(|field| planner.symbolic_field(field)).collect();
+        let arguments = planner.arguments(driver);
         let method = target.member();
         let result = result_type(&method);
         let (variables, driven) = (planner.variables, Default::default());
-        Ok(Plan { target: target.clone(), variables, method, result, receiver, set_up, arguments, driven })
+        let mut plan = Plan { target: target.clone(), variables, method, result, receiver, set_up, arguments, driven };
+        plan.driven.fields = fields;
+        driver.queues.iter().for_each(|(queue, length)| plan.supply(queue.clone(), *length));
+        plan.start_with_one_of(driver.preludes.clone());
+        Ok(plan)
     }
 }
 
@@ -116,15 +130,27 @@ impl Planner<'_> {
         Ok(Input { shape, ty: Type::class(&class.name), name: name.into() })
     }
 
-    fn arguments(&mut self) -> Vec<Input> {
+    fn symbolic_field(&mut self, member: &MemberRef) -> Option<SymbolicField> {
+        let field = self.target.class.fields.iter().find(|field| *field.name == *member.name)?;
+        self.scope.can_name_type(&field.ty).then_some(())?;
+        self.input_start = self.variables.len();
+        let (place, generic) = (Place::top(&field.name), field_type(field).unwrap_or_else(|| Generic::raw(&field.ty)));
+        let options = self.options(&field.ty, &generic, &place);
+        let shape = self.choice(&place, options, !matches!(field.ty, Type::Prim(_)))?;
+        Some(SymbolicField { field: member.clone(), is_static: field.access.is_static(), shape })
+    }
+
+    fn arguments(&mut self, driver: &Driver) -> Vec<Input> {
         let mut inputs = Vec::new();
         for (position, (ty, generic, name)) in parameters(self.scope, self.target).enumerate() {
             (self.parameter, self.input_start) = (Some(position), self.variables.len());
             let place = Place::top(&name);
-            let mut options = self.options(ty, &generic, &place);
+            // A precondition can speak of a number that is held, so that keeps its variable.
+            let is_needless = driver.holds(position) && !matches!(ty, Type::Prim(_));
+            let mut options = if is_needless { Vec::new() } else { self.options(ty, &generic, &place) };
             let takes_receiver =
                 matches!(ty, Type::Class(name) if self.scope.class_path.is_subtype(&self.target.class.name, name));
-            if self.target.needs_receiver() && takes_receiver {
+            if self.target.needs_receiver() && takes_receiver && driver.preludes.is_empty() {
                 options.push(Shape::Fixed(Expr::Local(0)));
             }
             let shape = self.choice(&place, options, !matches!(ty, Type::Prim(_))).unwrap_or(Shape::Fixed(Expr::Null));
@@ -135,8 +161,7 @@ impl Planner<'_> {
 
     /// Calls that change the receiver before the call under test.
     fn set_up(&mut self) -> Option<(u32, Vec<Shape>)> {
-        let mutators =
-            self.target.needs_receiver().then(|| self.catalog.mutators(self.scope, &self.target.class.name))?;
+        let mutators = self.catalog.mutators(self.scope, &self.target.class.name);
         let mut calls = Vec::new();
         for position in 0..MAX_SET_UP_CALLS {
             self.input_start = self.variables.len();

@@ -22,13 +22,17 @@ const MUTED_CALL_STEPS: usize = 16;
 type Arguments<S> = SmallVec<[SlotOf<S>; 6]>;
 
 impl<S: Shadow> Interpreter<S> {
-    pub(super) fn call_slowly(&mut self, inst: Inst) -> Result<(), Stop> {
-        let receiver = self.register(inst.a).bits;
-        let method = match inst.opcode {
-            Opcode::CallVirtual => self.dispatch(receiver, inst.x)?,
+    /// The method that a resolved call runs.
+    pub(crate) fn callee_of(&mut self, inst: Inst) -> Result<MethodId, Stop> {
+        Ok(match inst.opcode {
+            Opcode::CallVirtual => self.dispatch(self.register(inst.a).bits, inst.x)?,
             Opcode::CallSlowly => MethodId(inst.x),
             _ => self.program.sites[inst.x as usize].method,
-        };
+        })
+    }
+
+    pub(super) fn call_slowly(&mut self, inst: Inst) -> Result<(), Stop> {
+        let (receiver, method) = (self.register(inst.a).bits, self.callee_of(inst)?);
         if receiver == 0 && !self.program.method(method).declaration().access.is_static() {
             return Err(self.null_pointer());
         }

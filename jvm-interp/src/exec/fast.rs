@@ -42,7 +42,11 @@ impl<S: Shadow> Interpreter<S> {
         let max_depth = self.max_depth;
         let mut registers = window(stack, base).expect("the stack grows before a frame is entered");
 
+        let (is_stepping, mut has_stepped) = (S::SINGLE_STEPS && !self.is_initialising, false);
         let pause = loop {
+            if is_stepping && std::mem::replace(&mut has_stepped, true) {
+                break Pause::Stepped;
+            }
             let inst = &code[pc];
             macro_rules! register {
                 ($index:expr) => {

@@ -34,6 +34,8 @@ enum Pause {
     /// The present instruction hasn't run, and needs more than the inner loop does.
     Slow,
     ZeroDivisor,
+    /// One instruction has run, and the shadow wants no more at a time.
+    Stepped,
     /// The fuel ran out in a jump, which was made.
     Jumped {
         from: u32,
@@ -46,7 +48,11 @@ impl<S: Shadow> Interpreter<S> {
     /// Runs until the frame that Rust code entered returns.
     fn execute(&mut self) -> Result<(), Stop> {
         loop {
+            if S::SINGLE_STEPS {
+                self.log_step();
+            }
             let outcome = match self.run_until_pause() {
+                Pause::Stepped => Ok(()),
                 Pause::Returned => return Ok(()),
                 Pause::Slow => self.step_slowly(),
                 Pause::ZeroDivisor => Err(self.raise("java/lang/ArithmeticException", "/ by zero")),

@@ -59,6 +59,25 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
+    /// Assigns a field of `object`, or a static one.
+    pub fn put_field(
+        &mut self,
+        object: Option<Slot<S::Tag>>,
+        field: &MemberRef,
+        value: Slot<S::Tag>,
+    ) -> Result<(), Stop> {
+        let id = self.find_field(field, object.is_none())?;
+        // Reading makes the same checks, and initialises the class.
+        match object {
+            Some(object) => self.get_field(object, field).map(|_| self.heap.set(object.bits, id.cell, value)),
+            None => self.get_static(field).map(|_| self.heap.statics.set(id.cell as usize, value)),
+        }
+    }
+
+    pub fn put_element(&mut self, array: Slot<S::Tag>, index: u32, value: Slot<S::Tag>) -> Result<(), Stop> {
+        self.array_store(array.bits, Slot::concrete(index.into()), value)
+    }
+
     /// `arraylength` and bounds checks see `length_tag` as the shadow of the array's length.
     pub fn new_array(
         &mut self,

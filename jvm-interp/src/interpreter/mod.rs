@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use initialisers::InitialiserLog;
 pub use initialisers::Initialisers;
 
+use crate::action_log::ActionLog;
 use crate::audit::Audit;
 use crate::class_path::ClassPath;
 use crate::classfile::{Insn, MemberRef};
@@ -22,7 +23,7 @@ use crate::link::inst::Opcode;
 use crate::link::{ClassId, Program};
 use crate::math::MathOracle;
 use crate::names::{CLASS, STRING};
-use crate::natives::{Behaviour, Breakpoint, Console};
+use crate::natives::{Behaviour, Console};
 use crate::objects::{SharedObjects, StringLayout};
 use crate::observer::{Mode, Observer};
 use crate::outcome::{Limits, Stop};
@@ -43,7 +44,7 @@ pub struct Interpreter<S: Shadow> {
     /// By method, once it has been chosen.
     pub(crate) behaviours: Vec<Option<Behaviour<S>>>,
     pub(crate) opaque: Vec<MemberRef>,
-    pub(crate) breakpoint: Option<Breakpoint>,
+    pub(crate) action_log: Option<Box<ActionLog>>,
     /// The methods that the natives have called, and those that the client has.
     pub(crate) named_methods: FxHashMap<&'static str, MethodId>,
     called_methods: FxHashMap<MemberRef, MethodId>,
@@ -95,7 +96,7 @@ impl<S: Shadow> Interpreter<S> {
             program: Program::new(class_path, watch),
             behaviours: Vec::new(),
             opaque: Vec::new(),
-            breakpoint: None,
+            action_log: None,
             named_methods: FxHashMap::default(),
             called_methods: FxHashMap::default(),
             functions: Vec::new(),

@@ -25,7 +25,6 @@ mod zone;
 use std::ops::Index;
 
 pub(crate) use console::Console;
-pub(crate) use drivers::Breakpoint;
 
 use crate::classfile::{self, Origin};
 use crate::interpreter::Interpreter;
@@ -123,9 +122,6 @@ impl<S: Shadow> Interpreter<S> {
         };
         if let Some(function) = self.opaque.iter().position(is_named).filter(|_| !method.access.is_native()) {
             return Behaviour::Opaque(function as u32);
-        }
-        if self.breakpoint.as_ref().is_some_and(|breakpoint| is_named(&breakpoint.method)) {
-            return Behaviour::Shadowed(drivers::at_breakpoint);
         }
         let is_watched = self.program.method(id).watch.is_some();
         let found = match file.origin {

@@ -64,9 +64,20 @@ final class Replay {
             case 'P': return Formula.implementing(type(in), new Formula(in.readByte(), in.readByte(), types(in)));
             case 'E': return Array.get(evaluate(in), in.readInt());
             case 'F': return field(type(in), Values.readText(in)).get(evaluate(in));
+            case '=': return assign(in);
             case 'K': return opened(type(in).getDeclaredConstructor(types(in))).newInstance(all(in));
             default: return method(type(in), Values.readText(in), types(in), result(in)).invoke(evaluate(in), all(in));
         }
+    }
+
+    /** The place is sent as the expression that would read it. */
+    private Object assign(DataInputStream in) throws IOException, ReflectiveOperationException {
+        if (in.readByte() == 'E') {
+            Array.set(evaluate(in), in.readInt(), evaluate(in));
+        } else {
+            field(type(in), Values.readText(in)).set(evaluate(in), evaluate(in));
+        }
+        return null;
     }
 
     private Object[] all(DataInputStream in) throws IOException, ReflectiveOperationException {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use driver_gen::{Expr, Held, Target};
+use driver_gen::{Driver, Expr, Target};
 use jvm_interp::Type;
-use jvm_interp::classfile::{Annotation, ClassFile};
+use jvm_interp::classfile::{Annotation, ClassFile, Field, MemberRef};
 
 use super::full_name;
+use super::jpf::SymbolicFields;
 use crate::project::precondition;
 use crate::search::{Precondition, Term, parameter_position};
 
@@ -26,18 +27,44 @@ pub fn is_concrete(method: &Target) -> bool {
     is_true(&method.method().annotations, "Concrete")
 }
 
+pub fn has_preconditions(method: &Target) -> bool {
+    value(&method.method().annotations, "Preconditions").is_some_and(|text| !text.is_empty())
+}
+
+/// The fields of the method's class that are inputs of its calls. An annotation wins over the `.jpf` file's choice.
+pub fn symbolic_fields(method: &Target, chosen: SymbolicFields) -> Vec<MemberRef> {
+    let is_symbolic = |field: &&Field| {
+        let is_static = field.access.is_static();
+        let is_chosen = match value(&field.annotations, "Symbolic") {
+            Some(_) => is_true(&field.annotations, "Symbolic"),
+            None => !field.access.is_synthetic() && if is_static { chosen.statics } else { chosen.instance },
+        };
+        is_chosen && (is_static || method.needs_receiver()) && why_not_symbolic(field, chosen.references).is_none()
+    };
+    let fields = method.class.fields.iter().filter(is_symbolic);
+    fields.map(|field| MemberRef::new(&method.class.name, &field.name, &field.descriptor)).collect()
+}
+
+fn why_not_symbolic(field: &Field, takes_references: bool) -> Option<&'static str> {
+    match field.ty {
+        _ if field.access.is_final() => Some("the field is final"),
+        Type::Prim(_) => None,
+        _ => (!takes_references).then_some("a field that holds an object is an input only with symbolic.lazy=true"),
+    }
+}
+
 pub fn all(class: &ClassFile) -> impl Iterator<Item = &Annotation> {
     let of_fields = class.fields.iter().flat_map(|field| &field.annotations);
     class.annotations.iter().chain(of_fields).chain(class.methods.iter().flat_map(|method| &method.annotations))
 }
 
 /// A warning for each annotation in the class that has no effect.
-pub fn ignored(class: &Arc<ClassFile>, is_target: impl Fn(&Target) -> bool) -> Vec<String> {
+pub fn ignored(class: &Arc<ClassFile>, is_lazy: bool, is_target: impl Fn(&Target) -> bool) -> Vec<String> {
     let owner = Type::class(&class.name);
     let fields = class.fields.iter().filter(|field| is_true(&field.annotations, "Symbolic"));
     let mut warnings: Vec<String> = fields
-        .map(|field| {
-            format!("@Symbolic on {owner}#{} is ignored: a field keeps the value that the code gives it", field.name)
+        .filter_map(|field| {
+            Some(format!("@Symbolic on {owner}#{} is ignored: {}", field.name, why_not_symbolic(field, is_lazy)?))
         })
         .collect();
     for method in Target::all(class) {
@@ -61,29 +88,35 @@ pub fn ignored(class: &Arc<ClassFile>, is_target: impl Fn(&Target) -> bool) -> V
     warnings
 }
 
-/// The method's `@Preconditions`, with the values of the parameters that are `held` put in.
-pub fn preconditions(target: &Target, held: &[Held]) -> Result<Vec<Precondition>, String> {
+/// The method's `@Preconditions`, with the values of the parameters that the driver holds put in.
+pub fn preconditions(target: &Target, driver: &Driver) -> Result<Vec<Precondition>, String> {
     let Some(text) = value(&target.method().annotations, "Preconditions").filter(|text| !text.is_empty()) else {
         return Ok(Vec::new());
     };
     let mut conditions = precondition::parse(text)?;
     for condition in &mut conditions {
-        bind(&mut condition.left, target, held)?;
-        bind(&mut condition.right, target, held)?;
+        bind(&mut condition.left, target, driver)?;
+        bind(&mut condition.right, target, driver)?;
     }
     Ok(conditions)
 }
 
-fn bind(term: &mut Term, target: &Target, held: &[Held]) -> Result<(), String> {
+fn bind(term: &mut Term, target: &Target, driver: &Driver) -> Result<(), String> {
     let name = match term {
         Term::Number(_) => return Ok(()),
-        Term::Apply(_, operands) => return operands.iter_mut().try_for_each(|operand| bind(operand, target, held)),
+        Term::Apply(_, operands) => return operands.iter_mut().try_for_each(|operand| bind(operand, target, driver)),
         Term::Parameter(name) => name,
     };
+    let is_number = |field: &MemberRef| *field.name == **name && field.descriptor.len() == 1;
+    if parameter_position(&target.parameter_names(), name).is_none() && driver.fields.iter().any(is_number) {
+        return Ok(());
+    }
     let position = parameter_position(&target.parameter_names(), name)
         .filter(|&position| matches!(target.method().ty.parameters[position], Type::Prim(_)))
-        .ok_or_else(|| format!("`{name}` is no primitive parameter, or the class was compiled without -g"))?;
-    let mut values = held.iter().flatten().filter(|(at, _)| *at == position).map(|(_, value)| value);
+        .ok_or_else(|| {
+            format!("`{name}` is no primitive parameter or symbolic field, or the class was compiled without -g")
+        })?;
+    let mut values = driver.preludes.iter().filter_map(|prelude| prelude.argument(position));
     let Some(first @ Expr::Scalar { value, .. }) = values.next() else { return Ok(()) };
     if values.any(|other| other != first) {
         return Err(format!("main passes several values for `{name}`"));

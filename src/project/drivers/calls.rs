@@ -3,13 +3,17 @@
 use driver_gen::{Queue, Scope, Target};
 use indexmap::{IndexMap, IndexSet};
 use jvm_interp::classfile::{Code, Constant, Insn, MemberRef, Origin};
-use jvm_interp::{MethodType, Type};
+use jvm_interp::{MethodType, Prim, Type};
 
 use super::stand_ins::Tool;
 
 /// The inputs for a call that may be made more than once, and the most for one queue.
 const INPUTS_PER_REPEATED_CALL: u32 = 64;
 const MAX_INPUTS_PER_QUEUE: u32 = 256;
+/// The inputs of each type for a call that fills an object's fields.
+const INPUTS_PER_OBJECT: u32 = 8;
+/// The queue from which the stand-in for `Verify` takes a choice among several numbers.
+pub const CHOICE: &str = "choice";
 const MAX_METHODS: usize = 2_000;
 
 #[derive(Default)]
@@ -18,6 +22,8 @@ pub struct Demand {
     pub queues: IndexMap<Queue, u32>,
     /// Also those of which only conditions are used.
     pub tools: Vec<&'static Tool>,
+    /// The classes whose code it can reach.
+    pub classes: IndexSet<String>,
 }
 
 /// A place in one of the methods that have been reached.
@@ -31,7 +37,8 @@ struct Walk<'a> {
     scope: &'a Scope,
     /// Each method, with the places that call it. The first is the target.
     reached: IndexMap<MemberRef, (Target, Vec<Site>)>,
-    inputs: Vec<(Queue, Site)>,
+    /// Each with the most values that one call takes.
+    inputs: Vec<(Queue, u32, Site)>,
     demand: Demand,
 }
 
@@ -46,11 +53,12 @@ pub fn demand(scope: &Scope, target: &Target) -> Demand {
         }
         next += 1;
     }
-    for (queue, site) in &walk.inputs {
-        let count = if walk.runs_once(*site) { 1 } else { INPUTS_PER_REPEATED_CALL };
+    for (queue, count, site) in &walk.inputs {
+        let count = if walk.runs_once(*site) { *count } else { INPUTS_PER_REPEATED_CALL };
         let length = walk.demand.queues.entry(queue.clone()).or_default();
         *length = (*length + count).min(MAX_INPUTS_PER_QUEUE);
     }
+    walk.demand.classes = walk.reached.keys().map(|method| method.class.to_string()).collect();
     walk.demand
 }
 
@@ -81,7 +89,7 @@ impl Walk<'_> {
     fn call(&mut self, callee: &MemberRef, before: Option<&Insn>, site: Site) {
         if let Some(tool) = Tool::of(&callee.class) {
             self.demand.tools.push(tool);
-            self.inputs.extend(queue_of(callee, before).map(|queue| (queue, site)));
+            self.inputs.extend(queues_of(callee, before).into_iter().map(|(queue, count)| (queue, count, site)));
         } else if !callee.class.starts_with("java/")
             && let Some(callee) = self.scope.resolve(&callee.class, &callee.name, &callee.descriptor)
         {
@@ -129,13 +137,27 @@ fn loops(code: &Code) -> Vec<std::ops::RangeInclusive<u32>> {
     (0..).zip(&code.instructions).filter_map(backward).collect()
 }
 
-/// The queue that a method of a tool takes from, if it makes an input. A name is always the last argument.
-fn queue_of(callee: &MemberRef, before: Option<&Insn>) -> Option<Queue> {
-    let ty = MethodType::parse(&callee.descriptor)?;
-    let Some(Type::Prim(prim)) = ty.result else { return None };
+/// The queues that a method of a tool takes from, and how many values of each.
+fn queues_of(callee: &MemberRef, before: Option<&Insn>) -> Vec<(Queue, u32)> {
+    let Some(ty) = MethodType::parse(&callee.descriptor) else { return Vec::new() };
+    // A name is known if it is the last argument, and a literal.
     let name = match before {
         Some(Insn::Push(Constant::String(name))) if !ty.parameters.is_empty() => String::from_utf16(name).ok(),
         _ => None,
     };
-    Some(Queue { prim, name: name.unwrap_or_default() })
+    let name = name.unwrap_or_default();
+    let queue = |prim, name: &str, count| (Queue { prim, name: name.to_owned() }, count);
+    match (&*callee.name, &ty.result) {
+        ("makeSymbolicString", _) => vec![queue(Prim::Char, &name, INPUTS_PER_REPEATED_CALL)],
+        ("makeSymbolicRef" | "makeFieldsSymbolic", _) => {
+            Prim::ALL.map(|prim| queue(prim, "", INPUTS_PER_OBJECT)).into()
+        }
+        ("getInt", _) if ty.parameters.len() == 2 => vec![queue(Prim::Int, CHOICE, 1)],
+        (method, _) if method == "random" || method.ends_with("FromList") => vec![queue(Prim::Int, CHOICE, 1)],
+        (method, _) if method.starts_with("is") || method.ends_with("Counter") || method == "matchAbstractState" => {
+            Vec::new()
+        }
+        (_, Some(Type::Prim(prim))) => vec![queue(*prim, &name, 1)],
+        _ => Vec::new(),
+    }
 }

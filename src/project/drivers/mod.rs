@@ -3,21 +3,23 @@
 mod annotations;
 mod calls;
 pub mod jpf;
+mod programs;
 pub mod stand_ins;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use driver_gen::{Catalog, Expr, Held, INPUTS_CLASS, Plan, Queue, Scope, Statics, Target, TestCase};
+use driver_gen::{Catalog, Driver, Expr, INPUTS_CLASS, Plan, Prelude, Queue, Scope, Statics, Target, TestCase};
 use indexmap::{IndexMap, IndexSet};
-use jvm_interp::classfile::{ClassFile, Insn, Kind, MemberRef};
-use jvm_interp::{ClassPath, Type};
+use jvm_interp::classfile::{ClassFile, MemberRef};
+use jvm_interp::{ClassPath, Prim, Type};
 
 use super::TargetClass;
 use super::reach::mentions;
 use crate::search::Restrictions;
 pub use annotations::is_concrete;
-use jpf::Entry;
+use jpf::{Entry, SymbolicFields};
+pub use programs::enter_only_at_main;
 use stand_ins::{TOOLS, Tool};
 
 /// How the targets of one target class are to be driven.
@@ -26,46 +28,61 @@ pub struct Drivers {
     methods: IndexMap<MemberRef, Driven>,
     /// Whether the user's class path has a tool's own class, which the tests must get around.
     is_isolated: bool,
+    /// Whether some test of the run calls a private method or assigns a field, as no code of the program does.
+    pub breaks_encapsulation: bool,
 }
 
 #[derive(Default)]
 struct Driven {
-    queues: IndexMap<Queue, u32>,
-    held: Vec<Held>,
+    driver: Driver,
     restrictions: Restrictions,
 }
 
 impl Drivers {
     pub fn plan(&self, catalog: &Catalog, scope: &Scope, target: &Target) -> Result<Plan, String> {
-        let mut plan = Plan::new(catalog, scope, target)?;
-        if let Some(driven) = self.methods.get(&target.member()) {
-            driven.queues.iter().for_each(|(queue, &length)| plan.supply(queue.clone(), length));
-            plan.hold_one_of(driven.held.clone());
+        match self.methods.get(&target.member()) {
+            Some(driven) => Plan::driven(catalog, scope, target, &driven.driver),
+            None => Plan::new(catalog, scope, target),
         }
-        Ok(plan)
     }
 
     pub fn restrictions(&self, target: &Target) -> Restrictions {
         self.methods.get(&target.member()).map(|driven| driven.restrictions.clone()).unwrap_or_default()
     }
 
-    pub fn held(&self, target: &Target) -> &[Held] {
-        self.methods.get(&target.member()).map_or(&[], |driven| &driven.held)
+    /// What decides the target's scripts besides its signature, for a checksum.
+    pub fn describe(&self, target: &Target) -> String {
+        let driver = self.methods.get(&target.member()).map(|driven| &driven.driver);
+        let parts = driver.filter(|driver| !driver.preludes.is_empty() || !driver.fields.is_empty());
+        format!("{:?}", Vec::from_iter(parts.map(|driver| (&driver.preludes, &driver.fields))))
     }
 
-    /// Whether a call makes an input of this name.
+    /// Whether an input other than a parameter has this name.
     pub fn has_input(&self, name: &str) -> bool {
-        self.methods.values().flat_map(|driven| driven.queues.keys()).any(|queue| queue.label() == name)
+        self.methods.values().flat_map(|driven| other_inputs(&driven.driver)).any(|(_, known)| known == name)
     }
 
     /// A test takes all the inputs that it supplies, so it has no need to restore their queues.
-    pub fn adapt(&self, test: &mut TestCase) {
+    pub fn adapt(&self, scope: &Scope, test: &mut TestCase) {
+        let is_hidden = |part: &Expr| part.member().is_some_and(|member| !scope.has_member(member));
+        test.uses_reflection = test.script.any_input(is_hidden);
         if self.is_isolated {
             test.statics = Statics::Isolated;
         } else if let Statics::Restored(restores) = &mut test.statics {
             restores.retain(|restore| &*restore.field().class != INPUTS_CLASS);
         }
     }
+}
+
+/// The type and name of each number that is an input and no parameter.
+fn other_inputs(driver: &Driver) -> impl Iterator<Item = (Prim, String)> {
+    let queues = driver.queues.iter().filter(|(queue, _)| queue.name != calls::CHOICE);
+    let field = |field: &MemberRef| Some((jpf::numbers_in(&Type::parse(&field.descriptor)?)?, field.name.to_string()));
+    let of_earlier_calls = driver.preludes.iter().flat_map(|prelude| &prelude.inputs);
+    let of_earlier_calls = of_earlier_calls.filter(|input| input.parameter.is_none());
+    (queues.map(|(queue, _)| (queue.prim, queue.label())))
+        .chain(driver.fields.iter().filter_map(field))
+        .chain(of_earlier_calls.filter_map(|input| Some((input.prim, input.name.split_once('[')?.0.to_owned()))))
 }
 
 fn full_name(method: &Target) -> String {
@@ -122,11 +139,19 @@ impl Survey<'_> {
                 target_class.drivers.methods.insert(target.member(), driven);
             }
         }
+        let breaks_encapsulation = target_classes.iter().any(|target_class| {
+            target_class.targets.iter().any(|target| target.method().access.is_private())
+                || target_class.drivers.methods.values().any(|driven| !driven.driver.fields.is_empty())
+        });
+        target_classes
+            .iter_mut()
+            .for_each(|target_class| target_class.drivers.breaks_encapsulation = breaks_encapsulation);
+        let is_lazy = self.entries.iter().any(|entry| entry.file.fields.references);
         let is_target = |method: &Target| {
             target_classes.iter().any(|target_class| target_class.drivers.methods.contains_key(&method.member()))
         };
         for class in classes_of(target_classes) {
-            warnings.extend(annotations::ignored(class, is_target));
+            warnings.extend(annotations::ignored(class, is_lazy, is_target));
             let initialiser = Target::all(class).find(|method| method.method().name == "<clinit>");
             if initialiser.is_some_and(|method| !calls::demand(&target_classes[0].scope, &method).queues.is_empty()) {
                 let class = Type::class(&class.name);
@@ -152,16 +177,24 @@ impl Survey<'_> {
         queues: IndexMap<Queue, u32>,
         warnings: &mut Vec<String>,
     ) -> Driven {
-        let mut driven = Driven { queues, ..Driven::default() };
-        if let Some(entry) = self.entries.iter().find(|entry| entry.target.member() == target.member()) {
-            driven.held = jpf::held_arguments(&scope.class_path, entry, warnings);
-            driven.restrictions.ranges = entry.file.ranges.of(target, driven.queues.keys());
+        let entry = self.entries.iter().find(|entry| entry.target.member() == target.member());
+        let mut driver = Driver { queues: queues.into_iter().collect(), ..Driver::default() };
+        if is_main(target) && (entry.is_some() || !driver.queues.is_empty()) {
+            driver.preludes = vec![command_line(entry.map_or(&[], |entry| &entry.file.arguments))];
+        } else {
+            driver.fields = annotations::symbolic_fields(
+                target,
+                entry.map_or(SymbolicFields::default(), |entry| entry.file.fields),
+            );
+            if let Some(entry) = entry {
+                let is_peer = |other: &&Entry| std::ptr::eq(other.file, entry.file) && !is_main(&other.target);
+                let peers: Vec<&Entry> = self.entries.iter().filter(is_peer).collect();
+                driver.preludes = jpf::preludes(scope, entry, &peers, warnings);
+            }
         }
-        if !driven.queues.is_empty() && ignores_its_command_line(target) {
-            let no_words = Expr::Array { element: Type::class("java/lang/String"), items: vec![], length_input: None };
-            driven.held = vec![vec![(0, no_words)]];
-        }
-        match annotations::preconditions(target, &driven.held) {
+        let ranges = entry.map(|entry| entry.file.ranges.of(target, &driver)).unwrap_or_default();
+        let mut driven = Driven { driver, restrictions: Restrictions { ranges, ..Restrictions::default() } };
+        match annotations::preconditions(target, &driven.driver) {
             Ok(conditions) => driven.restrictions.preconditions = conditions,
             Err(cause) => warnings.push(format!("@Preconditions on {} is ignored: {cause}", full_name(target))),
         }
@@ -174,7 +207,9 @@ fn is_main(target: &Target) -> bool {
     method.name == "main" && method.descriptor == "([Ljava/lang/String;)V" && method.access.is_static()
 }
 
-fn ignores_its_command_line(target: &Target) -> bool {
-    let code = target.method().code().ok().flatten();
-    is_main(target) && code.is_some_and(|code| !code.instructions.contains(&Insn::Load(Kind::Reference, 0)))
+/// How `java` enters `main`.
+fn command_line(words: &[String]) -> Prelude {
+    let items = words.iter().cloned().map(Expr::Text).collect();
+    let words = Expr::Array { element: Type::class("java/lang/String"), items, length_input: None };
+    Prelude { held: vec![(0, words)], ..Prelude::default() }
 }

@@ -27,7 +27,7 @@ pub struct Tool {
     sources: &'static [Source],
 }
 
-pub static TOOLS: [Tool; 3] = [
+pub static TOOLS: [Tool; 4] = [
     Tool {
         sources: sources![
             "gov/nasa/jpf/symbc/Debug",
@@ -37,6 +37,7 @@ pub static TOOLS: [Tool; 3] = [
             "gov/nasa/jpf/symbc/Symbolic"
         ],
     },
+    Tool { sources: sources!["gov/nasa/jpf/vm/Verify"] },
     Tool { sources: sources!["cute/Cute", "cute/Input"] },
     Tool { sources: sources!["org/sosy_lab/sv_benchmarks/Verifier"] },
 ];

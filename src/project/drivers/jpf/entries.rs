@@ -10,7 +10,6 @@ use jvm_interp::classfile::ClassFile;
 use super::{JpfFile, MethodSpec};
 use crate::error::{Result, bad_input};
 use crate::project::drivers::{calls, full_name, is_main};
-use crate::project::is_target;
 use crate::project::names::{all_names, find_class, load_checked, suggestion};
 
 /// A method that a file asks to have searched.
@@ -20,6 +19,8 @@ pub struct Entry<'a> {
     pub main: Option<Target>,
     /// The positions of its `con` parameters.
     pub concrete: Vec<usize>,
+    /// Whether the file names this very method, and not just its class.
+    pub is_named: bool,
 }
 
 /// The class of that name, or else the only one that has it in another letter case or with a package.
@@ -32,6 +33,10 @@ fn class_named(class_path: &ClassPath, spelled: &str) -> Option<String> {
         let whole = matching.iter().find(|name| dotted(name) == wanted);
         whole.or(matching.first().filter(|_| matching.len() == 1)).cloned()
     })
+}
+
+fn has_code(method: &Target) -> bool {
+    method.method().name != "<clinit>" && method.method().code().is_ok_and(|code| code.is_some())
 }
 
 impl JpfFile {
@@ -52,27 +57,34 @@ impl JpfFile {
     pub fn entries(&self, class_path: &Arc<ClassPath>, warnings: &mut Vec<String>) -> Result<Vec<Entry<'_>>> {
         let main_class = self.main.as_ref().map(|class| self.class(class_path, class)).transpose()?;
         let main = main_class.iter().flat_map(Target::all).find(is_main);
-        let entry = |target, concrete| Entry { file: self, target, main: main.clone(), concrete };
-        let can_test = |target: &Target| is_target(&Scope::of(class_path, &target.class), target);
+        let entry = |target, concrete, is_named| Entry { file: self, target, main: main.clone(), concrete, is_named };
         let mut entries = Vec::new();
         for spec in &self.methods {
             for target in self.methods_named(class_path, spec)? {
-                if can_test(&target) {
-                    entries
-                        .push(entry(target, (0..spec.is_symbolic.len()).filter(|&at| !spec.is_symbolic[at]).collect()));
+                if has_code(&target) {
+                    let concrete = (0..spec.is_symbolic.len()).filter(|&at| !spec.is_symbolic[at]).collect();
+                    entries.push(entry(target, concrete, true));
                 } else {
-                    let reason = "it is private, abstract or native, so no test can call it";
-                    warnings.push(format!("the symbolic.method {} is ignored: {reason}", full_name(&target)));
+                    warnings.push(format!(
+                        "the symbolic.method {} is ignored: it is abstract or native",
+                        full_name(&target)
+                    ));
                 }
             }
         }
         for class in &self.classes {
-            let methods = Target::all(&self.class(class_path, class)?).filter(|method| !is_main(method));
-            entries.extend(methods.filter(can_test).map(|target| entry(target, Vec::new())));
+            let is_symbolic = |method: &Target| {
+                has_code(method)
+                    && !is_main(method)
+                    && !method.is_constructor()
+                    && !method.method().access.is_synthetic()
+            };
+            let methods = Target::all(&self.class(class_path, class)?).filter(is_symbolic);
+            entries.extend(methods.map(|target| entry(target, Vec::new(), false)));
         }
         let makes_inputs = |main: &Target| !calls::demand(&Scope::of(class_path, &main.class), main).queues.is_empty();
         let driver = main.clone().filter(|main| entries.is_empty() || makes_inputs(main));
-        entries.extend(driver.map(|main| entry(main, Vec::new())));
+        entries.extend(driver.map(|main| entry(main, Vec::new(), true)));
         match entries.is_empty() {
             true => Err(bad_input!("{}: it names no method that a test can call", self.path.display())),
             false => Ok(entries),

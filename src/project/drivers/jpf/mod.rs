@@ -1,8 +1,10 @@
 //! The `.jpf` files of Symbolic PathFinder.
 
+mod carve;
 mod entries;
-mod held;
+mod preludes;
 mod properties;
+mod prune;
 mod ranges;
 
 use std::path::{Path, PathBuf};
@@ -14,20 +16,33 @@ use crate::error::{Result, bad_input};
 use crate::project::Request;
 use crate::solve::{SolverKind, SolverOptions};
 pub use entries::Entry;
-pub use held::held_arguments;
+pub use preludes::preludes;
 use properties::Properties;
 use ranges::Ranges;
+pub use ranges::numbers_in;
 
 #[derive(Clone, Debug)]
 pub struct JpfFile {
     path: PathBuf,
     /// The class whose `main` starts a run, and the words that it gets.
     main: Option<String>,
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
     source_path: Vec<PathBuf>,
     methods: Vec<MethodSpec>,
     classes: Vec<String>,
     pub ranges: Ranges,
+    pub fields: SymbolicFields,
+    /// Whether a `sym` object is built by the search, and not taken from `main`.
+    is_lazy: bool,
+}
+
+/// The kinds of field that are inputs without an annotation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SymbolicFields {
+    pub instance: bool,
+    pub statics: bool,
+    /// Whether a field that holds an object can be an input at all.
+    pub references: bool,
 }
 
 /// `pkg.Class.method(sym#con)`.
@@ -45,16 +60,19 @@ impl FromStr for MethodSpec {
         let parse = || {
             let (method, arguments) = text.strip_suffix(')')?.split_once('(')?;
             let (class, name) = method.rsplit_once('.')?;
-            let is_symbolic = |word: &str| ["con", "sym"].iter().position(|known| word.eq_ignore_ascii_case(known));
-            let is_symbolic = arguments.split_terminator('#').map(|word| Some(is_symbolic(word)? == 1));
-            Some(MethodSpec {
-                class: class.into(),
-                name: name.into(),
-                is_symbolic: is_symbolic.collect::<Option<_>>()?,
-            })
+            // Any other word means a concrete argument.
+            let words = arguments.split('#').filter(|word| !word.is_empty());
+            let is_symbolic = words.map(|word| word.eq_ignore_ascii_case("sym")).collect();
+            Some(MethodSpec { class: class.into(), name: name.into(), is_symbolic })
         };
         parse().ok_or_else(|| format!("symbolic.method: `{text}` is not of the form pkg.Class.method(sym#con)"))
     }
+}
+
+/// Whether a target, as a path from `folder`, is meant as such a file. A package's name may end in .jpf, too.
+pub fn is_jpf_file(target: &str, folder: &Path) -> bool {
+    Path::new(target).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jpf"))
+        && (folder.join(target).is_file() || target.matches('.').count() == 1 || target.contains('/'))
 }
 
 impl Request {
@@ -65,15 +83,9 @@ impl Request {
         let targets = std::mem::take(&mut self.targets);
         let (mut paths, mut overrides) = (Vec::new(), Vec::new());
         for target in &targets {
-            let is_jpf = Path::new(target).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jpf"));
-            match target.strip_prefix('+').filter(|rest| rest.contains('=')) {
+            match target.strip_prefix('+').filter(|rest| rest.contains('=') || !Path::new(target).exists()) {
                 Some(assignment) => overrides.push(assignment),
-                // A package's name may end in .jpf, too.
-                None if is_jpf
-                    && (Path::new(target).is_file() || target.matches('.').count() == 1 || target.contains('/')) =>
-                {
-                    paths.push(Path::new(target));
-                }
+                None if is_jpf_file(target, Path::new("")) => paths.push(Path::new(target)),
                 None => self.targets.push(target.clone()),
             }
         }
@@ -112,7 +124,10 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn file(&mut self) -> std::result::Result<JpfFile, String> {
         let words = self.properties.take("target.args").or(self.properties.take("target_args"));
+        let is_lazy = self.flag("symbolic.lazy")?.unwrap_or(false);
         let file = JpfFile {
+            fields: self.fields(is_lazy)?,
+            is_lazy,
             path: self.path.to_owned(),
             main: self.properties.take("target"),
             arguments: words.iter().flat_map(|words| words.split(',')).map(|word| word.trim().to_owned()).collect(),
@@ -129,6 +144,22 @@ impl Reader<'_> {
             true => Err("it has none of the keys target, symbolic.method and symbolic.class".to_owned()),
             false => Ok(file),
         }
+    }
+
+    fn fields(&mut self, is_lazy: bool) -> std::result::Result<SymbolicFields, String> {
+        let mut fields = SymbolicFields { references: is_lazy, ..SymbolicFields::default() };
+        for kind in self.list("symbolic.fields") {
+            match &*kind.to_lowercase() {
+                "instance" => fields.instance = true,
+                "static" => fields.statics = true,
+                _ => {
+                    _ = self
+                        .warnings
+                        .insert(format!("symbolic.fields: `{kind}` is ignored, as it is neither instance nor static"))
+                }
+            }
+        }
+        Ok(fields)
     }
 
     fn list(&mut self, key: &str) -> Vec<String> {
@@ -221,6 +252,21 @@ mod tests {
     }
 
     #[test]
+    fn any_word_but_sym_is_concrete_and_a_trailing_mark_is_no_argument() {
+        let (request, ..) = read("symbolic.method=A.f(conc#sym#concrete#),A.g(sym#)").unwrap();
+        let kinds: Vec<&[bool]> = request.jpf_files[0].methods.iter().map(|spec| &spec.is_symbolic[..]).collect();
+        assert_eq!(kinds, [&[false, true, false][..], &[true]]);
+    }
+
+    #[test]
+    fn nil_is_no_value() {
+        let (request, solver, warnings) =
+            read("symbolic.method=nil\nsymbolic.dp=NIL\nsymbolic.min_int=null\nclasspath=nil\nlistener=nil").unwrap();
+        assert!(request.jpf_files[0].methods.is_empty() && request.class_path.is_empty());
+        assert_eq!((solver, warnings), (SolverOptions::default(), Vec::new()));
+    }
+
+    #[test]
     fn the_solver_keys_choose_a_solver() {
         let solver = |text: &str| read(text).unwrap().1;
         assert_eq!(solver("symbolic.dp=choco"), SolverOptions::default());
@@ -234,8 +280,8 @@ mod tests {
 
     #[test]
     fn ignored_keys_are_named_once() {
-        let (.., warnings) = read("listener=a\nvm.storage.class=nil\nlistener+=b\nlib=x\nsourcepath=${lib}").unwrap();
-        assert_eq!(warnings, ["these JPF keys are ignored: listener, vm.storage.class"]);
+        let (.., warnings) = read("listener=a\nsearch.class=c\nlistener+=b\nlib=x\nsourcepath=${lib}").unwrap();
+        assert_eq!(warnings, ["these JPF keys are ignored: listener, search.class"]);
     }
 
     #[test]
@@ -243,7 +289,7 @@ mod tests {
         let error = |text: &str| read(text).unwrap_err().to_string();
         assert!(error("symbolic.min_int=ten").ends_with("symbolic.min_int: `ten` is not a number"));
         assert!(error("symbolic.minint=5\nsymbolic.max_int_x=2").contains("for x, the range `5 .. 2` is empty"));
-        assert!(error("symbolic.method=A.f(int)").contains("`A.f(int)` is not of the form"));
+        assert!(error("symbolic.method=A.f").contains("`A.f` is not of the form"));
         assert!(error("symbolic.concolic=maybe").ends_with("must be true or false, not `maybe`"));
     }
 }

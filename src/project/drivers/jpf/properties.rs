@@ -34,9 +34,10 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// Each override is `key=value` or `key+=value`.
+    /// Each override is `key=value`, `key+=value`, or `key` for `key=true`.
     pub fn read(file: &Path, overrides: &[&str], encoding: &Encoding) -> Result<Properties> {
-        let overrides: Vec<Assignment> = overrides.iter().map(|text| assignment(text, str::to_owned)).collect();
+        let whole = |text: &&str| if text.contains('=') { (*text).to_owned() } else { format!("{text}=true") };
+        let overrides: Vec<Assignment> = overrides.iter().map(|text| assignment(&whole(text), str::to_owned)).collect();
         let fixed = overrides.iter().filter(|given| !given.appends && !given.value.contains("${"));
         let fixed = fixed.map(|given| (given.key.clone(), given.value.clone())).collect();
         let mut properties = Properties {
@@ -82,7 +83,8 @@ impl Properties {
     }
 
     fn assign(&mut self, Assignment { key, value, appends }: Assignment, folder: usize) -> Result<()> {
-        let value = self.expand(&value, folder)?;
+        let is_nil = ["nil", "null"].iter().any(|word| value.eq_ignore_ascii_case(word));
+        let value = if is_nil { String::new() } else { self.expand(&value, folder)? };
         let known = self.values.entry(key).or_default();
         // JPF leaves the separator to the user, and the only keys of ours that can grow are lists.
         *known = if appends && !known.is_empty() { format!("{known},{value}") } else { value };
@@ -123,7 +125,7 @@ impl Properties {
     }
 
     pub fn unused_keys(&self) -> impl Iterator<Item = &str> {
-        self.keys().filter(|&key| !self.used.contains(key))
+        self.keys().filter(|&key| !self.used.contains(key) && !self.values[key].is_empty())
     }
 
     /// Removes the key, so that those which are left are the ignored ones. An empty value is none.

@@ -1,10 +1,11 @@
 //! The keys `symbolic.min_int`, `symbolic.max_double_x` and their like.
 
-use driver_gen::{Queue, Target};
+use driver_gen::{Driver, Target};
 use indexmap::IndexMap;
 use jvm_interp::{Prim, Type};
 
 use super::properties::Properties;
+use crate::project::drivers::other_inputs;
 use crate::search::Range;
 
 const TYPES: [(&str, Prim); 8] = [
@@ -54,8 +55,8 @@ impl Ranges {
         self.0.keys().map(|(_, name)| name.as_str()).filter(|name| !name.is_empty())
     }
 
-    /// The range of each parameter of `target`, and of each of its queues, that has one.
-    pub fn of<'a>(&self, target: &Target, queues: impl Iterator<Item = &'a Queue>) -> Vec<(String, Range)> {
+    /// The range of each parameter of `target`, and of each of its other inputs, that has one.
+    pub fn of(&self, target: &Target, driver: &Driver) -> Vec<(String, Range)> {
         let parameters = target.method().ty.parameters.iter().zip(target.parameter_names());
         let parameters = parameters.filter_map(|(ty, name)| Some((numbers_in(ty)?, name)));
         let range = |(prim, name): (Prim, String)| {
@@ -64,11 +65,11 @@ impl Ranges {
             let range = self.0.get(&(prim, name.clone())).or(self.0.get(&(prim, String::new())))?;
             Some((name, *range))
         };
-        parameters.chain(queues.map(|queue| (queue.prim, queue.label()))).filter_map(range).collect()
+        parameters.chain(other_inputs(driver)).filter_map(range).collect()
     }
 }
 
-fn numbers_in(ty: &Type) -> Option<Prim> {
+pub fn numbers_in(ty: &Type) -> Option<Prim> {
     match ty {
         Type::Prim(prim) => Some(*prim),
         Type::Array(element) => numbers_in(element),
