@@ -6,7 +6,7 @@ use polywalk::bench::solver::{
     Engine, Features, Tier, edge_conditions_missed, explained_variance, fit_weights, percent_refuted, percent_solved,
 };
 
-const TIERS: [Tier; 3] = [Tier::Ordinary, Tier::Hard, Tier::Hashed];
+const TIERS: [Tier; 4] = [Tier::Ordinary, Tier::Hard, Tier::Hashed, Tier::Thin];
 
 fn main() {
     common::run_sections(&[("planted", planted_conditions), ("ablations", ablations), ("cost", cost_weights)]);
@@ -19,7 +19,7 @@ fn thousand_seeds() -> Range<u64> {
 }
 
 fn planted_conditions() {
-    for (tier, least) in TIERS.into_iter().zip([98.0, 95.0, 95.0]) {
+    for (tier, least) in TIERS.into_iter().zip([98.0, 95.0, 95.0, 97.0]) {
         let engines = [Engine::Walk(Features::ALL), Engine::Walk2014];
         let [new, old] = engines.map(|engine| percent_solved(engine, tier, thousand_seeds(), 1_000_000));
         println!("{tier:?}: walk {new:.1}%, walk-2014 {old:.1}%");
@@ -31,9 +31,12 @@ fn ablations() {
     let all = Features::ALL;
     let variants = [
         ("nothing", all),
+        ("the polytope", Features { polytope: false, ..all }),
+        ("tabu", Features { tabu: false, ..all }),
         ("inversion", Features { inversion: false, ..all }),
         ("Levenberg-Marquardt", Features { newton: false, ..all }),
         ("bracketing", Features { bracketing: false, ..all }),
+        ("valleys", Features { valleys: false, ..all }),
         ("scanning", Features { scanning: false, ..all }),
         ("special values", Features { special_values: false, ..all }),
         ("intervals", Features { intervals: false, ..all }),
@@ -42,12 +45,12 @@ fn ablations() {
     ];
     for (name, features) in variants {
         let engine = Engine::Walk(features);
-        let [ordinary, hard, hashed] = TIERS.map(|tier| percent_solved(engine, tier, thousand_seeds(), 50_000));
+        let [ordinary, hard, hashed, thin] = TIERS.map(|tier| percent_solved(engine, tier, thousand_seeds(), 50_000));
         let refuted = percent_refuted(engine, thousand_seeds(), 16_000);
         let missed = edge_conditions_missed(engine, 0..100_000, 50_000);
         println!(
-            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, hashed {hashed:.1}%, refuted {refuted:.1}%, \
-             edge conditions missed {missed}"
+            "without {name}: ordinary {ordinary:.1}%, hard {hard:.1}%, hashed {hashed:.1}%, thin {thin:.1}%, \
+             refuted {refuted:.1}%, edge conditions missed {missed}"
         );
         assert!(ordinary > hard);
     }

@@ -13,7 +13,7 @@ mod tests;
 use std::num::NonZeroU32;
 
 use indexmap::IndexSet;
-use jvm_interp::{Comparison, MathClass, Num, Op, Prim};
+use jvm_interp::{Comparison, MathClass, MathFn, Num, Op, Prim};
 use rustc_hash::FxBuildHasher;
 pub use show::Spelling;
 use store::Store;
@@ -103,6 +103,16 @@ impl std::ops::BitOr for Traits {
 
     fn bitor(self, other: Traits) -> Traits {
         Traits(self.0 | other.0)
+    }
+}
+
+/// The least and the greatest operand of a root, a logarithm or an arc. Beyond them, its result is NaN.
+pub fn real_domain(op: Op) -> Option<[f64; 2]> {
+    match op {
+        Op::Sqrt | Op::Inexact(_, MathFn::Log | MathFn::Log10) => Some([0.0, f64::INFINITY]),
+        Op::Inexact(_, MathFn::Log1p) => Some([-1.0, f64::INFINITY]),
+        Op::Inexact(_, MathFn::Asin | MathFn::Acos) => Some([-1.0, 1.0]),
+        _ => None,
     }
 }
 

@@ -31,11 +31,17 @@ pub struct Neighbour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepKind {
     Start,
+    /// To the first point that satisfies the linear constraints.
+    Polytope,
     Random,
     Bisection,
     Inversion,
     Newton,
+    /// To the least gap between the sides of a constraint.
+    Valley,
     Restart,
+    /// Back to an earlier point, which was better.
+    Return,
 }
 
 /// Passes events on, with the neighbours that were tried in between.

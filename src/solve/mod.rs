@@ -15,9 +15,9 @@ mod gradient;
 mod interval;
 mod kernel;
 mod layers;
-mod linear_algebra;
 mod machine;
 mod number;
+mod polytope;
 mod problem;
 mod published;
 mod settle;
@@ -35,12 +35,12 @@ use jvm_interp::{MathOracle, Prim};
 
 use crate::expr::{Arena, Constraint};
 pub use cost::{Cost, estimate_cost};
-pub use event::{Event, StepKind};
+pub use event::{Event, Neighbour, StepKind};
 pub use interval::{Range, image, satisfying};
 pub use number::width;
 pub use simplify::simplify;
 pub use smt::smt_lib;
-pub use survey::{Ground, survey};
+pub use survey::{Ground, polytope_outline, survey};
 #[cfg(feature = "bench")]
 pub use {batch::Batch, kernel::Lanes, machine::Machine, problem::Compiler, walk::Features};
 
@@ -107,7 +107,7 @@ pub trait Solver {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum SolverKind {
-    /// The Concolic Walk with inversion, intervals, Levenberg-Marquardt moves and restarts
+    /// A tabu search in the polytope of the linear constraints, with inversion and Levenberg-Marquardt moves
     #[default]
     Walk,
     /// The Concolic Walk as Dinges and Agha published it

@@ -1,6 +1,6 @@
 //! Constraints compiled to a flat tape, which every engine works on.
 
-use jvm_interp::{Comparison, Num, Op, Prim};
+use jvm_interp::{Comparison, Num, Op, Prim, Relation};
 use rustc_hash::FxHashSet;
 
 use super::Domain;
@@ -57,6 +57,10 @@ impl Goal {
 
     pub fn is_linear(&self) -> bool {
         !self.traits.has(Traits::NON_LINEAR)
+    }
+
+    pub fn is_floating_equality(&self) -> bool {
+        self.comparison.relation == Relation::Eq && self.comparison.num.is_floating()
     }
 }
 

@@ -4,6 +4,7 @@ use jvm_interp::Relation;
 
 use super::machine::Machine;
 use super::number::nearest;
+use super::polytope::outline;
 use super::problem::Compiler;
 use super::published::error;
 use super::{Functions, Query};
@@ -40,6 +41,13 @@ pub fn survey(
         ground(&machine)
     };
     points.map(measure).collect()
+}
+
+/// The corners of the polytope of the query's linear constraints, as seen on the variables `axes` within `window`.
+pub fn polytope_outline(query: &Query, axes: [usize; 2], window: [[f64; 2]; 2]) -> Option<Vec<[f64; 2]>> {
+    let (problem, mut functions) = (Compiler::default().compile(query.arena, query.domains, query.constraints), ());
+    let [x, y] = axes.map(|axis| problem.variables.iter().position(|variable| variable.index == axis));
+    outline(&mut Machine::new(&problem, &problem.project(query.start), &mut functions, None), [x?, y?], window)
 }
 
 fn ground(machine: &Machine) -> Ground {

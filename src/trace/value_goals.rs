@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use driver_gen::Scalar;
-use jvm_interp::{Bits, Comparison, Num, Op, Prim, Relation, Site};
+use jvm_interp::{Bits, Comparison, MathFn, Num, Op, Prim, Relation, Site};
 
 use super::{Event, Opaque, TracedSlot, Tracer};
-use crate::expr::{Constraint, ExprId};
+use crate::expr::{Constraint, ExprId, real_domain};
 
 /// A loop would repeat each miss without end.
 const MAX_MISSES_PER_RUN: u32 = 2;
@@ -204,6 +204,23 @@ impl Tracer {
         relate(Num::Long, Relation::Lt, sign, arena.constant(Num::Long, 0))
     }
 
+    /// Where the operator has a domain, its operand is outside it. Unlike `result != result`, that can't be met by a
+    /// NaN from an earlier operation, and it tells the solver how near a miss is.
+    fn gives_nan(&mut self, op: Op, operands: &[TracedSlot], result: ExprId) -> Constraint {
+        let is_fraction = |exponent: TracedSlot| exponent.tag.is_none() && f64::from_raw(exponent.bits).fract() != 0.0;
+        let is_root = matches!(op, Op::Inexact(_, MathFn::Pow)) && is_fraction(operands[1]);
+        let Some([low, high]) = real_domain(if is_root { Op::Sqrt } else { op }) else {
+            return relate(op.result(), Relation::Ne, result, result);
+        };
+        let operand = self.expr(operands[0], Num::Double);
+        if high.is_finite() {
+            let size = self.arena.apply(Op::Abs(Num::Double), &[operand]);
+            relate(Num::Double, Relation::Gt, size, self.arena.constant(Num::Double, high.raw()))
+        } else {
+            relate(Num::Double, Relation::Lt, operand, self.arena.constant(Num::Double, low.raw()))
+        }
+    }
+
     /// Follows each NaN and infinity from the operation that made it.
     fn check_floating(&mut self, site: Site, op: Op, operands: &[TracedSlot], result: TracedSlot) {
         let (num, Some(expr)) = (op.result(), result.tag) else { return };
@@ -227,7 +244,7 @@ impl Tracer {
                 || op == Op::Convert(Num::Double, Prim::Float);
         let Some(point) = ProgramPoint::of(site).filter(|_| can_arise) else { return };
         if self.checks.nan {
-            self.note(point, ValueGoal::Nan, false, |_| relate(num, Relation::Ne, expr, expr));
+            self.note(point, ValueGoal::Nan, false, |trace| trace.gives_nan(op, operands, expr));
         }
         if self.checks.infinity {
             self.note(point, ValueGoal::Infinity, false, |trace| {

@@ -44,6 +44,20 @@ fn each_kind_is_found_once_and_its_test_is_marked() {
 }
 
 #[test]
+fn a_nan_that_only_rounding_causes_is_found() {
+    let sandbox = Sandbox::with_fixture("numeric", "");
+    let expected = [("deviation", "nan", 6), ("angle", "nan", 11), ("side", "nan", 16), ("logGap", "nan", 21)];
+    let ranges = ["a", "b", "c", "d"].map(|name| format!("--range {name}=1..1000")).join(" ");
+    let report = sandbox.report(&format!("generate Rounding.java --check nan {ranges} --out ranged"));
+    assert_eq!(kinds_by_method(&report), expected);
+
+    // Without ranges, huge inputs give NaNs on earlier lines too, which must not hide these.
+    let report = sandbox.report("generate Rounding.java --check nan");
+    assert!(expected.iter().all(|finding| kinds_by_method(&report).contains(finding)), "{}", report["findings"]);
+    sandbox.judge(&fixture("numeric"), &sandbox.jdk, &[]);
+}
+
+#[test]
 fn fixed_code_has_none() {
     let sandbox = Sandbox::with_fixture("findings", "");
     let report = sandbox.report(&format!("generate Fixed.java {ALL_CHECKS} --fail-on-findings"));

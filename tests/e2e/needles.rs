@@ -1,6 +1,6 @@
-//! No reachable branch is called infeasible, on random programs with a planted input.
+//! Programs with a planted input: no reachable branch is called infeasible, and a thin polytope is no obstacle.
 //!
-//! Each method compares random expressions with the values that they have on its needle, which a real JVM works out.
+//! Each random method compares random expressions with the values that they have on its needle, which a real JVM works out.
 
 use std::process::Command;
 
@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use crate::sandbox::{Sandbox, list, named};
+use crate::sandbox::{Sandbox, assert_fully_covered, fixture, list, named};
 
 const METHODS: usize = 40;
 const PARAMETERS: &str = "int a, int b, long c, double x, float y";
@@ -120,4 +120,11 @@ fn no_branch_on_the_way_to_a_needle_is_called_infeasible() {
         let condition = branch["condition"].as_str().unwrap();
         assert!(!condition.starts_with(&format!("v {} ", &written[..2])), "{branch} in {line}");
     }
+}
+
+#[test]
+fn every_branch_around_a_thin_polytope_is_covered() {
+    let sandbox = Sandbox::with_fixture("numeric", "");
+    assert_fully_covered(&sandbox.report("generate Narrow.java"));
+    sandbox.judge(&fixture("numeric"), &sandbox.jdk, &[]);
 }

@@ -8,7 +8,7 @@ use crate::solve::walk::Features;
 
 #[test]
 fn most_planted_conditions_are_solved_quickly() {
-    for (tier, least) in [(Tier::Ordinary, 96.0), (Tier::Hard, 88.0), (Tier::Hashed, 92.0)] {
+    for (tier, least) in [(Tier::Ordinary, 96.0), (Tier::Hard, 88.0), (Tier::Hashed, 92.0), (Tier::Thin, 92.0)] {
         let share = percent_solved(Engine::Walk(Features::ALL), tier, 0..100, 20_000);
         assert!(share >= least, "{tier:?}: {share}%");
     }

@@ -73,6 +73,12 @@ impl Operand for Term<'_> {
     }
 }
 
+impl Operand for ExprId {
+    fn id(self, _: &mut Arena) -> ExprId {
+        self
+    }
+}
+
 macro_rules! literals {
     ($($ty:ty => $num:ident),*) => {$(
         impl Operand for $ty {

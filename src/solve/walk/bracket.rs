@@ -14,29 +14,32 @@ const NEIGHBOURS: i64 = 4;
 struct Line {
     goal: usize,
     variable: usize,
-    best: (Distance, u64),
+    /// The distance at the best point so far.
+    least: Distance,
 }
 
 impl Search<'_, '_> {
     /// Moves `variable` to the best point that it meets. Whether that is an improvement.
     pub fn bracket(&mut self, goal: usize, variable: usize) -> bool {
-        let (before, start) = (self.distances.total, self.attempt.machine.get(variable));
-        let mut line = Line { goal, variable, best: (before, start) };
+        let before = self.distances.total;
+        let mut line = Line { goal, variable, least: before };
+        self.best.record(&self.attempt.machine, &self.distances);
         if let Some((near, far)) = self.find_sign_change(&mut line) {
             self.bisect(&mut line, near, far);
         }
-        if !self.is_solved() {
-            self.set(variable, line.best.1);
-        }
+        self.best.restore(&mut self.attempt.machine, &mut self.distances);
         self.took_step(StepKind::Bisection, before)
     }
 
-    /// The goal's residual with the variable at rank `position`.
+    /// The goal's residual with the variable at rank `position`. NaN if the polytope has no such point.
     fn probe(&mut self, line: &mut Line, position: i64) -> f64 {
         let raw = from_rank(self.problem.variables[line.variable].num, position);
-        self.set(line.variable, raw);
-        if self.distances.total < line.best.0 {
-            line.best = (self.distances.total, raw);
+        if !self.set(line.variable, raw) {
+            return f64::NAN;
+        }
+        if self.distances.total < line.least {
+            line.least = self.distances.total;
+            self.best.record(&self.attempt.machine, &self.distances);
         }
         self.attempt.machine.residual(line.goal)
     }
@@ -45,7 +48,8 @@ impl Search<'_, '_> {
     fn find_sign_change(&mut self, line: &mut Line) -> Option<((i64, f64), (i64, f64))> {
         let variable = self.problem.variables[line.variable];
         let range = self.bounds.ranges[variable.slot];
-        let start = (rank(variable.num, line.best.1), self.attempt.machine.residual(line.goal));
+        let start =
+            (rank(variable.num, self.attempt.machine.get(line.variable)), self.attempt.machine.residual(line.goal));
         if start.1.is_nan() || !(range.low..=range.high).contains(&start.0) {
             return None;
         }

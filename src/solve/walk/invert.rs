@@ -320,6 +320,13 @@ impl Inversion<'_> {
         let (quotient, zeros) = (target.checked_div(other)?, other.trailing_zeros());
         let is_whole = target % other == 0;
         if self.is_exact
+            && !is_whole
+            && self.random.random_ratio(1, 4)
+            && let Some(divisor) = self.divisor_near(target, quotient)
+        {
+            return Some(divisor);
+        }
+        if self.is_exact
             && target.trailing_zeros() >= zeros
             && self.random.random_ratio(if is_whole { 1 } else { 3 }, 4)
         {
@@ -327,6 +334,12 @@ impl Inversion<'_> {
             return Some(modular_quotient(target, other)? & fixed | self.free_bits() & !fixed);
         }
         Some(if is_whole || self.random.random() { quotient } else { quotient + target.signum() * other.signum() })
+    }
+
+    /// A divisor of `target` near `start`. It doesn't give the product yet, but lets the other factor do so.
+    fn divisor_near(&mut self, target: i64, start: i64) -> Option<i64> {
+        let step = if self.random.random() { 1 } else { -1 };
+        (0..64).map(|count| start.wrapping_add(count * step)).find(|&divisor| target.checked_rem(divisor) == Some(0))
     }
 
     /// A number that leaves the remainder `target` of `dividend`.

@@ -2,16 +2,22 @@
 
 mod bracket;
 pub mod draw;
+mod exits;
+mod inside;
 mod invert;
+mod last_bits;
 mod newton;
 mod position;
 mod repair;
 mod scan;
 mod search;
+mod tabu;
+mod valley;
 
 use super::engine::{Attempt, Outcome, at_effort};
 use super::interval::{Bounds, Care, Range, Splitter, has_contradictory_order};
 use super::machine::Work;
+use super::polytope;
 use super::problem::{Goal, Variable};
 use super::smt::{Encoding, Linearisation, Opaque, Verdict};
 use crate::expr::Traits;
@@ -20,12 +26,18 @@ use search::Search;
 /// The parts of the solver, which the benchmark turns off one at a time to measure their worth.
 #[derive(Clone, Copy)]
 pub struct Features {
+    /// Finds a point that satisfies the linear constraints, and moves only where they hold.
+    pub polytope: bool,
+    /// Avoids the variables and the points that were tried last.
+    pub tabu: bool,
     /// Solves a constraint for one variable by undoing the operators above it.
     pub inversion: bool,
     /// Levenberg-Marquardt steps on all variables at once.
     pub newton: bool,
     /// Bisection between two points on opposite sides of a constraint.
     pub bracketing: bool,
+    /// Parabolic steps to where the sides of a constraint touch.
+    pub valleys: bool,
     /// Tries many values of one variable in a batch.
     pub scanning: bool,
     /// Draws values such as zero, NaN and the condition's own constants.
@@ -41,9 +53,12 @@ pub struct Features {
 impl Features {
     /// The default solver.
     pub const ALL: Features = Features {
+        polytope: true,
+        tabu: true,
         inversion: true,
         newton: true,
         bracketing: true,
+        valleys: true,
         scanning: true,
         special_values: true,
         intervals: true,
@@ -52,7 +67,13 @@ impl Features {
     };
 }
 
+/// Setting up a polytope costs about as much as this, so a search without one gets it first.
+const EVALUATIONS_BEFORE_POLYTOPE: u64 = 40;
+/// Z3 gets a dense linear system only from this effort on.
+const DENSE_SYSTEM_EFFORT: u32 = 3;
 const NARROWING_TICKS: u64 = 45_000;
+/// The share of the budget for a last search outside the polytope.
+const FREE_PERCENT: u64 = 20;
 const Z3_TICKS: u64 = 1_000_000;
 /// Z3 gets floating-point arithmetic only from this effort on, and only in a few terms.
 const FLOATING_THEORY_EFFORT: u32 = 3;
@@ -93,9 +114,21 @@ fn run_stages(search: &mut Search) -> Stage {
     search.try_quick_repairs();
     stop_if_solved(search)?;
     narrow(search)?;
+    if search.features.polytope && polytope::is_confining(search.problem) {
+        search.run(Work::of(EVALUATIONS_BEFORE_POLYTOPE, search.problem));
+        stop_if_solved(search)?;
+        search.enter_polytope(budget.percent(20));
+    }
     let mut splitter = Splitter::new(search.problem, &search.bounds);
     for (round, (walking, splitting)) in [(4, 4), (20, 7), (55, 10)].into_iter().enumerate() {
-        search.run(budget.percent(walking));
+        if round == 2 && search.polytope.is_some() {
+            search.run(budget.percent(walking - FREE_PERCENT));
+            stop_if_solved(search)?;
+            search.leave_polytope();
+            search.run(budget.percent(FREE_PERCENT));
+        } else {
+            search.run(budget.percent(walking));
+        }
         stop_if_solved(search)?;
         if search.features.splitting {
             match search
@@ -149,7 +182,10 @@ fn is_for_z3(search: &Search, has_arithmetic: bool) -> bool {
 /// Gives Z3 the integer and bit-level parts, or all that it can express. Its model is a new place to walk from.
 fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
     let (problem, effort) = (search.attempt.machine.problem, search.attempt.effort);
-    if effort == 0 || !is_for_z3(search, has_arithmetic) {
+    if effort == 0
+        || (effort < DENSE_SYSTEM_EFFORT && polytope::is_dense(problem))
+        || !is_for_z3(search, has_arithmetic)
+    {
         return Ok(());
     }
     let (goals, ticks) = (problem.all_goals(), at_effort(Z3_TICKS, effort));

@@ -1,6 +1,7 @@
 //! Levenberg-Marquardt moves, which change many variables at once and so keep equalities as they go.
 
 use jvm_interp::{Num, Relation};
+use nalgebra::{Cholesky, DMatrix, DVectorViewMut};
 use rand::RngExt;
 
 use super::draw;
@@ -8,9 +9,9 @@ use super::search::Search;
 use crate::solve::StepKind;
 use crate::solve::gradient::Gradient;
 use crate::solve::interval::Range;
-use crate::solve::linear_algebra::{dot, solve_by_cholesky};
 use crate::solve::machine::Machine;
 use crate::solve::number::{difference, is_nan, real, shifted, spacing};
+use crate::solve::polytope::Polytope;
 use crate::solve::problem::{Slot, Variable};
 
 /// Each row costs a pass over the tape, so a long tape gets fewer.
@@ -54,6 +55,10 @@ impl Row {
     }
 }
 
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
 /// The working memory of the moves.
 #[derive(Default)]
 pub struct Newton {
@@ -64,10 +69,13 @@ pub struct Newton {
     /// Each variable's unit of length; 0 if it must stay.
     scales: Vec<f64>,
     is_held: Vec<bool>,
+    holds_integers: bool,
     is_free: Vec<bool>,
     origin: Vec<u64>,
     point: Vec<u64>,
     step: Vec<f64>,
+    /// The step before rounding. In the places of the polytope's members, it is along the polytope's coordinates.
+    whole_step: Vec<f64>,
     active: Vec<usize>,
     matrix: Vec<f64>,
     multipliers: Vec<f64>,
@@ -84,6 +92,7 @@ impl Search<'_, '_> {
             variables
                 .map(|(position, variable)| Some(position) == held || (holds_integers && !variable.num.is_floating())),
         );
+        self.newton.holds_integers = holds_integers;
         let floor = draw::magnitude(&mut self.attempt.random, -10, 2);
         let (mut boldness, mut slow_steps) = (0.01, 0);
         for _ in 0..MAX_ITERATIONS {
@@ -91,7 +100,7 @@ impl Search<'_, '_> {
                 break;
             }
             self.choose_rows();
-            self.newton.linearise(&mut self.attempt.machine, floor);
+            self.newton.linearise(&mut self.attempt.machine, self.polytope.as_mut(), floor);
             let before = self.newton.merit(&self.attempt.machine);
             if !(before > 0.0 && before.is_finite()) {
                 break;
@@ -110,31 +119,43 @@ impl Search<'_, '_> {
     fn damped_step(&mut self, before: f64, mut damping: f64) -> Option<(f64, u32)> {
         self.undo.record(&self.attempt.machine, &self.distances);
         for tries in 0..4 {
-            self.newton.propose(&self.attempt.machine, &self.bounds.ranges, damping.max(LEAST_DAMPING));
-            self.attempt.machine.charge(std::mem::take(&mut self.newton.operations));
-            if self.newton.point == self.newton.origin {
-                return None;
+            if self.take_proposal(damping.max(LEAST_DAMPING))? {
+                let after = self.newton.merit(&self.attempt.machine);
+                if after < before || self.is_solved() {
+                    return Some((after, tries));
+                }
+                self.attempt.tell_neighbour(self.error());
+                self.undo.restore(&mut self.attempt.machine, &mut self.distances);
             }
-            self.attempt.machine.load(&self.newton.point);
-            self.measure_all();
-            let after = self.newton.merit(&self.attempt.machine);
-            if after < before || self.is_solved() {
-                return Some((after, tries));
-            }
-            self.attempt.tell_neighbour(self.error());
-            self.undo.restore(&mut self.attempt.machine, &mut self.distances);
             damping = (damping * 12.0).max(0.05);
         }
         None
     }
 
+    /// Takes one damped step. Whether it could stay in the polytope, or `None` if it is too short to move anything.
+    fn take_proposal(&mut self, damping: f64) -> Option<bool> {
+        let members = self.polytope.as_ref().map_or(&[][..], Polytope::members);
+        self.newton.propose(&self.attempt.machine, &self.bounds.ranges, members, damping);
+        self.attempt.machine.charge(std::mem::take(&mut self.newton.operations));
+        let (mut point, step) = (std::mem::take(&mut self.newton.point), &self.newton.whole_step);
+        let has_place =
+            self.polytope.as_mut().is_none_or(|polytope| polytope.advance(&mut point, step, &mut self.attempt.random));
+        self.charge_polytope();
+        let is_taken =
+            if has_place { (point != self.newton.origin).then(|| self.load_inside(&point)) } else { Some(false) };
+        self.newton.point = point;
+        is_taken
+    }
+
     /// The violated goals, and then as many of the others as there is room for, the latest first.
+    /// The polytope keeps its own goals.
     fn choose_rows(&mut self) {
         self.newton.rows.clear();
         let room = (TERMS_IN_ALL_ROWS / self.problem.terms.len()).clamp(*ROWS.start(), *ROWS.end());
         for is_violated in [true, false] {
             for goal in (0..self.problem.goals.len()).rev() {
-                if (self.distances.of(goal) > 0) == is_violated && self.newton.rows.len() < room {
+                let is_kept = self.polytope.as_ref().is_some_and(|polytope| polytope.has_goal(goal));
+                if (self.distances.of(goal) > 0) == is_violated && self.newton.rows.len() < room && !is_kept {
                     let row = self.row(goal);
                     self.newton.rows.extend(row);
                 }
@@ -146,7 +167,7 @@ impl Search<'_, '_> {
         let (goal, machine) = (&self.problem.goals[position], &self.attempt.machine);
         let (num, residual, holds) = (goal.comparison.num, machine.residual(position), machine.holds(position));
         let sense = match goal.comparison.relation {
-            Relation::Ne => return None,
+            Relation::Ne => return if holds { None } else { self.row_for_exit(position) },
             _ if !residual.is_finite() => return if holds { None } else { self.row_for_domain(goal.left, goal.right) },
             Relation::Eq => 0.0,
             Relation::Lt | Relation::Le => 1.0,
@@ -160,6 +181,14 @@ impl Search<'_, '_> {
             residual.abs() / 8.0 + if num.is_floating() { 4.0 * ulp } else { ulp }
         };
         Some(Row::new(goal.left, Some(goal.right), num, -sense * margin, sense))
+    }
+
+    /// For a goal that asks for a NaN: sends an operand just out of its operator's domain.
+    fn row_for_exit(&mut self, goal: usize) -> Option<Row> {
+        let exit = self.open_exit(goal)?;
+        let (edge, offset) = exit.edge(&self.attempt.machine);
+        let margin = offset.abs() / 8.0 + 4.0 * spacing(Num::Double, edge.to_bits());
+        Some(Row::new(exit.slot, None, Num::Double, edge - exit.sense(edge) * margin, exit.sense(edge)))
     }
 
     /// For a goal that is NaN or infinite: sends the operand that first made it so back into its range.
@@ -182,7 +211,7 @@ impl Search<'_, '_> {
 }
 
 impl Newton {
-    fn linearise(&mut self, machine: &mut Machine, floor: f64) {
+    fn linearise(&mut self, machine: &mut Machine, polytope: Option<&mut Polytope>, floor: f64) {
         let variables = &machine.problem.variables;
         self.origin.clear();
         self.origin.extend(machine.coordinates());
@@ -213,6 +242,11 @@ impl Newton {
                 return;
             }
         }
+        if let Some(polytope) = polytope {
+            self.jacobian.chunks_mut(variables.len()).for_each(|slopes| polytope.project_slopes(slopes));
+            let dimension = polytope.dimension(self.holds_integers);
+            polytope.members().iter().enumerate().for_each(|(axis, &at)| self.scales[at] = f64::from(axis < dimension));
+        }
         for (row, slopes) in self.rows.iter_mut().zip(self.jacobian.chunks_mut(variables.len())) {
             slopes.iter_mut().zip(&self.scales).for_each(|(slope, scale)| *slope *= scale);
             let length = dot(slopes, slopes).sqrt();
@@ -227,8 +261,8 @@ impl Newton {
         self.rows.iter().map(|row| (row.counted(row.residual(machine)) * row.weight).powi(2)).sum()
     }
 
-    /// Sets `point` to the damped least-squares step from `origin`.
-    fn propose(&mut self, machine: &Machine, ranges: &[Range], damping: f64) {
+    /// Sets `point` to the damped least-squares step from `origin`. The polytope's `members` are left for it to move.
+    fn propose(&mut self, machine: &Machine, ranges: &[Range], members: &[usize], damping: f64) {
         for row in &mut self.rows {
             row.error = row.residual(machine) * row.weight;
             row.is_active = row.weight > 0.0 && row.error * row.sense >= 0.0;
@@ -242,6 +276,10 @@ impl Newton {
                 break;
             }
             self.solve(damping);
+        }
+        self.whole_step.clone_from(&self.step);
+        for &member in members {
+            self.fix(member, self.whole_step[member]);
         }
         self.round_step(&machine.problem.variables, ranges, damping);
     }
@@ -269,11 +307,17 @@ impl Newton {
                 free.map(landing).for_each(|(position, raw, ..)| self.point[position] = raw);
                 break;
             }
-            (self.point[position], self.is_free[position]) = (raw, false);
-            for (row, slopes) in self.rows.iter_mut().zip(self.jacobian.chunks(variables.len())) {
-                row.error += slopes[position] * taken;
-            }
+            self.point[position] = raw;
+            self.fix(position, taken);
             self.solve(damping);
+        }
+    }
+
+    /// Settles one variable's part of the step, and leaves the errors that remain to the others.
+    fn fix(&mut self, position: usize, taken: f64) {
+        self.is_free[position] = false;
+        for (row, slopes) in self.rows.iter_mut().zip(self.jacobian.chunks(self.step.len())) {
+            row.error += slopes[position] * taken;
         }
     }
 
@@ -303,12 +347,17 @@ impl Newton {
                     .zip(slopes(j))
                     .zip(&self.is_free)
                     .map(|((a, b), &is_free)| if is_free { a * b } else { 0.0 });
-                self.matrix[i * size + j] = products.sum::<f64>() + if i == j { damping } else { 0.0 };
+                self.matrix[j * size + i] = products.sum::<f64>() + if i == j { damping } else { 0.0 };
             }
         }
         self.multipliers.clear();
         self.multipliers.extend(self.active.iter().map(|&row| -self.rows[row].error));
-        solve_by_cholesky(&mut self.matrix, &mut self.multipliers);
+        // Only the lower triangle is read. The damping stands in for a pivot that rounding has made negative.
+        let matrix = DMatrix::from_vec(size, size, std::mem::take(&mut self.matrix));
+        if let Some(factors) = Cholesky::new_with_substitute(matrix, LEAST_DAMPING) {
+            factors.solve_mut(&mut DVectorViewMut::from_slice(&mut self.multipliers, size));
+            self.matrix = factors.unpack_dirty().data.into();
+        }
         self.step.clear();
         self.step.extend((0..width).map(|variable| {
             let step: f64 = (0..size).map(|row| slopes(row)[variable] * self.multipliers[row]).sum();

@@ -2,6 +2,7 @@
 
 use jvm_interp::Relation;
 
+use super::exits::{Exit, MAX_WATCHED_GOALS, exits_of, wants_nan};
 use crate::solve::machine::{Machine, Saved};
 use crate::solve::number::{nearest, rank, spacing};
 use crate::solve::problem::{Goal, Problem};
@@ -10,6 +11,8 @@ use crate::solve::problem::{Goal, Problem};
 pub type Distance = u64;
 
 pub const BIT: Distance = 1 << 32;
+/// The distance of an excused equality that doesn't hold. It is too slight to count as a violation.
+pub const LAST_BITS: Distance = 1;
 /// The price of any violation, however slight.
 const VIOLATED: Distance = 16 * BIT;
 const HOPELESS: Distance = 128 * BIT;
@@ -58,15 +61,19 @@ impl Distances {
     }
 
     pub fn violated(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.each.len()).filter(|&goal| self.each[goal] > 0)
+        (0..self.each.len()).filter(|&goal| self.each[goal] > LAST_BITS)
     }
 
     /// Measures `goals` again.
     #[inline]
     pub fn update(&mut self, machine: &Machine, scales: &Scales, goals: impl Iterator<Item = usize>) {
-        self.each.resize(scales.0.len(), 0);
+        self.each.resize(scales.units.len(), 0);
         for goal in goals {
-            let distance = if machine.holds(goal) { 0 } else { VIOLATED + gap(machine, goal, scales.0[goal]) };
+            let distance = match scales.units[goal] {
+                _ if machine.holds(goal) => 0,
+                Some(scale) => VIOLATED + gap(machine, goal, scale, scales),
+                None => LAST_BITS,
+            };
             self.sum = self.sum - std::mem::replace(&mut self.each[goal], distance) + distance;
         }
         self.total = self.sum + machine.thrown().len() as Distance * HOPELESS;
@@ -76,11 +83,12 @@ impl Distances {
 /// The mean of two counts of bits. Units in the last place hardly change on the way across zero,
 /// and the difference says nothing among tiny or infinite numbers.
 #[inline]
-fn gap(machine: &Machine, position: usize, scale: f64) -> Distance {
+fn gap(machine: &Machine, position: usize, scale: f64, scales: &Scales) -> Distance {
     let goal = &machine.problem.goals[position];
     let residual = machine.residual(position).abs();
     if goal.comparison.relation == Relation::Ne {
-        return 0;
+        let offsets = scales.exits(position).iter().map(|exit| bits_in(exit.edge(machine).1.abs() / f64::EPSILON));
+        return offsets.min().unwrap_or(0);
     }
     if residual.is_nan() {
         return HOPELESS;
@@ -89,8 +97,13 @@ fn gap(machine: &Machine, position: usize, scale: f64) -> Distance {
     (bits_in(residual * scale) + bits_in(left.abs_diff(right) as f64)) / 2
 }
 
-/// For each goal, the units in the last place that a difference of 1 is worth.
-pub struct Scales(Vec<f64>);
+/// How each goal's distance is measured.
+pub struct Scales {
+    /// The units in the last place that a difference of 1 is worth. An excused goal has none.
+    units: Vec<Option<f64>>,
+    /// The last goals that ask for a NaN, with the places where one may arise.
+    exits: Vec<(usize, Vec<Exit>)>,
+}
 
 impl Scales {
     pub fn new(problem: &Problem) -> Scales {
@@ -102,6 +115,19 @@ impl Scales {
                 .filter(|scale| (1e-30..1e30).contains(scale))
                 .unwrap_or(of(nearest(goal.comparison.num, 1.0)))
         };
-        Scales(problem.goals.iter().map(scale).collect())
+        let watched = (0..problem.goals.len()).rev().filter(|&goal| wants_nan(problem, goal)).take(MAX_WATCHED_GOALS);
+        Scales {
+            units: problem.goals.iter().map(scale).map(Some).collect(),
+            exits: watched.map(|goal| (goal, exits_of(problem, goal))).collect(),
+        }
+    }
+
+    pub fn exits(&self, goal: usize) -> &[Exit] {
+        self.exits.iter().find(|watched| watched.0 == goal).map_or(&[], |watched| &watched.1)
+    }
+
+    /// If the goal is a floating-point equality, its misses count as [`LAST_BITS`] from now on.
+    pub fn excuse(&mut self, problem: &Problem, goal: usize) {
+        self.units[goal].take_if(|_| problem.goals[goal].is_floating_equality());
     }
 }

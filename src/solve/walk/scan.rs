@@ -1,7 +1,7 @@
 //! Tries a whole batch of values around the one that a disturbance chose. Through a hash, which has no slope
 //! and no inverse, nothing helps but the number of tries.
 
-use jvm_interp::{Num, Relation};
+use jvm_interp::Num;
 use rand::RngExt;
 
 use super::position::{BIT, Distance};
@@ -52,11 +52,10 @@ impl Search<'_, '_> {
     fn should_scan(&self, variable: usize) -> bool {
         let (problem, machine) = (self.problem, &self.attempt.machine);
         // Nearly every lane would break it.
-        let is_exact_and_met = |&goal: &u32| {
-            let comparison = problem.goals[goal as usize].comparison;
-            comparison.relation == Relation::Eq && comparison.num.is_floating() && self.distances.of(goal as usize) == 0
-        };
+        let is_exact_and_met =
+            |&goal: &u32| problem.goals[goal as usize].is_floating_equality() && self.distances.of(goal as usize) == 0;
         self.features.scanning
+            && !self.is_member(variable)
             && self.scanner.ticks < machine.spent.ticks / 100 * PERCENT_OF_WORK
             && self.bounds.ranges[problem.variables[variable].slot].has_numbers()
             && !problem.cone(variable).goals.iter().any(is_exact_and_met)

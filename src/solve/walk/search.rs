@@ -2,16 +2,18 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use smallvec::SmallVec;
 
 use super::newton::Newton;
 use super::position::{BIT, Distance, Distances, Position, Scales};
 use super::scan::Scanner;
+use super::tabu::{TENURE, Tabu};
 use super::{Features, draw};
 use crate::solve::StepKind;
 use crate::solve::engine::Attempt;
 use crate::solve::interval::Bounds;
 use crate::solve::machine::Work;
-use crate::solve::number::stepped;
+use crate::solve::polytope::Polytope;
 use crate::solve::problem::{Goal, Problem};
 
 /// The disturbances in vain after which the search restarts.
@@ -31,9 +33,14 @@ pub struct Search<'s, 'a> {
     pub distances: Distances,
     pub newton: Newton,
     pub scanner: Scanner,
+    /// While there is one, the walk stays inside it.
+    pub polytope: Option<Polytope<'a>>,
+    pub tabu: Tabu,
     /// For taking back one move.
     pub undo: Position,
-    scales: Scales,
+    /// The best of the neighbours that one move chooses from.
+    pub best: Position,
+    pub scales: Scales,
     start: Vec<u64>,
     first_violated: Vec<usize>,
     /// The best point of the present descent.
@@ -42,7 +49,7 @@ pub struct Search<'s, 'a> {
     anchor: Position,
     stale: u32,
     nearest: (Distance, Vec<u64>),
-    limit: Work,
+    pub limit: Work,
     has_begun: bool,
 }
 
@@ -58,7 +65,10 @@ impl<'s, 'a> Search<'s, 'a> {
             distances: Distances::default(),
             newton: Newton::default(),
             scanner: Scanner::default(),
+            polytope: None,
+            tabu: Tabu::new(start.len()),
             undo: Position::default(),
+            best: Position::default(),
             scales: Scales::new(problem),
             nearest: (Distance::MAX, start.clone()),
             start,
@@ -111,12 +121,37 @@ impl<'s, 'a> Search<'s, 'a> {
         result
     }
 
+    pub fn limit_to(&mut self, budget: Work) {
+        self.limit = self.attempt.machine.limit_after(budget);
+    }
+
+    /// Makes the next run start with a descent from the present point.
+    pub fn begin_anew(&mut self) {
+        self.has_begun = false;
+        self.tabu.free_variables();
+    }
+
+    /// Moves one variable, and any others that the polytope needs moved. Whether it could.
     #[inline]
-    pub fn set(&mut self, variable: usize, raw: u64) {
+    pub fn set(&mut self, variable: usize, raw: u64) -> bool {
+        if self.is_member(variable) {
+            return self.set_member(variable, raw);
+        }
+        self.set_alone(variable, raw);
+        true
+    }
+
+    #[inline]
+    pub fn set_alone(&mut self, variable: usize, raw: u64) {
         self.attempt.machine.set(variable, raw);
         let goals = self.problem.cone(variable).goals.iter().map(|&goal| goal as usize);
         self.distances.update(&self.attempt.machine, &self.scales, goals);
         self.note_if_nearest();
+    }
+
+    pub fn load(&mut self, point: &[u64]) {
+        self.attempt.machine.load(point);
+        self.measure_all();
     }
 
     pub fn measure_all(&mut self) {
@@ -137,6 +172,7 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn took_step(&mut self, kind: StepKind, before: Distance) -> bool {
         if self.distances.total < before {
             self.attempt.tell_step(kind, self.error());
+            self.tabu.count_step();
         }
         self.distances.total + BIT < before
     }
@@ -145,50 +181,38 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn try_quick_repairs(&mut self) {
         for _ in 0..2 {
             if !self.is_over() {
-                self.repair(None);
-            }
-        }
-    }
-
-    /// Steps of a few units in the last place.
-    pub fn try_neighbours(&mut self, budget: Work) {
-        self.limit = self.attempt.machine.limit_after(budget);
-        while !self.is_over() {
-            let (before, (_, variable)) = (self.distances.total, self.choose_culprit());
-            let reach = 1 << self.attempt.random.random_range(0..6);
-            let steps = self.attempt.random.random_range(-reach..=reach);
-            let raw = stepped(self.problem.variables[variable].num, self.attempt.machine.get(variable), steps);
-            self.undo.record(&self.attempt.machine, &self.distances);
-            self.set(variable, self.clamped(variable, raw));
-            if self.distances.total > before + BIT {
-                self.undo.restore(&mut self.attempt.machine, &mut self.distances);
+                self.tabu.free_variables();
+                self.repair();
             }
         }
     }
 
     pub fn descend_from(&mut self, point: &[u64]) {
-        self.limit = self.attempt.machine.limit_after(self.attempt.budget.percent(2));
-        self.attempt.machine.load(point);
-        self.measure_all();
+        self.limit_to(self.attempt.budget.percent(2));
+        if !self.load_inside(point) {
+            return;
+        }
+        self.tabu.free_variables();
         self.attempt.tell_step(StepKind::Restart, self.error());
         self.descend(None);
         self.drop_anchor();
     }
 
     pub fn run(&mut self, budget: Work) {
-        self.limit = self.attempt.machine.limit_after(budget);
+        self.limit_to(budget);
         if !std::mem::replace(&mut self.has_begun, true) {
             self.descend(None);
             self.drop_anchor();
         }
         while !self.is_over() {
+            self.tabu.free_variables();
             if self.stale > PATIENCE {
                 self.restart();
                 self.descend(None);
                 self.drop_anchor();
                 continue;
             }
-            self.anchor.restore(&mut self.attempt.machine, &mut self.distances);
+            self.return_to(|search| &mut search.anchor);
             let moved = self.disturb();
             self.descend(moved);
             let (reached, anchored) = (self.distances.total, self.anchor.distances.total);
@@ -199,13 +223,29 @@ impl<'s, 'a> Search<'s, 'a> {
         }
     }
 
+    fn return_to(&mut self, place: fn(&mut Self) -> &mut Position) {
+        let (before, position) = (self.distances.total, std::mem::take(place(self)));
+        position.restore(&mut self.attempt.machine, &mut self.distances);
+        *place(self) = position;
+        if self.distances.total != before {
+            self.attempt.tell_step(StepKind::Return, self.error());
+        }
+    }
+
+    fn forbid(&mut self, variable: usize) {
+        if self.features.tabu {
+            self.tabu.forbid(variable);
+            self.attempt.tell_tabu(variable, TENURE);
+        }
+    }
+
     fn drop_anchor(&mut self) {
         self.anchor.record(&self.attempt.machine, &self.distances);
         self.stale = 0;
     }
 
     /// A violated goal and one of its variables. Where only a call is at fault, or nothing can move, any.
-    fn choose_culprit(&mut self) -> (usize, usize) {
+    pub fn choose_culprit(&mut self) -> (usize, usize) {
         let random = &mut self.attempt.random;
         let count = self.distances.violated().count();
         let goal = self.distances.violated().nth(random.random_range(0..count.max(1))).unwrap_or(0);
@@ -213,7 +253,7 @@ impl<'s, 'a> Search<'s, 'a> {
         (goal, variable.copied().unwrap_or_else(|| random.random_range(0..self.start.len())))
     }
 
-    fn clamped(&self, variable: usize, raw: u64) -> u64 {
+    pub fn clamped(&self, variable: usize, raw: u64) -> u64 {
         let variable = &self.problem.variables[variable];
         self.bounds.ranges[variable.slot].clamp(variable.num, raw)
     }
@@ -244,14 +284,21 @@ impl<'s, 'a> Search<'s, 'a> {
             let unusual_eighths = [0, 0, 2, 8][self.attempt.random.random_range(0..4)];
             point.iter_mut().enumerate().for_each(|(variable, raw)| *raw = self.drawn(variable, unusual_eighths));
         }
-        self.attempt.machine.load(&point);
-        self.measure_all();
+        if let Some(polytope) = &self.polytope {
+            polytope.members().iter().for_each(|&member| point[member] = self.attempt.machine.get(member));
+        }
+        self.load(&point);
+        self.go(|polytope, point, random| polytope.scatter(point, random));
         self.attempt.tell_step(StepKind::Restart, self.error());
     }
 
     /// Leaves a local minimum. Gives the variable that moved, if it is only one.
     fn disturb(&mut self) -> Option<usize> {
         let (goal, culprit) = self.choose_culprit();
+        if self.is_member(culprit) && self.attempt.random.random() && (0..4).any(|_| self.wander()) {
+            self.attempt.tell_step(StepKind::Random, self.error());
+            return None;
+        }
         let (variable, raw) = match self.attempt.random.random_range(0..8) {
             0 => {
                 for &variable in self.problem.variables_of(goal) {
@@ -261,6 +308,7 @@ impl<'s, 'a> Search<'s, 'a> {
                         break;
                     }
                 }
+                self.attempt.tell_step(StepKind::Random, self.error());
                 return None;
             }
             1 => {
@@ -279,28 +327,34 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Goes downhill without moving `held`, at first, since that would only undo a disturbance.
     fn descend(&mut self, held: Option<usize>) {
-        self.repair_all(held);
+        held.into_iter().for_each(|variable| self.forbid(variable));
+        self.repair_all();
         if self.features.newton && self.attempt.random.random_ratio(3, 4) {
             self.lowest.record(&self.attempt.machine, &self.distances);
             let held = held.filter(|_| self.attempt.random.random());
             self.newton(held);
-            self.repair_all(None);
+            self.tabu.free_variables();
+            self.repair_all();
             if self.lowest.distances.total < self.distances.total {
-                self.lowest.restore(&mut self.attempt.machine, &mut self.distances);
+                self.return_to(|search| &mut search.lowest);
             }
         }
-        if self.features.bracketing && !self.is_over() && self.attempt.random.random_ratio(1, 8) {
+        if !self.is_over() && self.attempt.random.random_ratio(1, 8) {
             let (goal, variable) = self.choose_culprit();
-            if self.bracket(goal, variable) {
-                self.repair_all(None);
+            let has_crossed = self.features.bracketing && self.bracket(goal, variable);
+            let is_open = self.features.valleys && self.distances.of(goal) > 0;
+            if (is_open && self.descend_valley(goal)) || has_crossed {
+                self.tabu.free_variables();
+                self.repair_all();
             }
         }
+        self.polish();
     }
 
-    fn repair_all(&mut self, held: Option<usize>) {
+    fn repair_all(&mut self) {
         let mut misses = 0;
         while !self.is_over() && misses < self.distances.violated().count().clamp(1, MISSES) {
-            misses = if self.repair(held) { 0 } else { misses + 1 };
+            misses = if self.repair() { 0 } else { misses + 1 };
         }
     }
 
@@ -314,32 +368,37 @@ impl<'s, 'a> Search<'s, 'a> {
         extrapolated.or_else(|| self.inverted(goal, variable)).unwrap_or_else(|| self.nudged(variable))
     }
 
-    /// Takes the best of a few repairs of one goal. Whether that was a notable improvement.
-    fn repair(&mut self, held: Option<usize>) -> bool {
+    /// Takes the best of a few repairs of one goal, through variables that aren't tabu. If none helps, those variables
+    /// become tabu. Whether it was a notable improvement.
+    fn repair(&mut self) -> bool {
         let (before, (goal, _)) = (self.distances.total, self.choose_culprit());
         let variables = self.problem.variables_of(goal);
         let first = self.attempt.random.random_range(0..variables.len().max(1));
-        let mut best = None;
+        let in_turn = variables.iter().copied().cycle().skip(first).take(variables.len() + 1);
+        let candidates: SmallVec<[usize; CANDIDATES]> =
+            in_turn.filter(|&variable| !self.tabu.forbids(variable)).take(CANDIDATES).collect();
         let mut least = before;
         self.attempt.machine.spent.evaluations += 1;
         self.undo.record(&self.attempt.machine, &self.distances);
-        for &variable in variables.iter().cycle().skip(first).take((variables.len() + 1).min(CANDIDATES)) {
-            if Some(variable) == held {
+        for &variable in &candidates {
+            let raw = self.repaired(goal, variable);
+            if !self.set(variable, raw) {
                 continue;
             }
-            let raw = self.repaired(goal, variable);
-            self.set(variable, raw);
             if self.distances.total + self.undo.distances.of(goal) <= before && self.distances.total < before {
                 return self.took_step(StepKind::Inversion, before);
             }
             self.attempt.tell_neighbour(self.error());
             if self.distances.total < least {
-                (least, best) = (self.distances.total, Some((variable, raw)));
+                least = self.distances.total;
+                self.best.record(&self.attempt.machine, &self.distances);
             }
             self.undo.restore(&mut self.attempt.machine, &mut self.distances);
         }
-        if let Some((variable, raw)) = best {
-            self.set(variable, raw);
+        if least < before {
+            self.best.restore(&mut self.attempt.machine, &mut self.distances);
+        } else {
+            candidates.into_iter().take(variables.len()).for_each(|variable| self.forbid(variable));
         }
         self.took_step(StepKind::Inversion, before)
     }
