@@ -110,6 +110,28 @@ fn branches_lead_to_their_tests_and_verdicts() {
 }
 
 #[test]
+fn a_walk_shows_its_polytope_moves_rejected_neighbours_and_tabu_marks() {
+    let sandbox = Sandbox::with_fixture("explain", "src");
+    let strip = "x >= 0 && x <= 100 && y - x >= 10 && y - x <= 14";
+    let body = format!("return {strip} && x * Math.sin(y / 4) + y * Math.cos(x / 3) > 180;");
+    sandbox.write("src/Strip.java", format!("class Strip {{ static boolean has(double x, double y) {{ {body} }} }}"));
+    for solver in ["walk", "walk-2014"] {
+        let flags = format!("--solver {solver} --strategy dfs --html {solver}");
+        sandbox.run(&format!("generate src/Strip.java {flags}")).succeeds();
+        let pages = Pages::load(&sandbox.path(solver));
+        let page = pages.named("search-Strip_has");
+        let picture = page.split("<svg").nth(1).unwrap().split("</svg>").next().unwrap();
+        let classes = attributes(picture, "class");
+        let marks = ["polytope", "heads", "move", "rejected", "tabu"];
+        assert!(marks.iter().all(|mark| classes.iter().any(|class| class.starts_with(mark))), "{solver}: {classes:?}");
+        // The strip is a parallelogram, and the frame may cut its ends off.
+        let corners = picture.split("class=\"polytope\" points=\"").nth(1).unwrap().split('"').next().unwrap();
+        assert!((4..=6).contains(&corners.split_whitespace().count()), "{corners}");
+        assert_shows(page, &["rejected neighbour", "becomes tabu"]);
+    }
+}
+
+#[test]
 fn markup_in_names_and_strings_stays_text() {
     let (sandbox, classes) = (Sandbox::with_fixture("explain", "lib"), tempfile::tempdir().unwrap());
     javac(&sandbox.jdk, &[fixture("explain/odd/Markup.java")], &[], classes.path());

@@ -11,6 +11,20 @@ public class Gate {
         return false;
     }
 
+    public static boolean strip(double x, double y) {
+        if (x >= 0 && x <= 100 && y - x >= 10 && y - x <= 14) {
+            return x * Math.sin(y / 4) + y * Math.cos(x / 3) > 180;
+        }
+        return false;
+    }
+
+    public static boolean coins(int a, int b, int c) {
+        if (a < 0 || a > 500 || b < 0 || b > 500 || c < 0 || c > 500) {
+            return false;
+        }
+        return 7 * a + 11 * b + 13 * c == 4000 && a * b % 101 == 42;
+    }
+
     public static boolean peak(double x) {
         return Math.sin(x) > 1.5;
     }
