@@ -21,7 +21,7 @@ impl Generator {
     /// `target` is a `.java`, `.class`, `.jar` or `.jpf` file, a folder, a package, a class, or `Class#method`.
     pub fn new(target: impl Into<String>) -> Generator {
         let mut options = Options::default();
-        options.search.checks.boundaries = true;
+        (options.search.checks.boundaries, options.seeks_mutants) = (true, true);
         Generator { options }.target(target)
     }
 

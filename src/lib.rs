@@ -27,6 +27,8 @@ mod expr;
 mod generate;
 mod host;
 mod html;
+mod mutants;
+mod observe;
 mod project;
 mod proof;
 mod report;

@@ -28,15 +28,11 @@ const JDK_GETTERS: [(&str, &str, &str); 13] = [
     ("java/lang/Number", "doubleValue", "()D"),
 ];
 
-fn step(expr: Expr, ty: Option<Type>) -> Step {
-    Step { expr, ty, name: Arc::default() }
-}
-
 /// Fields and getters of `object`, whose declared type is `class`: those that just read a field first.
 pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
     let call = |name: &str, descriptor: &str| {
         let method = MemberRef::new(class, name, descriptor);
-        step(Expr::getter(Some(object.clone()), method.clone()), result_type(&method))
+        Step::unnamed(Expr::getter(Some(object.clone()), method.clone()), result_type(&method))
     };
     if !scope.can_name(class) {
         return Vec::new();
@@ -50,7 +46,6 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
         }
         return steps;
     }
-    let mut steps = fields(scope, object, &classes);
     let mut methods: Vec<Target> = classes
         .iter()
         .flat_map(Target::all)
@@ -58,7 +53,10 @@ pub fn getters(scope: &Scope, object: &Expr, class: &str) -> Vec<Step> {
         .collect();
     let mut names = HashSet::new();
     methods.retain(|target| names.insert(target.method().name.clone()) && javac_selects(scope, class, target));
-    methods.sort_by_key(|target| !reads_one_field(target));
+    methods.sort_by_key(|target| field_read_by(target).is_none());
+    let mut steps = fields(scope, object, &classes);
+    let has_getter = |name| methods.iter().filter_map(field_read_by).any(|read| read.name == name);
+    steps.retain(|step| !matches!(&step.expr, Expr::Field { field, .. } if has_getter(field.name.clone())));
     steps.extend(methods.iter().map(|target| call(&target.method().name, &target.method().descriptor)));
     let to_string = "()Ljava/lang/String;";
     let describes_itself = scope.resolve(class, "toString", to_string).is_some_and(|found| found.class.name != OBJECT);
@@ -73,7 +71,7 @@ pub fn static_getters(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Step> {
     Target::all(class)
         .filter(|target| target.method().access.is_static() && scope.can_call(target) && is_getter(scope, target))
         .filter(|target| javac_selects(scope, &class.name, target))
-        .map(|target| step(Expr::getter(None, target.member()), target.method().ty.result.clone()))
+        .map(|target| Step::unnamed(Expr::getter(None, target.member()), target.method().ty.result.clone()))
         .collect()
 }
 
@@ -85,7 +83,7 @@ fn fields(scope: &Scope, object: &Expr, classes: &[Arc<ClassFile>]) -> Vec<Step>
         let is_usable = scope.can_use_field(class, field) && scope.can_name(&class.name) && !field.deprecated;
         if !field.access.is_static() && !is_hidden && is_usable {
             let member = MemberRef::new(&class.name, &field.name, &field.descriptor);
-            steps.push(step(
+            steps.push(Step::unnamed(
                 Expr::Field { object: Some(Box::new(object.clone())), field: member },
                 Some(field.ty.clone()),
             ));
@@ -94,7 +92,7 @@ fn fields(scope: &Scope, object: &Expr, classes: &[Arc<ClassFile>]) -> Vec<Step>
     steps
 }
 
-fn is_plain_value(ty: &Type) -> bool {
+pub(crate) fn is_plain_value(ty: &Type) -> bool {
     match ty {
         Type::Prim(_) => true,
         Type::Class(name) => name == STRING || Prim::from_box_class(name).is_some(),
@@ -102,7 +100,7 @@ fn is_plain_value(ty: &Type) -> bool {
     }
 }
 
-fn is_getter(scope: &Scope, target: &Target) -> bool {
+pub(crate) fn is_getter(scope: &Scope, target: &Target) -> bool {
     let method = target.method();
     let has_prefix =
         |prefix: &&str| method.name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase));
@@ -114,19 +112,21 @@ fn is_getter(scope: &Scope, target: &Target) -> bool {
         && !method.access.is_bridge()
         && scope.can_access(&target.class, method.access)
         && (method.access.is_public() || scope.can_name(&target.class.name))
-        && (is_named_so || (reads_one_field(target) && method.name != "hashCode") || is_query(target))
+        && (is_named_so || (field_read_by(target).is_some() && method.name != "hashCode") || is_pure_formula(target))
 }
 
-fn reads_one_field(target: &Target) -> bool {
-    let Ok(Some(code)) = target.method().code() else { return false };
-    matches!(
-        code.instructions[..],
-        [Insn::Load(..), Insn::GetField(_), Insn::Return(_)] | [Insn::GetStatic(_), Insn::Return(_)]
-    )
+/// For a method that does nothing else.
+fn field_read_by(target: &Target) -> Option<&MemberRef> {
+    match &target.method().code().ok()??.instructions[..] {
+        [Insn::Load(..), Insn::GetField(field), Insn::Return(_)] | [Insn::GetStatic(field), Insn::Return(_)] => {
+            Some(field)
+        }
+        _ => None,
+    }
 }
 
 /// A number computed from the state, such as `mean()`, by code that calls nothing of the program's and writes nothing.
-fn is_query(target: &Target) -> bool {
+fn is_pure_formula(target: &Target) -> bool {
     let method = target.method();
     let Ok(Some(code)) = method.code() else { return false };
     let has_effect = |instruction: &Insn| match instruction {

@@ -17,6 +17,7 @@ mod lambda;
 mod overloads;
 mod plan;
 mod planner;
+mod queries;
 mod scope;
 mod script;
 mod signature;
@@ -30,11 +31,12 @@ pub use driven::{Driver, INPUTS_CLASS, Prelude, Queue};
 pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
-    Junit, ascii, describe_call, describe_inputs, literal, name_test, shortened, test_class_name, variable_name_for,
-    write_test_class,
+    Junit, ascii, describe_call, describe_inputs, literal, name_test, rename_test, shortened, test_class_name,
+    variable_name_for, write_test_class,
 };
 pub use lambda::{Formula, Lambda, Operand};
 pub use plan::{Plan, Role, Variable};
+pub use queries::queries;
 pub use scope::{Scope, Target, simple_name, top_level_class};
 pub use script::{Expr, Scalar, Script, Step};
 pub use test_case::{Check, MathCall, Restore, Statics, TestCase};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
+use jvm_interp::names::STRING;
 use jvm_interp::{Bits, MethodType, Prim, Type};
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,8 @@ pub enum Expr {
     Lambda(Arc<Lambda>),
     /// The value of an earlier step.
     Local(usize),
+    /// The exception that the call under test threw.
+    Thrown,
     Field {
         /// `None` for a static field.
         object: Option<Box<Expr>>,
@@ -164,6 +167,16 @@ impl Step {
     pub fn assignment(place: Expr, value: Expr) -> Step {
         Step { expr: Expr::Assign { place: Box::new(place), value: Box::new(value) }, ty: None, name: Arc::default() }
     }
+
+    pub fn unnamed(expr: Expr, ty: Option<Type>) -> Step {
+        Step { expr, ty, name: Arc::default() }
+    }
+
+    /// The one observer that can follow a call that throws.
+    pub fn exception_message() -> Step {
+        let method = MemberRef::new("java/lang/Throwable", "getMessage", "()Ljava/lang/String;");
+        Step::unnamed(Expr::getter(Some(Expr::Thrown), method), Some(Type::class(STRING)))
+    }
 }
 
 /// Steps that set up, then the call under test, then steps that look at its effects.
@@ -181,6 +194,27 @@ impl Script {
             Expr::Call { receiver, method, arguments } => Some((method, receiver.as_deref(), arguments)),
             _ => None,
         }
+    }
+
+    pub fn without_observers(&self) -> Script {
+        Script { steps: self.steps[..=self.call].to_vec(), call: self.call }
+    }
+
+    /// With these after the steps that it has.
+    pub fn with_observers(&self, observers: &[Step]) -> Script {
+        Script { steps: [&self.steps, observers].concat(), call: self.call }
+    }
+
+    /// With a step that does nothing in place of the call.
+    pub fn without_call(&self) -> Script {
+        let mut script = self.clone();
+        script.steps[self.call] = Step::unnamed(Expr::Null, None);
+        script
+    }
+
+    /// Whether the steps after the call run even if it throws.
+    pub fn observes_exception(&self) -> bool {
+        self.steps[self.call + 1..].iter().any(|step| step.expr.contains(|part| *part == Expr::Thrown))
     }
 
     /// Whether any expression that makes an input is `wanted`.

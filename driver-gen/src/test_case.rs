@@ -3,6 +3,7 @@
 use jvm_interp::classfile::MemberRef;
 use serde::{Deserialize, Serialize};
 
+use crate::java::Junit;
 use crate::script::Script;
 use crate::spelling;
 use crate::value::Value;
@@ -29,6 +30,9 @@ pub struct TestCase {
     /// Whether it is meant to use members that only reflection can get at.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uses_reflection: bool,
+    /// Whether it was added for mutants that the tests of the branches let live.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_mutants: bool,
 }
 
 impl TestCase {
@@ -56,6 +60,12 @@ fn is_zero(number: &f64) -> bool {
 impl Check {
     pub fn exact(expected: Value) -> Check {
         Check { expected, tolerance: 0.0 }
+    }
+
+    /// JUnit 4 compares primitives with a tolerance even if that is 0, and so takes -0.0 for 0.0.
+    pub fn as_asserted(&self, junit: Junit) -> Check {
+        let has_delta = junit == Junit::Four && self.expected.contains(&|value| matches!(value, Value::Scalar(_)));
+        Check { tolerance: self.tolerance.max(if has_delta { f64::MIN_POSITIVE } else { 0.0 }), ..self.clone() }
     }
 
     pub fn accepts(&self, actual: &Value) -> bool {

@@ -69,6 +69,14 @@ impl Value {
         }
     }
 
+    /// The size of the largest finite floating-point number in it.
+    pub fn magnitude(&self) -> f64 {
+        match self {
+            Value::Array { items, .. } => items.iter().map(Value::magnitude).fold(0.0, f64::max),
+            _ => self.scalar().and_then(Scalar::floating).filter(|number| number.is_finite()).map_or(0.0, f64::abs),
+        }
+    }
+
     pub fn is_same_as(&self, other: &Value) -> bool {
         self.distance(other) == Some(0.0)
     }

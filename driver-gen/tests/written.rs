@@ -31,6 +31,7 @@ fn passing(name: String, script: Script, expected: Value) -> TestCase {
         assumed_math: Vec::new(),
         suspected_fault: None,
         uses_reflection: false,
+        is_for_mutants: false,
     }
 }
 

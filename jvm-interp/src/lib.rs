@@ -32,4 +32,4 @@ pub use ops::{Bits, Comparison, Op, Relation, apply};
 pub use outcome::{ChangedStatic, Limit, Limits, SharedState, Stop, Thrown};
 pub use shadow::{BranchKind, Concretisation, MethodId, Shadow, Site, Slot, Source};
 pub use types::{MethodType, Num, Prim, Type};
-pub use watch::{MethodWatch, Place, Watch};
+pub use watch::{MethodWatch, Patch, Place, Watch};

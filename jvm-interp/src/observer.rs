@@ -101,6 +101,15 @@ impl<S: Shadow> Observer<S> {
         holds
     }
 
+    #[inline(never)]
+    pub fn gate(&mut self, site: &Site, patch: u32, operands: [SlotOf<S>; 2]) {
+        match self.mode {
+            Mode::Live => self.shadow.patch_reached(*site, patch, operands),
+            Mode::Muted(_) => self.shadow.patch_reached(*site, patch, operands.map(|slot| Slot::concrete(slot.bits))),
+            Mode::Off => {}
+        }
+    }
+
     pub fn pin(&mut self, site: &Site, value: SlotOf<S>, count: u32) {
         if self.follows(&[value]) {
             self.shadow.pin(*site, value, count);

@@ -121,6 +121,12 @@ pub trait Shadow {
 
     fn concretised(&mut self, value: Slot<Self::Tag>, reason: Concretisation);
 
+    /// The run has come to a [`Patch`](crate::Patch), while none is applied. Always called.
+    ///
+    /// `operands` are the top two values on the stack, the topmost last. An `if` after a three-way comparison has the
+    /// operands of that.
+    fn patch_reached(&mut self, _site: Site, _patch: u32, _operands: [Slot<Self::Tag>; 2]) {}
+
     /// The run starts again from the beginning, so all that was recorded is void. Always called.
     fn restart(&mut self);
 }

@@ -1,6 +1,6 @@
-//! Marks, by which a client is told where a run has been.
+//! Marks, by which a client is told where a run has been, and patches, by which it can change one instruction.
 
-use crate::classfile::ClassFile;
+use crate::classfile::{ClassFile, Insn};
 
 /// A place in a method's code, by index into [`Code::instructions`](crate::classfile::Code).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,11 +12,26 @@ pub enum Place {
 }
 
 /// The marks of one method. A place may have several.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MethodWatch {
     /// The client's number for the method, which comes back in each [`Site`](crate::Site).
     pub key: u32,
     pub marks: Vec<(Place, u32)>,
+    /// Sorted by instruction.
+    pub patches: Vec<Patch>,
+}
+
+/// Code that runs in place of one instruction while [`apply_patch`](crate::Interpreter::apply_patch) says so.
+///
+/// While no patch is applied, the shadow hears of each that a run comes by.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Patch {
+    pub number: u32,
+    pub instruction: u32,
+    /// How many values are taken off the stack before the replacement runs.
+    pub drops: usize,
+    /// It must leave the stack as the instruction does, and have no `dup` or `pop`.
+    pub replacement: Vec<Insn>,
 }
 
 /// Chooses the methods to watch. It is asked once for each method, before that first runs.

@@ -8,7 +8,7 @@ use super::output::{check_report_path, print, write_json};
 use super::progress::Progress;
 use super::{Exit, conclude};
 use crate::error::Result;
-use crate::generate::{EarlierTests, Options};
+use crate::generate::{EarlierTests, Header, Options};
 use crate::host::Encoding;
 use crate::project::{Check, Config, MethodRule, Pattern, Request};
 use crate::report::{Shard, describe};
@@ -31,6 +31,12 @@ pub struct Arguments {
     /// Rewrite the expected values of earlier tests where the code's results have changed
     #[arg(long)]
     update: bool,
+    /// Choose tests for branches alone, and not for the mutants that they kill
+    #[arg(long)]
+    no_mutants: bool,
+    /// Start each test class with this file's text, such as a licence
+    #[arg(long, value_name = "FILE")]
+    header: Option<PathBuf>,
     #[command(flatten)]
     common: Common,
     /// Test only what matches
@@ -113,6 +119,8 @@ impl Arguments {
             ..Request::default()
         };
         options.shard = self.shard;
+        options.header = self.header.as_deref().or(config.header.as_deref()).map(Header::read).transpose()?;
+        options.seeks_mutants = !self.no_mutants && !config.no_mutants;
         options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
         self.surroundings.apply(&mut options, config);
         Ok(options)

@@ -35,6 +35,16 @@ impl Term {
         if self.level < level { format!("({})", self.text) } else { self.text.clone() }
     }
 
+    /// A class file has a number where the source compares a `char` with a character.
+    fn beside(self, other: &Term) -> Term {
+        match self.text.parse::<u16>() {
+            Ok(code) if other.ty == Some(Type::Prim(Prim::Char)) && (32..127).contains(&code) => {
+                Term::atom(literal(Scalar(Prim::Char, code.into())), None)
+            }
+            _ => self,
+        }
+    }
+
     fn cast(&self, to: Prim) -> Term {
         Term::new(format!("({}) {}", to.keyword(), self.at(Level::Unary)), Level::Unary)
     }
@@ -86,6 +96,19 @@ impl CoverageMap {
         terms.into_iter().map(text).collect()
     }
 
+    /// The expression that would end at a place if this `if` or operator stood there. For an `if`, what holds where
+    /// it doesn't jump.
+    pub fn source_of(&self, method: u32, place: u32, instruction: &Insn) -> Option<String> {
+        let edge = Edge { method, from: place, to: place + 1, branch: None };
+        let mut reader = self.reader(edge);
+        let text = match *instruction {
+            Insn::If(test, _) => reader.test(test, false)?,
+            Insn::Compute(op) => reader.operation(op)?.text,
+            _ => return None,
+        };
+        self.is_faithful(edge, &reader, &text).then_some(text)
+    }
+
     fn reader(&self, edge: Edge) -> Reader<'_> {
         let watched = &self.methods[edge.method as usize];
         let (method, end) = (&watched.class.methods[watched.index], edge.from as usize);
@@ -124,7 +147,8 @@ impl Reader<'_> {
             Test::NotNull => (Relation::Ne, Some("null")),
         };
         let right = against.map(|text| Term::atom(text.to_owned(), None)).or_else(|| self.term())?;
-        Some(relate(&self.term()?, taken(relation), &right))
+        let left = self.term()?;
+        Some(relate(&left, taken(relation), &right.beside(&left)))
     }
 
     fn against_zero(&mut self, relation: Relation) -> Option<String> {

@@ -112,7 +112,7 @@ impl Graph {
 }
 
 impl WatchedMethod {
-    fn code(&self) -> &Code {
+    pub fn code(&self) -> &Code {
         self.class.methods[self.index].code().ok().flatten().expect("a watched method has code")
     }
 }
@@ -238,6 +238,18 @@ impl CoverageMap {
         self.methods[method as usize].branches.len() - self.source_branches(method).count()
     }
 
+    /// Whether the instruction is the source's own. If the compiler has copied it, only the first copy is.
+    pub fn is_counted(&self, method: u32, instruction: u32) -> bool {
+        self.graphs[method as usize].filtered.is_counted(instruction)
+    }
+
+    pub fn has_copies(&self, method: u32, instruction: u32) -> bool {
+        let filtered = &self.graphs[method as usize].filtered;
+        let mut others =
+            (0..self.methods[method as usize].code().instructions.len() as u32).filter(|&other| other != instruction);
+        others.any(|other| filtered.counts_as(other) == Some(instruction))
+    }
+
     pub fn edge_at(&self, method: u32, from: u32, to: u32) -> Option<u32> {
         let Range { start, end } = self.methods.get(method as usize)?.edges;
         let edges = &self.edges[start as usize..end as usize];
@@ -276,6 +288,6 @@ impl Watch for CoverageMap {
             (Place::Edge { from, to }, mark)
         });
         let probes = watched.marks.clone().filter_map(|mark| Some((self.probe(mark)?.place?, mark)));
-        Some(MethodWatch { key, marks: edges.chain(probes).collect() })
+        Some(MethodWatch { key, marks: edges.chain(probes).collect(), patches: Vec::new() })
     }
 }

@@ -188,6 +188,7 @@ impl<'a> Words<'a> {
             ValueGoal::Overflow => "an overflow",
             ValueGoal::Nan => "a NaN",
             ValueGoal::Infinity => "an infinity",
+            ValueGoal::Kills(_) => "a mutant",
         };
         format!("{what} at {}", self.point(point))
     }

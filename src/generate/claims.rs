@@ -26,6 +26,10 @@ impl Claim {
         Claim { basis, verdict, reason, assumptions: Vec::new() }
     }
 
+    pub fn of_deleted_test() -> Claim {
+        Claim::new(Basis::Taken, VerdictKind::NotReached, "you have deleted or renamed its test".to_owned())
+    }
+
     /// Of several claims on one branch, the greatest is reported.
     pub fn precedence(&self) -> impl Ord + '_ {
         (self.basis, self.verdict, &self.reason)

@@ -30,6 +30,7 @@ use crate::runner::RunContext;
 use crate::search::{SearchOptions, StopKind, stable_hash};
 use crate::suite::FindingKind;
 pub use listener::SearchListener;
+pub use store::Header;
 pub use trial::search_only;
 pub use workers::{Workers, default_jobs, on_large_stack};
 
@@ -42,6 +43,7 @@ pub struct Options {
     /// By default where the project keeps its tests, or else [`DEFAULT_OUT`].
     pub out: Option<PathBuf>,
     pub junit: Option<Junit>,
+    pub header: Option<Header>,
     pub search: SearchOptions,
     /// For each class.
     pub time: Option<Duration>,
@@ -51,6 +53,8 @@ pub struct Options {
     pub rules: Vec<MethodRule>,
     pub opaque: Vec<Pattern>,
     pub earlier_tests: EarlierTests,
+    /// Whether tests are also chosen for the mutants that they kill.
+    pub seeks_mutants: bool,
     /// The part of the target classes that gets tests. The others still decide what is watched and covered.
     pub shard: Option<Shard>,
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::workers::isolated;
 use super::{Job, opaque, subjects};
+use crate::mutants::Mutants;
 use crate::project::TargetClass;
-use crate::search::{CodeUnderTest, GoalSet, Round, Search, SearchOptions, SearchResult, Subject};
+use crate::search::{CodeUnderTest, GoalSet, KillTask, Round, Search, SearchOptions, SearchResult, Subject};
+use crate::suite::Searched;
 
 /// A class, ready for its search.
 pub struct ClassSearch<'a> {
@@ -24,6 +26,18 @@ enum Stage {
     Searching(Box<Search>),
     Done(Result<Box<SearchResult>, String>),
 }
+
+impl Stage {
+    fn work(&self) -> u64 {
+        match self {
+            Stage::Searching(search) => search.work(),
+            Stage::Done(Ok(found)) => found.effort.work,
+            _ => 0,
+        }
+    }
+}
+
+type MustStop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<'a> ClassSearch<'a> {
     pub fn new(job: &'a Job, target_class: &'a TargetClass) -> ClassSearch<'a> {
@@ -44,17 +58,50 @@ impl<'a> ClassSearch<'a> {
     }
 
     /// For each subject, what was found or the message of polywalk's own fault.
-    pub fn search(&self, must_stop: &(dyn Fn() -> bool + Sync)) -> Vec<Result<SearchResult, String>> {
-        let mut all: Vec<Stage> = self.subjects().map(|_| Stage::Waiting).collect();
+    pub fn search(&self, must_stop: MustStop) -> Vec<Result<SearchResult, String>> {
+        self.in_rounds(&Vec::from_iter(self.subjects()), None, must_stop)
+    }
+
+    /// The subjects whose own code has some of the `survivors`, each with the task to kill those.
+    pub fn subjects_for_mutants(&self, searched: &Searched, survivors: &Mutants) -> Vec<Subject> {
+        let with_task = |&(subject, found): &(&Subject, &SearchResult)| {
+            let mutants = survivors.only(|mutant| subject.own.contains(&mutant.method));
+            let seeds: Vec<_> = found.kept_runs.iter().map(|run| run.values.clone()).collect();
+            let has_work = !mutants.all().is_empty() && !seeds.is_empty() && self.options.policy().seeks_value_goals;
+            has_work.then(|| Subject { journal: None, kill_task: Some(KillTask { mutants, seeds }), ..subject.clone() })
+        };
+        searched.iter().filter_map(with_task).collect()
+    }
+
+    /// The same for those subjects, which share this much work unless the clock ends their search.
+    pub fn search_for_mutants(
+        &self,
+        subjects: &[Subject],
+        work: u64,
+        must_stop: MustStop,
+    ) -> Vec<Result<SearchResult, String>> {
+        let work = if self.job.options.time.is_some() { u64::MAX } else { work };
+        self.in_rounds(&Vec::from_iter(subjects), Some(work), must_stop)
+    }
+
+    fn in_rounds(
+        &self,
+        subjects: &[&Subject],
+        work_for_mutants: Option<u64>,
+        must_stop: MustStop,
+    ) -> Vec<Result<SearchResult, String>> {
+        let mut all: Vec<Stage> = subjects.iter().map(|_| Stage::Waiting).collect();
         let is_timed = self.job.options.time.is_some() || self.options.limits.is_some();
         let mut known = GoalSet::new();
         for number in 0.. {
-            let round = Round { number, known: &known, is_timed, must_stop };
+            let spent: u64 = all.iter().map(Stage::work).sum();
             let unfinished: Vec<_> =
-                self.subjects().zip(&mut all).filter(|(_, stage)| !matches!(stage, Stage::Done(_))).collect();
+                subjects.iter().zip(&mut all).filter(|(_, stage)| !matches!(stage, Stage::Done(_))).collect();
             if unfinished.is_empty() {
                 break;
             }
+            let share_for_mutants = work_for_mutants.map(|work| work.saturating_sub(spent) / unfinished.len() as u64);
+            let round = Round { number, known: &known, is_timed, must_stop, share_for_mutants };
             let gained = self.job.workers.map(unfinished, |(subject, stage)| self.take_turn(subject, stage, &round));
             known.extend(gained.into_iter().flatten().filter(|goal| !goal.is_outcome()));
         }
@@ -67,7 +114,7 @@ impl<'a> ClassSearch<'a> {
         let before = std::mem::replace(stage, Stage::Waiting);
         let (next, goals) = isolated(|| self.advance(subject, before, round))
             .unwrap_or_else(|fault| (Stage::Done(Err(fault)), GoalSet::new()));
-        if matches!(next, Stage::Done(_)) {
+        if matches!(next, Stage::Done(_)) && subject.kill_task.is_none() {
             self.job.monitor.method_done();
         }
         *stage = next;
@@ -77,6 +124,9 @@ impl<'a> ClassSearch<'a> {
     fn advance(&self, subject: &Subject, stage: Stage, round: &Round) -> (Stage, GoalSet) {
         let mut search = match stage {
             Stage::Searching(search) => search,
+            _ if subject.kill_task.is_some() && (round.must_stop)() => {
+                return (Stage::Done(Ok(Box::default())), GoalSet::new());
+            }
             _ => Box::new(Search::new(&self.job.context, subject.clone(), &self.options)),
         };
         let goes_on = search.advance(round) && !(round.must_stop)();

@@ -85,5 +85,5 @@ pub fn subject(
             .any(|target| target.index == method.index && Arc::ptr_eq(&target.class, &method.class))
     };
     let own = code.reachable(&code.entries_of(target), |key| !is_target(key));
-    Ok(Subject { plan: Arc::new(plan), space, code: code.clone(), own, journal: None })
+    Ok(Subject { plan: Arc::new(plan), space, code: code.clone(), own, journal: None, kill_task: None })
 }

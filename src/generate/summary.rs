@@ -16,6 +16,7 @@ use super::claims::Claim;
 use super::target_class::ClassOutcome;
 use crate::coverage::Measured;
 use crate::host::Jdk;
+use crate::mutants::{Mutant, MutantStatus, Mutator};
 use crate::project::TargetClass;
 use crate::report::{self, Report, name_of, with_causes};
 use crate::search::{SearchResult, StopKind, code_of};
@@ -39,6 +40,8 @@ struct Summary<'a> {
     reachable: FxHashSet<u32>,
     /// The classes that count whole, since they are covered for targets that weren't picked one by one.
     whole: FxHashSet<&'a str>,
+    /// By method, instruction and mutator, each with the most that any test class makes of it.
+    mutants: BTreeMap<(u32, u32, Mutator), (&'a Mutant, MutantStatus)>,
 }
 
 pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[ClassOutcome]) -> Report {
@@ -61,6 +64,7 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
         },
         interrupted: job.is_interrupted(),
         branches: classes.iter().map(report::Class::branches_in_reach).sum(),
+        mutants: options.seeks_mutants.then(|| report::MutantCounts::of(&classes)),
         tests: tests.len(),
         platform_dependent_tests: tests.iter().filter(|test| !test.assumed_math.is_empty()).count(),
         files: outcomes.iter().filter_map(test_file).collect(),
@@ -83,6 +87,7 @@ fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
         state,
         tests: outcome.suite.tests.len(),
         added: outcome.suite.added,
+        edited: outcome.suite.edited,
     })
 }
 
@@ -98,6 +103,7 @@ impl<'a> Summary<'a> {
             expected: FxHashSet::default(),
             reachable: FxHashSet::default(),
             whole: FxHashSet::default(),
+            mutants: BTreeMap::new(),
         };
         for outcome in outcomes {
             summary.expected.extend(&outcome.reachable);
@@ -121,6 +127,11 @@ impl<'a> Summary<'a> {
                     .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
                     .count();
                 summary.searched.insert(member, Searched { found, tests });
+            }
+            for (mutant, &status) in outcome.mutants.all().iter().zip(&outcome.suite.mutants) {
+                let key = (mutant.method, mutant.patch.instruction, mutant.mutator);
+                let known = summary.mutants.entry(key).or_insert((mutant, status));
+                known.1 = known.1.max(status);
             }
             for (&branch, claim) in &outcome.claims {
                 let known = summary.claims.entry(branch).or_insert(claim);
@@ -154,7 +165,22 @@ impl<'a> Summary<'a> {
             tests: methods.iter().map(|method| method.tests).sum(),
             covered_lines: lines.collect::<BTreeSet<u32>>().into_iter().collect(),
             uncovered: with_causes(self.open_branches(class).into_values().flatten().collect()),
+            mutants: keys.iter().flat_map(|&key| self.mutants_of(key)).collect(),
             methods,
+        })
+    }
+
+    fn mutants_of(&self, key: u32) -> impl Iterator<Item = report::Mutant> {
+        let (map, target) = (&self.job.context.map, self.target(key));
+        let own = self.mutants.range((key, 0, Mutator::ConditionalsBoundary)..).take_while(move |(at, _)| at.0 == key);
+        own.map(move |(&(_, instruction, mutator), &(mutant, status))| report::Mutant {
+            method: target.method().name.clone(),
+            descriptor: target.method().descriptor.clone(),
+            line: code_of(map, key).line_of(instruction),
+            instruction,
+            mutator,
+            change: mutant.describe(map),
+            status,
         })
     }
 

@@ -14,13 +14,16 @@ use super::workers::isolated;
 use super::{EarlierTests, Job};
 use crate::error::Result;
 use crate::expr::Arena;
+use crate::mutants::Mutants;
 use crate::project::TargetClass;
 use crate::report::FileState;
-use crate::search::{SearchResult, Subject};
-use crate::suite::{Suite, SuiteContext, build_suite};
+use crate::search::{SearchResult, Subject, work_for_mutants};
+use crate::suite::{Stored, Suite, SuiteBuilder, SuiteContext, missing_member};
 
-/// The share of `--time` that goes to the search. The rest is for simplifying and confirming its tests.
+/// The share of `--time` after which no search goes on. The rest is for simplifying and confirming tests.
 const SEARCH_SHARE: f64 = 0.8;
+/// The share after which the search for branches ends, if one for mutants follows.
+const BRANCH_SHARE: f64 = 0.55;
 
 pub struct ClassOutcome<'a> {
     pub target_class: &'a TargetClass,
@@ -30,6 +33,7 @@ pub struct ClassOutcome<'a> {
     pub reachable: IndexSet<u32>,
     /// By branch, what to say of it if no test covers it.
     pub claims: BTreeMap<u32, Claim>,
+    pub mutants: Mutants,
     pub suite: Suite,
     pub file: Option<(String, FileState)>,
     /// The messages of polywalk's own faults.
@@ -42,6 +46,7 @@ pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassO
         methods: Vec::new(),
         reachable: IndexSet::new(),
         claims: BTreeMap::new(),
+        mutants: Mutants::default(),
         suite: Suite::default(),
         file: None,
         faults: Vec::new(),
@@ -66,26 +71,38 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
         class_search.planned.iter_mut().flatten().try_for_each(|subject| listener.prepare(subject))?;
     }
     class_search.planned.iter().filter(|subject| subject.is_err()).for_each(|_| job.monitor.method_done());
-    let found = class_search.search(&|| is_past(SEARCH_SHARE));
-    let searched: Vec<(&Subject, &SearchResult)> = class_search
-        .subjects()
-        .zip(&found)
-        .filter_map(|(subject, found)| Some((subject, found.as_ref().ok()?)))
-        .collect();
+    let found = class_search.search(&|| is_past(if job.options.seeks_mutants { BRANCH_SHARE } else { SEARCH_SHARE }));
+    let searched = successes(class_search.subjects(), &found);
+    if job.options.seeks_mutants {
+        let methods = outcome.reachable.iter().copied().filter(|&method| class_search.code.contains(method));
+        outcome.mutants = Mutants::of(&job.context.map, &job.context.prover, methods);
+    }
     outcome.claims = claims(&class_search.code, &job.context.prover, &searched);
 
-    let file = TestFile::new(&job.out, &test_class_name(&target_class.scope, &target_class.top_level.name));
-    let existing = file.read()?;
+    let file = TestFile::open(&job.out, &test_class_name(&target_class.scope, &target_class.top_level.name))?;
+    let existing = file.existing(|tests| {
+        let compiling = tests.iter().filter(|test| missing_member(&target_class.scope, test).is_none());
+        source_of(job, target_class, &compiling.cloned().collect::<Vec<TestCase>>())
+    });
     let context = SuiteContext {
         run: &job.context,
         jvm: &*job.jvms,
         scope: &target_class.scope,
         code: &class_search.code,
         checks: &class_search.options.checks,
+        mutants: &outcome.mutants,
+        junit: job.junit,
         update: job.options.earlier_tests == EarlierTests::Update,
         is_out_of_time: &|| is_past(1.0),
     };
-    outcome.suite = build_suite(context, carried_over(job, &existing), &searched)?;
+    let builder = SuiteBuilder::new(context, carried_over(job, &file, &existing), &searched)?;
+    let subjects = class_search.subjects_for_mutants(&searched, &builder.survivors());
+    let work = work_for_mutants(searched.iter().map(|(_, found)| found.effort.work).sum());
+    let kills = class_search.search_for_mutants(&subjects, work, &|| is_past(SEARCH_SHARE));
+    outcome.suite = builder.finish(&successes(subjects.iter(), &kills))?;
+    outcome.claims.extend(outcome.suite.deleted_branches.iter().map(|&branch| (branch, Claim::of_deleted_test())));
+    let faults = kills.into_iter().filter_map(|found| found.err());
+    outcome.faults.extend(faults.map(|fault| format!("{}: {fault}", dotted(&target_class.top_level.name))));
     outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(&target_class.scope, test));
     if let Some(listener) = job.listener {
         listener.tested(&job.context, target_class, &outcome.suite, job.junit);
@@ -95,11 +112,22 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
     Ok(())
 }
 
-fn carried_over(job: &Job, existing: &Existing) -> Vec<TestCase> {
-    match existing {
-        Existing::Ours(tests) if job.options.earlier_tests != EarlierTests::Replace => tests.clone(),
-        _ => Vec::new(),
-    }
+fn successes<'a>(
+    subjects: impl Iterator<Item = &'a Subject>,
+    found: &'a [std::result::Result<SearchResult, String>],
+) -> Vec<(&'a Subject, &'a SearchResult)> {
+    subjects.zip(found).filter_map(|(subject, found)| Some((subject, found.as_ref().ok()?))).collect()
+}
+
+fn carried_over(job: &Job, file: &TestFile, existing: &Existing) -> Stored {
+    let Existing::Ours(record) = existing else { return Stored::default() };
+    let mut stored = file.stored(record);
+    stored.tests.retain(|(_, edit)| edit.is_some() || job.options.earlier_tests != EarlierTests::Replace);
+    stored
+}
+
+fn source_of(job: &Job, target_class: &TargetClass, tests: &[TestCase]) -> String {
+    write_test_class(&target_class.scope, job.junit, &target_class.top_level.name, tests)
 }
 
 fn note_methods(
@@ -132,24 +160,22 @@ fn save(
     if suite.tests.is_empty() && !matches!(existing, Existing::Ours(_)) {
         return Ok(None);
     }
-    let source = write_test_class(&target_class.scope, job.junit, &target_class.top_level.name, &suite.tests);
-    let path = file.path.display();
-    let state = match existing {
-        Existing::Foreign => FileState::Foreign,
-        Existing::Edited => {
-            job.monitor
-                .warn(&format!("{path} has been edited, so it is left alone. Delete or rename it to get new tests."));
-            FileState::Edited
-        }
-        Existing::Unrecorded(reason) if job.options.earlier_tests == EarlierTests::Keep && !file.holds(&source) => {
-            job.monitor.warn(&format!("{path} is left alone, since {reason}. --update writes it anew."));
-            FileState::Unrecorded
-        }
-        _ => {
-            let state = if file.holds(&source) { FileState::Unchanged } else { FileState::Written };
-            file.write(&source, &suite.tests)?;
-            state
-        }
+    let source = source_of(job, target_class, &suite.tests);
+    let leave_alone = |state, reason: &str, remedy: &str| {
+        job.monitor.warn(&format!("{} is left alone, since {reason}. {remedy}", file.path.display()));
+        Ok(Some(state))
     };
-    Ok(Some(state))
+    let merged = match existing {
+        Existing::Foreign => return Ok(Some(FileState::Foreign)),
+        Existing::Unrecorded(reason) if job.options.earlier_tests == EarlierTests::Keep && !file.holds(&source) => {
+            return leave_alone(FileState::Unrecorded, reason, "--update writes it anew.");
+        }
+        Existing::Nothing | Existing::Unrecorded(_) => Ok(source.clone()),
+        Existing::Ours(record) => file.merged(record, &source, suite),
+        Existing::Edited(reason) => Err(reason.clone()),
+    };
+    match merged {
+        Ok(body) => file.write(job.options.header.as_ref(), &body, &source, suite).map(Some),
+        Err(reason) => leave_alone(FileState::Edited, &reason, "Delete or rename it to get new tests."),
+    }
 }

@@ -20,7 +20,7 @@ pub fn write_scratch_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> 
     written.map_err(|cause| Error::io("write", path, &cause))
 }
 
-pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
+pub fn write_atomically(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
     StagedFile::new(path, text)?.commit()
 }
 
@@ -31,12 +31,12 @@ pub struct StagedFile<'a> {
 }
 
 impl<'a> StagedFile<'a> {
-    pub fn new(path: &'a Path, text: &str) -> Result<StagedFile<'a>> {
+    pub fn new(path: &'a Path, text: impl AsRef<[u8]>) -> Result<StagedFile<'a>> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let staged = fs::create_dir_all(folder).and_then(|()| {
             // The default would be a file that only its owner can read.
             let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            file.write_all(text.as_bytes()).map(|()| StagedFile { file, path })
+            file.write_all(text.as_ref()).map(|()| StagedFile { file, path })
         });
         staged.map_err(|cause| Error::io("write", path, &cause))
     }

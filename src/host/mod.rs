@@ -23,4 +23,4 @@ pub use javac::{Compiled, compile};
 pub use jdk::Jdk;
 pub use judge::{Counts, Judge, Judged, RunError, RunFailure, Status, TestResult, is_hidden};
 pub use pit::Mutant;
-pub use source_text::declared_package;
+pub use source_text::{Token, declared_package, tokens};

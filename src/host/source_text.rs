@@ -1,20 +1,39 @@
 //! What can be told from the text of a Java source without compiling it.
 
+/// A comment, a literal, a word, or any other single character that isn't blank.
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub start: usize,
+    pub text: &'a str,
+}
+
+impl Token<'_> {
+    pub fn is_comment(&self) -> bool {
+        self.text.starts_with("//") || self.text.starts_with("/*")
+    }
+}
+
+pub fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
+    let is_in_word = |letter: char| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "_$".contains(letter);
+    let mut rest = source;
+    std::iter::from_fn(move || {
+        let from = Some(rest.trim_ascii_start()).filter(|from| !from.is_empty())?;
+        let word = || from.find(|letter| !is_in_word(letter)).unwrap_or(from.len()).max(1);
+        let text;
+        (text, rest) = from.split_at(comment_length(from).or_else(|| literal_length(from)).unwrap_or_else(word));
+        Some(Token { start: source.len() - from.len(), text })
+    })
+}
+
 /// The source with a space for each character of a comment. Its lines stay where they were.
 pub fn without_comments(source: &str) -> String {
-    let (mut code, mut rest) = (String::with_capacity(source.len()), source);
-    while let Some(letter) = rest.chars().next() {
-        let comment = comment_length(rest);
-        let (token, after) = rest.split_at(comment.or_else(|| literal_length(rest)).unwrap_or(letter.len_utf8()));
-        match comment {
-            Some(_) => {
-                code.extend(token.chars().map(|letter| if matches!(letter, '\r' | '\n') { letter } else { ' ' }))
-            }
-            None => code.push_str(token),
-        }
-        rest = after;
+    let (mut code, mut end) = (String::with_capacity(source.len()), 0);
+    for comment in tokens(source).filter(Token::is_comment) {
+        code += &source[end..comment.start];
+        code.extend(comment.text.chars().map(|letter| if "\r\n".contains(letter) { letter } else { ' ' }));
+        end = comment.start + comment.text.len();
     }
-    code
+    code + &source[end..]
 }
 
 /// The length of the comment that `source` starts with, if it does.

@@ -39,6 +39,7 @@ impl Message {
         let mut body = Message::default();
         body.count(script.call);
         body.count(script.steps.len());
+        body.0.push(script.observes_exception().into());
         for step in &script.steps {
             body.0.push(matches!(step.ty, Some(Type::Prim(_))).into());
             let mut expression = Message::default();
@@ -76,6 +77,7 @@ impl Message {
     fn expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Null => self.0.push(b'N'),
+            Expr::Thrown => self.0.push(b'X'),
             Expr::Scalar { value, .. } | Expr::Boxed { value, .. } => {
                 self.0.extend([b'S', value.0.descriptor() as u8]);
                 self.0.extend(value.1.to_be_bytes());

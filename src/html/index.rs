@@ -8,6 +8,7 @@ use super::code::{Listings, verdict_name};
 use super::folder::PAGES;
 use super::layout::{self, card, coverage_cells};
 use super::{Gathered, plot};
+use crate::mutants::MutantStatus;
 use crate::report::{Class, Counter, Finding, Report, percent};
 
 /// With more classes than this, each package is folded.
@@ -24,6 +25,7 @@ pub fn page(report: &Report, gathered: &Gathered, listings: &Listings) -> String
         (cards(report))
         (findings("Suspected faults", &report.findings, listings, true))
         (changes(report))
+        (survivors(report, listings))
         h2 { "Classes" }
         (classes(report, listings))
         h2 { "Coverage over time" }
@@ -47,6 +49,11 @@ fn cards(report: &Report) -> Markup {
         div.cards {
             (card(&format!("{:.1}%", percent(report.branches)), &format!("{covered} of {total} branches covered")))
             (card(&report.tests.to_string(), "tests"))
+            @if let Some(mutants) = report.mutants {
+                (card(&mutants.killed.to_string(), &format!("of {} mutants killed", mutants.total())))
+                (card(&mutants.equivalent.to_string(), "equivalent mutants"))
+                (card(&(mutants.survived + mutants.not_reached).to_string(), "surviving mutants"))
+            }
             (card(&report.findings.len().to_string(), "suspected faults"))
             @for (verdict, count) in verdicts { (card(&count.to_string(), &format!("uncovered: {verdict}"))) }
         }
@@ -83,6 +90,26 @@ fn findings(title: &str, findings: &[Finding], listings: &Listings, are_anchored
         }
     };
     section(title, findings.len(), table)
+}
+
+fn survivors(report: &Report, listings: &Listings) -> Markup {
+    let all = report.classes.iter().flat_map(|class| class.mutants.iter().map(move |mutant| (class, mutant)));
+    let alive: Vec<_> = all.filter(|(_, mutant)| mutant.status.is_alive()).collect();
+    let table = html! {
+        table.data {
+            tr { th { "Place" } th { "No test fails if" } th { "Reached" } }
+            @for (class, mutant) in &alive {
+                tr {
+                    td.whole { a href=[listings.page_of(&class.name).map(|page| format!("{PAGES}/{page}"))] { (mutant.place(class)) } }
+                    td { @for (part, is_code) in mutant.change.split('`').zip([false, true].into_iter().cycle()) {
+                        @if is_code { code { (part) } } @else { (part) }
+                    } }
+                    td { @if mutant.status == MutantStatus::Survived { "yes" } @else { "no" } }
+                }
+            }
+        }
+    };
+    section("Surviving mutants", alive.len(), table)
 }
 
 fn changes(report: &Report) -> Markup {

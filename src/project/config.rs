@@ -47,6 +47,7 @@ pub struct Config {
     encoding: Option<Parsed<Encoding>>,
     pub out: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub header: Option<PathBuf>,
     pub junit: Option<u8>,
     pub seed: Option<u64>,
     pub time: Option<f64>,
@@ -60,6 +61,7 @@ pub struct Config {
     pub check: Vec<Check>,
     pub fail_on_findings: bool,
     pub finite: bool,
+    pub no_mutants: bool,
     method: IndexMap<String, MethodTable>,
 }
 
@@ -100,7 +102,9 @@ impl Config {
         let mut config: Config = toml::from_str(&text)
             .map_err(|cause| bad_input!("{}: {}", path.display(), cause.to_string().trim_end()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in config.classpath.iter_mut().chain(&mut config.out).chain(&mut config.report) {
+        for path in
+            config.classpath.iter_mut().chain(&mut config.out).chain(&mut config.report).chain(&mut config.header)
+        {
             *path = folder.join(&*path);
         }
         for target in

@@ -8,6 +8,7 @@ mod block;
 mod dead;
 mod fields;
 mod fixpoint;
+mod invariants;
 mod nest;
 mod number;
 mod reason;
@@ -26,6 +27,8 @@ use rustc_hash::FxHashMap;
 
 use crate::coverage::CoverageMap;
 use dead::DeadEdges;
+pub use invariants::Invariant;
+use invariants::{Invariants, invariants};
 use nest::MemberId;
 pub use nest::Nest;
 
@@ -47,7 +50,26 @@ pub struct Prover {
 
 struct Analysed {
     nest: Arc<Nest>,
-    dead_edges: OnceLock<BTreeMap<MemberId, DeadEdges>>,
+    proved: OnceLock<BTreeMap<MemberId, Proved>>,
+}
+
+/// What is kept of the analysis of one method.
+struct Proved {
+    dead_edges: Option<DeadEdges>,
+    invariants: Invariants,
+}
+
+impl Analysed {
+    fn proved(&self, class_path: &ClassPath, class: &ClassFile, method: usize) -> Option<&Proved> {
+        let all = self.proved.get_or_init(|| {
+            let of_method = |(method, facts)| {
+                let code = self.nest.code(method)?;
+                Some((method, Proved { dead_edges: DeadEdges::of(code, &facts), invariants: invariants(code, &facts) }))
+            };
+            summaries::analyse(&self.nest, class_path).into_iter().filter_map(of_method).collect()
+        });
+        all.get(&self.nest.member(&class.name, method)?)
+    }
 }
 
 impl Prover {
@@ -61,19 +83,18 @@ impl Prover {
 
     /// The branches of `class` that no run can take, by their numbers in `map`.
     pub fn dead_branches(&self, map: &CoverageMap, class: &Arc<ClassFile>) -> BTreeMap<u32, DeadBranch> {
-        let Analysed { nest, dead_edges } = &*self.analysed(class);
-        let dead_edges = dead_edges.get_or_init(|| {
-            let facts = summaries::analyse(nest, &self.class_path);
-            facts
-                .iter()
-                .filter_map(|(&method, facts)| Some((method, DeadEdges::of(nest.code(method)?, facts)?)))
-                .collect()
-        });
+        let analysed = self.analysed(class);
         let of_method = |key: u32| {
-            let watched = &map.methods()[key as usize];
-            Some(dead_edges.get(&nest.member(&class.name, watched.index)?)?.branches(map, key))
+            let proved = analysed.proved(&self.class_path, class, map.methods()[key as usize].index)?;
+            Some(proved.dead_edges.as_ref()?.branches(map, key))
         };
         map.methods_of(&class.name).filter_map(of_method).flatten().collect()
+    }
+
+    /// For the method with this index in `class`.
+    pub fn invariants(&self, class: &Arc<ClassFile>, method: usize) -> Invariants {
+        let analysed = self.analysed(class);
+        analysed.proved(&self.class_path, class, method).map(|proved| proved.invariants.clone()).unwrap_or_default()
     }
 
     fn analysed(&self, class: &Arc<ClassFile>) -> Arc<Analysed> {
@@ -82,7 +103,7 @@ impl Prover {
             return known.clone();
         }
         let nest = Arc::new(Nest::of(&self.class_path, class));
-        let analysed = Arc::new(Analysed { nest, dead_edges: OnceLock::new() });
+        let analysed = Arc::new(Analysed { nest, proved: OnceLock::new() });
         nests.extend(analysed.nest.classes().iter().map(|member| (member.name.clone(), analysed.clone())));
         analysed
     }

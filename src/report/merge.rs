@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Finding, OpenBranch, Report, Shard, check_each_shard_once, with_causes};
+use super::{Class, Finding, MutantCounts, OpenBranch, Report, Shard, check_each_shard_once, with_causes};
 use crate::project::Checksums;
 
 /// What a shard's report adds for merging. One class can be covered by the tests of several shards.
@@ -55,6 +55,7 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report, String> {
     }
     merged.classes = merge_classes(std::mem::take(&mut merged.classes), &shares);
     merged.branches = merged.classes.iter().map(Class::branches_in_reach).sum();
+    merged.mutants = merged.mutants.map(|_| MutantCounts::of(&merged.classes));
     merged.files.sort_by_cached_key(|file| top_level(&file.class));
     merged.regressions.sort_by_cached_key(|regression| top_level(&regression.class));
     merged.differences.sort_by_cached_key(|difference| top_level(&difference.class));
@@ -93,6 +94,9 @@ fn merge_classes(mut classes: Vec<Class>, shares: &[MethodShare]) -> Vec<Class> 
     classes.sort_by_cached_key(|class| (class.name.clone(), !class.methods.iter().any(|method| method.target)));
     classes.dedup_by(|later, first| {
         let is_same = later.name == first.name;
+        if is_same {
+            first.add_mutants(std::mem::take(&mut later.mutants));
+        }
         for method in first.methods.iter_mut().filter(|_| is_same) {
             let mut others = later.methods.iter().filter(|other| other.label == method.label);
             method.out_of_reach &= others.all(|other| other.out_of_reach);

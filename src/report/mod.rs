@@ -4,6 +4,7 @@
 
 mod causes;
 mod merge;
+mod mutants;
 mod shard;
 mod table;
 mod terminal;
@@ -19,6 +20,7 @@ use crate::error::{Error, Result, bad_input};
 use crate::suite::{Difference, FindingKind, Regression};
 pub use causes::{Basis, BranchFlow, OpenBranch, with_causes};
 pub use merge::{MethodShare, ShardRecord, merge};
+pub use mutants::{Mutant, MutantCounts};
 pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};
@@ -37,6 +39,9 @@ pub struct Report {
     pub settings: Settings,
     pub interrupted: bool,
     pub branches: Counter,
+    /// `None` if none were made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<MutantCounts>,
     pub tests: usize,
     pub platform_dependent_tests: usize,
     pub files: Vec<TestFile>,
@@ -93,6 +98,9 @@ pub struct TestFile {
     pub state: FileState,
     pub tests: usize,
     pub added: usize,
+    /// How many of the tests the user has edited.
+    #[serde(default)]
+    pub edited: usize,
 }
 
 /// In all but the first two states the file was left alone.
@@ -123,6 +131,8 @@ pub struct Class {
     pub methods: Vec<Method>,
     pub uncovered: Vec<Uncovered>,
     pub covered_lines: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mutants: Vec<Mutant>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use super::{Class, Counter, FileState, Finding, Method, Report, Table, Uncovered, VerdictKind, place};
+use crate::mutants::MutantStatus;
 use crate::suite::{DifferenceCause, RegressionAction};
 
 /// With more classes than this, the table has a row for each class only.
 const MAX_CLASSES_IN_DETAIL: usize = 40;
 /// The lines of one section. The JSON report has them all.
 const MAX_LINES: usize = 60;
+const MAX_SURVIVORS: usize = 20;
 const MAX_LABEL_LENGTH: usize = 60;
 const MAX_LINE_LENGTH: usize = 240;
 
@@ -23,9 +25,11 @@ pub fn describe(report: &Report) -> String {
         .filter_map(|(class, method)| Some(format!("{}#{}: {}", class.name, method.label, method.skipped.as_ref()?)));
     let regressions = report.regressions.iter().map(|change| {
         if let Some(member) = change.missing_member() {
-            return format!("{}: removed, since {member} is gone", change.test);
+            let action = if change.edited { "yours to change" } else { "removed" };
+            return format!("{}: {action}, since {member} is gone", change.test);
         }
         let action = match change.action {
+            _ if change.edited => "you have edited it, so --update changes only its record",
             RegressionAction::Removed => "removed, since that makes no test that passes everywhere",
             RegressionAction::Updated => "updated",
             RegressionAction::Kept => "a regression? If not, --update rewrites it",
@@ -38,6 +42,7 @@ pub fn describe(report: &Report) -> String {
     });
     let sections = [
         uncovered_branches(report),
+        surviving_mutants(report),
         section("Methods without a test", skipped),
         section("Runs that could not finish", report.stops.iter().map(|stop| describe_finding(stop, &stop.message))),
         section("Where the interpreter and the JVM differ", differences),
@@ -57,6 +62,15 @@ pub fn uncovered_branches(report: &Report) -> String {
     section("Uncovered branches", report.classes.iter().flat_map(uncovered))
 }
 
+/// Those that no test reaches are behind the uncovered branches, which have been listed.
+fn surviving_mutants(report: &Report) -> String {
+    let survivors = report.classes.iter().flat_map(|class| {
+        let survivors = class.mutants.iter().filter(|mutant| mutant.status == MutantStatus::Survived);
+        survivors.map(|mutant| format!("{}  {}", mutant.place(class), mutant.change))
+    });
+    section_of_up_to(MAX_SURVIVORS, "Surviving mutants: no test fails if", survivors)
+}
+
 /// Names and messages come from class files, and must not steer the terminal.
 pub fn tame(text: &str, max_length: usize) -> String {
     let letters = text.chars().take(max_length).map(|letter| if letter.is_control() { ' ' } else { letter });
@@ -64,11 +78,14 @@ pub fn tame(text: &str, max_length: usize) -> String {
 }
 
 fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
+    section_of_up_to(MAX_LINES, title, lines)
+}
+
+fn section_of_up_to(most: usize, title: &str, lines: impl Iterator<Item = String>) -> String {
     let lines: Vec<String> = lines.collect();
-    let mut text: String =
-        lines.iter().take(MAX_LINES).map(|line| format!("  {}\n", tame(line, MAX_LINE_LENGTH))).collect();
-    if lines.len() > MAX_LINES {
-        text += &format!("  and {} more, which --report lists\n", lines.len() - MAX_LINES);
+    let mut text: String = lines.iter().take(most).map(|line| format!("  {}\n", tame(line, MAX_LINE_LENGTH))).collect();
+    if lines.len() > most {
+        text += &format!("  and {} more, which --report lists\n", lines.len() - most);
     }
     if lines.is_empty() { text } else { format!("\n{title}\n{text}") }
 }
@@ -135,11 +152,16 @@ fn conclusion(report: &Report) -> String {
     let Counter { covered, total } = report.branches;
     let tests = if report.tests == 1 { "1 test covers".to_owned() } else { format!("{} tests cover", report.tests) };
     let mut text = format!("{tests} {covered} of {total} branches ({:.1}%).\n", percent(report.branches));
+    text.extend(report.mutants.filter(|counts| counts.total() > 0).map(|counts| format!("Mutants: {counts}.\n")));
     if report.platform_dependent_tests > 0 {
         text += &format!(
             "Tests that depend on this platform's Math, and skip themselves where it differs: {}\n",
             report.platform_dependent_tests
         );
+    }
+    let edited: usize = report.files.iter().map(|file| file.edited).sum();
+    if edited > 0 {
+        text += &format!("Tests that you have edited, which stay as they are and count as they were: {edited}\n");
     }
     let written: Vec<_> = report.files.iter().filter(|file| file.state == FileState::Written).collect();
     match written[..] {

@@ -16,6 +16,8 @@ pub struct CallEffects {
     pub marks: Vec<u32>,
     pub other_marks: Vec<u32>,
     pub printed: std::ops::Range<usize>,
+    /// How many expressions there were when it ended.
+    pub expressions: usize,
 }
 
 impl CallEffects {
@@ -36,7 +38,7 @@ pub fn evaluate(
 ) -> Result<(), Stop> {
     results.clear();
     call.clear();
-    Evaluator { vm, results, symbolic, variables: 0 }.script(script, call)
+    Evaluator { vm, results, symbolic, variables: 0, thrown: 0 }.script(script, call)
 }
 
 struct Evaluator<'a> {
@@ -45,6 +47,8 @@ struct Evaluator<'a> {
     symbolic: Symbolic,
     /// How many variables [`Symbolic::All`] has made.
     variables: u32,
+    /// The exception of the call under test, or null.
+    thrown: u64,
 }
 
 impl Evaluator<'_> {
@@ -53,11 +57,16 @@ impl Evaluator<'_> {
         for (index, step) in script.steps.iter().enumerate() {
             if index == script.call {
                 self.vm.shadow_mut().begin_call();
+            } else if index > script.call {
+                // The arguments of an observer are no inputs.
+                self.symbolic = Symbolic::Nothing;
             }
             let printed_before = self.vm.printed().len();
             let evaluated = self.evaluate(&step.expr);
             if index == script.call {
                 call.printed = printed_before..self.vm.printed().len();
+                call.expressions = self.vm.shadow().arena.len();
+                self.thrown = if let Err(Stop::Threw(exception)) = evaluated { exception } else { 0 };
                 value_goals_met = self.vm.shadow().record.met.len();
             }
             self.vm.take_marks(if index == script.call { &mut call.marks } else { &mut call.other_marks });
@@ -67,7 +76,7 @@ impl Evaluator<'_> {
                 other => Ok(other?),
             };
             self.results.push(result);
-            if result.is_err() && index <= script.call {
+            if result.is_err() && (index < script.call || (index == script.call && !script.observes_exception())) {
                 break;
             }
         }
@@ -95,6 +104,7 @@ impl Evaluator<'_> {
     fn evaluate(&mut self, expr: &Expr) -> Result<Option<TracedSlot>, Stop> {
         Ok(Some(match expr {
             Expr::Null => Slot::default(),
+            Expr::Thrown => Slot::concrete(self.thrown),
             Expr::Scalar { value, input } => self.number(*value, *input),
             Expr::Boxed { value, input } => {
                 let number = self.number(*value, *input);
@@ -116,14 +126,7 @@ impl Evaluator<'_> {
             }
             Expr::Element(array, index) => {
                 let array = self.value(array)?;
-                let items = if matches!(self.vm.type_of(array), Some(Type::Array(_))) {
-                    self.vm.array_elements(array)
-                } else {
-                    Vec::new()
-                };
-                *items
-                    .get(*index as usize)
-                    .ok_or_else(|| Stop::Unsupported("an array that has become shorter".to_owned()))?
+                self.vm.get_element(array, *index)?
             }
             Expr::Assign { place, value } => return self.assign(place, value).map(|()| None),
             Expr::Call { receiver, method, arguments } => {

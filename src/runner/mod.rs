@@ -3,6 +3,7 @@
 mod evaluate;
 mod math;
 mod opaque;
+mod provenance;
 mod read;
 mod result;
 mod supplied;
@@ -20,7 +21,7 @@ use crate::trace::{Checks, Tracer};
 use evaluate::{CallEffects, StepResult, evaluate};
 pub use math::{MathLog, MathMode};
 pub use opaque::OpaqueCalls;
-pub use result::{Exception, Location, Observations, Outcome, RunResult};
+pub use result::{Detail, Exception, Fingerprints, Location, Observations, Outcome, Provenance, Reference, RunResult};
 
 /// The most steps that a test may take. A real JVM gets through them in a blink.
 pub const MAX_STEPS: u64 = 20_000_000;
@@ -52,6 +53,7 @@ pub enum Symbolic {
 pub enum Observe {
     Nothing,
     Values,
+    ValuesAndFingerprints,
     /// Finding the changed static fields can mean a walk over the whole heap.
     ValuesAndStatics,
 }
@@ -62,6 +64,8 @@ pub struct RunOptions {
     pub math: MathMode,
     pub max_steps: u64,
     pub observe: Observe,
+    /// The number of one of the runner's mutants, whose patch is applied.
+    pub mutant: Option<u32>,
 }
 
 impl RunOptions {
@@ -71,6 +75,7 @@ impl RunOptions {
         math: MathMode::Platform,
         max_steps: MAX_STEPS,
         observe: Observe::Nothing,
+        mutant: None,
     };
     pub const TRACED: RunOptions = RunOptions { symbolic: Symbolic::Inputs, ..RunOptions::CONCRETE };
     pub const OBSERVED: RunOptions = RunOptions { observe: Observe::ValuesAndStatics, ..RunOptions::CONCRETE };
@@ -89,7 +94,8 @@ pub struct Runner {
 impl Runner {
     pub fn new(context: &RunContext, checks: Checks) -> Runner {
         let opaque = checks.opaque.iter().map(|opaque| opaque.method.clone()).collect();
-        let mut vm = Interpreter::new(context.class_path.clone(), Some(context.map.clone()), Tracer::new(checks));
+        let watch = checks.mutants.watch(&context.map);
+        let mut vm = Interpreter::new(context.class_path.clone(), Some(watch), Tracer::new(checks));
         vm.set_opaque(opaque);
         Runner {
             vm,
@@ -141,6 +147,7 @@ impl Runner {
             (options.math != MathMode::Libm).then(|| Arc::new(MathLog::new(options.math, self.oracle.clone())));
         self.vm.set_math(math_log.clone().map(|log| log as Arc<dyn MathOracle>));
         self.limit_steps(options.max_steps);
+        self.vm.apply_patch(options.mutant);
         self.vm.shadow_mut().restart();
         self.call.clear();
         let finished = self.vm.run(|vm| evaluate(vm, script, options.symbolic, &mut self.results, &mut self.call));
@@ -198,6 +205,10 @@ impl Runner {
     /// What the static initialiser of a class relied on, if the runner is auditing.
     pub fn initialiser_reliances(&self, class: &str) -> &[Reliance] {
         self.vm.initialiser_reliances(class)
+    }
+
+    pub fn is_subtype(&self, class: &str, of: &str) -> bool {
+        self.class_path.is_subtype(class, of)
     }
 
     /// Frees the memory that is kept for the next run.

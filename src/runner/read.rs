@@ -4,7 +4,7 @@ use driver_gen::{MAX_ARRAY_ITEMS, Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Slot, Type};
 
-use super::{Observations, Observe, Runner, StepResult};
+use super::{Fingerprints, Observations, Observe, Reference, Runner, StepResult};
 use crate::trace;
 
 /// As in the helper JVM.
@@ -17,21 +17,36 @@ impl Runner {
         }
         let reference = |(result, step): (&StepResult, &driver_gen::Step)| {
             let slot = result.ok()?.filter(|_| !matches!(step.ty, None | Some(Type::Prim(_))))?;
-            Some((slot.bits, self.vm.type_of(slot)))
+            Some(Reference { address: slot.bits, ty: self.vm.type_of(slot)? })
         };
         let mut seen = Observations {
             references: self.results.iter().zip(&script.steps).map(reference).collect(),
             printed: self.vm.printed().get(self.call.printed.clone()).unwrap_or_default().to_owned(),
             ..Observations::default()
         };
+        if wanted == Observe::ValuesAndFingerprints {
+            seen.fingerprints = self.fingerprints(script, &seen);
+        } else {
+            seen.details = self.details(script);
+        }
         if wanted == Observe::ValuesAndStatics {
             let objects: Vec<_> =
-                seen.references.iter().flatten().map(|&(address, _)| Slot::concrete(address)).collect();
+                seen.references.iter().flatten().map(|object| Slot::concrete(object.address)).collect();
             seen.changed_statics = self.vm.changed_statics();
             seen.shared_state = self.vm.shared_state();
             seen.keeps_standard_output = !seen.printed.is_empty() && self.vm.keeps_standard_output(&objects);
         }
         Observations { values: self.values(script), ..seen }
+    }
+
+    fn fingerprints(&self, script: &Script, seen: &Observations) -> Fingerprints {
+        let object = |step: usize| seen.reference_of_step(step).map(|object| Slot::concrete(object.address));
+        let thrown = self.results.get(script.call).and_then(|result| result.err()).map(Slot::concrete);
+        Fingerprints {
+            inputs: self.vm.fingerprint((0..script.call).filter_map(object)),
+            result: self.vm.fingerprint(thrown.or(object(script.call))),
+            statics: self.vm.fingerprint_of_statics(),
+        }
     }
 
     fn values(&mut self, script: &Script) -> Vec<Value> {

@@ -6,6 +6,7 @@ use driver_gen::Value;
 use jvm_interp::{ChangedStatic, Reliances, SharedState, Source, Stop, Type};
 
 use super::MathLog;
+use crate::expr::ExprId;
 use crate::trace::{PathRecord, TracedSlot};
 
 pub struct RunResult {
@@ -72,6 +73,9 @@ pub struct Location {
 pub struct Observations {
     /// The values of the call under test and of each step after it that ran.
     pub values: Vec<Value>,
+    /// Parallel to `values`.
+    pub details: Vec<Detail>,
+    pub fingerprints: Fingerprints,
     /// What the call under test printed.
     pub printed: String,
     pub changed_statics: Vec<ChangedStatic>,
@@ -79,19 +83,59 @@ pub struct Observations {
     pub shared_state: SharedState,
     /// The call printed, and an object or a static field holds on to `System.out`.
     pub keeps_standard_output: bool,
-    /// For each step that gave a reference, its address and its class. Null has address 0 and no class.
-    pub(super) references: Vec<Option<(u64, Option<Type>)>>,
+    /// For each step that gave an object, where and what that is.
+    pub(super) references: Vec<Option<Reference>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub address: u64,
+    pub ty: Type,
+}
+
+/// Hashes of all that a run has left behind, visible or not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprints {
+    pub inputs: u64,
+    /// Of the object that the call returned or threw.
+    pub result: u64,
+    pub statics: u64,
+}
+
+/// What the shadows tell of an observed value.
+#[derive(Clone, Debug, Default)]
+pub struct Detail {
+    pub provenance: Provenance,
+    /// Of an array that is too long to be read whole, a few later items that say more than those that were read.
+    pub late_items: Vec<u32>,
+}
+
+/// Where a value comes from. An array has the greatest of its items'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Provenance {
+    /// No input flows into it.
+    #[default]
+    Constant,
+    /// It is an input, at most converted.
+    Input,
+    /// A step after the call computed it from the inputs.
+    Derived,
+    /// The call or its set-up did, as this expression, unless the trace had ended by then.
+    Computed(Option<ExprId>),
 }
 
 impl Observations {
+    pub fn reference_of_step(&self, step: usize) -> Option<&Reference> {
+        self.references.get(step)?.as_ref()
+    }
+
     /// The class of the object that a step gave.
     pub fn type_of_step(&self, step: usize) -> Option<&Type> {
-        self.references.get(step)?.as_ref()?.1.as_ref()
+        Some(&self.reference_of_step(step)?.ty)
     }
 
     /// Whether two steps gave the very same object.
     pub fn is_same_object(&self, first: usize, second: usize) -> bool {
-        let address = |step: usize| Some(self.references.get(step)?.as_ref()?.0);
-        address(first) == address(second)
+        self.reference_of_step(first) == self.reference_of_step(second)
     }
 }

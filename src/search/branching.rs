@@ -110,8 +110,11 @@ impl PathAdder<'_> {
             Event::Pin { is_key, key, count, .. } => self.add_pin(cursor, is_key.left, key, count),
             Event::Missed { point, value_goal, constraint } => {
                 if !value_goal.needs_finite_inputs() || self.has_finite_inputs() {
-                    self.offer_value_goal(cursor, point, value_goal, constraint);
+                    self.offer_value_goal(cursor, point, value_goal, &[constraint]);
                 }
+            }
+            Event::MutantDiffers { point, mutant, ref constraints } => {
+                self.offer_value_goal(cursor, point, ValueGoal::Kills(mutant), constraints)
             }
         }
     }
@@ -143,7 +146,7 @@ impl PathAdder<'_> {
             self.offer(cursor, cursor.node, taken.negated(), Destination::After(cursor.state));
         }
         match point {
-            Some(point) if passed => self.offer_value_goal(cursor, point, ValueGoal::FailedCheck, taken.negated()),
+            Some(point) if passed => self.offer_value_goal(cursor, point, ValueGoal::FailedCheck, &[taken.negated()]),
             Some(point) if kind != BranchKind::Memory => self.goals.close_failed_check(point),
             _ => {}
         }
@@ -205,7 +208,7 @@ impl PathAdder<'_> {
         match *self.subject.task() {
             Task::AllPaths(bound) if self.tree.is_as_deep_as(parent, bound) => return,
             Task::Run(_) => return,
-            Task::Cover if !cursor.offers => {
+            Task::Cover | Task::Kill if !cursor.offers => {
                 let state = if let Destination::To(state) = destination { state } else { cursor.state };
                 return self.completeness.note_gap(state, Gap::Loop);
             }
@@ -224,13 +227,14 @@ impl PathAdder<'_> {
         }
     }
 
-    fn offer_value_goal(&mut self, cursor: &Cursor, point: ProgramPoint, goal: ValueGoal, constraint: Constraint) {
+    fn offer_value_goal(&mut self, cursor: &Cursor, point: ProgramPoint, goal: ValueGoal, constraints: &[Constraint]) {
         let is_own = self.subject.own.contains(&point.method) && self.subject.code.contains(point.method);
-        if !self.policy.seeks_value_goals || !cursor.is_in_call || !is_own {
+        let is_sought = self.policy.seeks_value_goals || matches!(goal, ValueGoal::Kills(_));
+        if !is_sought || !cursor.is_in_call || !is_own {
             return;
         }
         let Some(destination) = self.goals.open_value_goal(point, goal).map(Destination::ValueGoal) else { return };
-        let id = self.tree.child(self.arena, cursor.node, constraint);
+        let id = constraints.iter().fold(cursor.node, |parent, &next| self.tree.child(self.arena, parent, next));
         let node = self.tree.node_mut(id);
         if node.status == Status::Passing {
             (node.status, node.candidate) = (Status::Open, Some((destination, self.packed.clone())));

@@ -20,10 +20,13 @@ pub struct Mode {
     pub min_steps: u64,
     /// Whether opaque methods are traced like any other.
     pub looks_inside: bool,
+    /// The number of a mutant to run in place of the original, and the steps that the original took.
+    pub mutant: Option<(u32, u64)>,
 }
 
 impl Mode {
-    pub const TRACED: Mode = Mode { is_traced: true, math: MathMode::Libm, min_steps: 0, looks_inside: false };
+    pub const TRACED: Mode =
+        Mode { is_traced: true, math: MathMode::Libm, min_steps: 0, looks_inside: false, mutant: None };
     /// With the real JVM's `Math`, which is slow.
     pub const EXACT: Mode = Mode { math: MathMode::Platform, ..Mode::TRACED };
 }
@@ -73,7 +76,9 @@ impl Executor {
             math: mode.math,
             max_steps: self.round_steps.max(2 * self.usual_steps).max(mode.min_steps).min(MAX_STEPS),
             observe: self.observe,
+            mutant: None,
         };
+        let options = mode.mutant.map_or(options, |(number, steps)| options.with_mutant(number, steps));
         let run = self.runner(mode).run(arena, &input.script, options);
         effort.work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
         effort.work += if mode.is_traced { tuning::work_of_tracing(run.path.events.len(), run.steps) } else { 0 };
@@ -104,7 +109,7 @@ impl Executor {
         self.inside_runner.as_deref().filter(|_| mode.looks_inside).unwrap_or(&self.runner).location(site)
     }
 
-    fn runner(&mut self, mode: Mode) -> &mut Runner {
+    pub fn runner(&mut self, mode: Mode) -> &mut Runner {
         if !mode.looks_inside {
             return &mut self.runner;
         }

@@ -26,11 +26,17 @@ pub enum Goal {
     /// The same on fractions that use every bit, since round ones leave the correction terms of careful arithmetic at zero.
     Unrounded,
     Returns,
+    /// A test can tell the mutant of this number from the original.
+    Kills(u32),
 }
 
 impl Goal {
     pub fn of_value_goal(point: ProgramPoint, value_goal: ValueGoal) -> Goal {
-        if value_goal.is_boundary() { Goal::Boundary(point, value_goal) } else { Goal::Arises(point, value_goal) }
+        match value_goal {
+            ValueGoal::Kills(mutant) => Goal::Kills(mutant),
+            _ if value_goal.is_boundary() => Goal::Boundary(point, value_goal),
+            _ => Goal::Arises(point, value_goal),
+        }
     }
 
     /// Whether each target needs a test of its own for it.

@@ -13,8 +13,8 @@ use rustc_hash::{FxHashSet, FxHasher};
 use super::construction::ConstructionStatistics;
 use super::policy::InputMix;
 use super::result::Effort;
-use super::sample::{Sampler, from_double, ordinary};
-use super::{Subject, code_of, tuning};
+use super::sample::{Sampler, from_double};
+use super::{Subject, code_of, ordinary, tuning};
 use crate::runner::{Outcome, RunResult};
 use crate::solve::Domain;
 

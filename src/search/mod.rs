@@ -16,6 +16,7 @@ mod inputs;
 mod journal;
 mod obstacle;
 mod open_goals;
+mod plausible;
 mod policy;
 mod restrict;
 mod result;
@@ -27,6 +28,7 @@ mod steps;
 mod stops;
 pub mod strategy;
 mod subject;
+mod survivors;
 mod tree;
 mod tuning;
 mod value_goals;
@@ -49,20 +51,22 @@ use journal::Recorder;
 pub use journal::{Action, Ending, Estimate, Fate, Gain, Journal, Purpose, Reason, Run, Skipped, Solve, Step};
 pub use obstacle::{Nearness, Obstacle};
 use open_goals::OpenGoals;
+pub use plausible::{is_plausible, ordinary};
 pub use policy::Policy;
 pub use restrict::{Precondition, Range, Restrictions, Term, parameter_position};
 pub use result::{KeptRun, SearchResult};
 pub use rounds::Round;
 use rounds::Standing;
-pub use sample::ordinary;
 use solvers::Solvers;
 pub use space::InputSpace;
 pub use stops::{StopKind, Stops, describe_stop};
 pub use strategy::StrategyKind;
 use strategy::{Choice, Destination, Strategy, View};
-pub use subject::{JournalOptions, Subject, Task};
+pub use subject::{JournalOptions, KillTask, Subject, Task};
+use survivors::Survivors;
 use tree::PathTree;
 use tuning::RoundLimits;
+pub use tuning::work_for_mutants;
 pub use verdict::Verdict;
 use verdict::{Evidence, Examiner};
 
@@ -100,6 +104,8 @@ pub struct Search {
     tree: PathTree,
     completeness: Completeness,
     goals: OpenGoals,
+    /// Only a search for mutants has them.
+    survivors: Option<Box<Survivors>>,
     strategy: Box<dyn Strategy>,
     counters: StepCounters,
     recorder: Option<Box<Recorder>>,
@@ -147,16 +153,24 @@ fn inherent_gap(subject: &Subject, goals: &OpenGoals) -> Option<Gap> {
 
 impl Search {
     pub fn new(context: &RunContext, subject: Subject, options: &SearchOptions) -> Search {
-        let (member, policy) = (subject.plan.target.member(), options.policy());
+        let (member, mutants) = (subject.plan.target.member(), subject.kill_task.as_ref().map(|task| &task.mutants));
+        let policy = if mutants.is_some() { Policy::FOR_MUTANTS } else { options.policy() };
         let seed = stable_hash(options.seed, &format!("{}.{}{}", member.class, member.name, member.descriptor));
         let goals = OpenGoals::new(&subject.code, &subject.code.entries_of(&subject.plan.target), &policy);
         let recorder = subject.journal.as_ref().map(|options| Box::new(Recorder::new(options)));
-        let observe = if recorder.is_some() { Observe::Values } else { Observe::Nothing };
+        let executor = match mutants.cloned() {
+            Some(mutants) => {
+                let checks = Checks { mutants, opaque: options.checks.opaque.clone(), ..Checks::default() };
+                Executor::new(context, &checks, Observe::ValuesAndFingerprints)
+            }
+            None if recorder.is_some() => Executor::new(context, &options.checks, Observe::Values),
+            None => Executor::new(context, &options.checks, Observe::Nothing),
+        };
         Search {
             policy,
             limits: options.limits,
             inputs: InputSource::new(&subject, &goals.graph().methods, policy.input_mix, seed),
-            executor: Executor::new(context, &options.checks, observe),
+            executor,
             solvers: Solvers::new(context, options, seed),
             arena: Arena::default(),
             tree: PathTree::default(),
@@ -166,6 +180,7 @@ impl Search {
                 .strategy()
                 .unwrap_or_else(|| options.strategy.new_strategy(seed, goals.chain().size())),
             goals,
+            survivors: mutants.map(|mutants| Box::new(Survivors::new(&subject, mutants))),
             counters: StepCounters::default(),
             recorder,
             result: SearchResult::default(),
@@ -177,12 +192,25 @@ impl Search {
         self.goals.reached()
     }
 
+    pub fn work(&self) -> u64 {
+        self.result.effort.work
+    }
+
     /// Searches for one round, and tells whether another could be worth it.
     pub fn advance(&mut self, round: &Round) -> bool {
         let (start, limits) = (Instant::now(), round.limits());
         let end = self.result.effort.work + limits.work;
         self.executor.begin_round(limits.steps_per_run);
-        self.goals.begin_round(|method| round.is_shared() || self.subject.own.contains(&method), round.known);
+        match &mut self.survivors {
+            Some(survivors) => {
+                for mutant in survivors.begin_round(round.known) {
+                    self.goals.close_mutant(survivors.point_of(mutant), mutant);
+                }
+            }
+            None => {
+                self.goals.begin_round(|method| round.is_shared() || self.subject.own.contains(&method), round.known)
+            }
+        }
         let solver = &mut *self.solvers.for_round(round.number);
         if self.result.effort.runs == 0 {
             self.first_tests(solver, limits);
@@ -205,6 +233,9 @@ impl Search {
 
     /// Even when time is up, a few runs give most methods a test.
     fn may_go_on(&self, round: &Round) -> bool {
+        if let Some(survivors) = &self.survivors {
+            return !survivors.is_empty() && !(round.must_stop)();
+        }
         let min_runs = if self.goals.has_returned() { tuning::MIN_RUNS } else { tuning::MIN_RUNS_WITHOUT_RETURN };
         !self.is_past_limits() && (self.result.effort.runs < min_runs || !(round.must_stop)())
     }
@@ -246,6 +277,10 @@ impl Search {
         if self.is_past_limits() || round.is_last() || self.subject.plan.variables.is_empty() {
             return false;
         }
+        if let Some(survivors) = &self.survivors {
+            let is_earned = round.number + 1 < tuning::FIRST_EARNED_ROUND || survivors.has_killed_in_round();
+            return is_earned && !survivors.is_empty();
+        }
         if *self.subject.task() != Task::Cover {
             return has_choices;
         }
@@ -268,6 +303,9 @@ impl Search {
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
     pub fn finish(self, context: &RunContext, checks: &Checks, known: &GoalSet) -> SearchResult {
+        if self.survivors.is_some() {
+            return self.result;
+        }
         let Search { subject, inputs, arena, tree, completeness, goals, mut solvers, recorder, mut result, .. } = self;
         let (subject, inputs, tree, completeness, goals) = (&subject, &inputs, &tree, &completeness, &goals);
         let evidence = Evidence { subject, inputs, arena: &arena, tree, completeness, goals, result: &result };

@@ -238,6 +238,11 @@ impl OpenGoals {
         self.value_goals.close(point, ValueGoal::FailedCheck);
     }
 
+    pub fn close_mutant(&mut self, point: ProgramPoint, mutant: u32) {
+        self.reached.insert(Goal::Kills(mutant));
+        self.value_goals.close(point, ValueGoal::Kills(mutant));
+    }
+
     pub fn count_try_at_value_goal(&mut self, index: u32) {
         self.value_goals.count_try(index);
     }

@@ -16,7 +16,7 @@ pub enum InputMix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
     pub input_mix: InputMix,
-    /// Whether boundaries and faults are solved for, besides branches.
+    /// Whether boundaries, faults and mutants are solved for, besides branches.
     pub seeks_value_goals: bool,
     /// Whether the branches that abstract interpretation has proved dead are left alone.
     pub skips_dead_branches: bool,
@@ -53,6 +53,9 @@ impl Policy {
         needs_rewards: true,
         needs_distances: false,
     };
+
+    /// For a search that goes for mutants.
+    pub const FOR_MUTANTS: Policy = Policy { seeks_value_goals: false, needs_rewards: false, ..Policy::OWN };
 
     pub fn new(strategy: StrategyKind, solver: SolverKind) -> Policy {
         if strategy == StrategyKind::Greedy {

@@ -1,7 +1,7 @@
 //! A class's methods take turns in rounds, so that one stops looking for what another has found.
 
 use super::GoalSet;
-use super::tuning::{FIRST_SHARED_ROUND, FURTHER_ROUND, ROUNDS, RoundLimits};
+use super::tuning::{FIRST_SHARED_ROUND, FURTHER_ROUND, ROUNDS, ROUNDS_FOR_MUTANTS, RoundLimits};
 
 pub struct Round<'a> {
     pub number: u32,
@@ -10,6 +10,8 @@ pub struct Round<'a> {
     /// Whether the clock or a study's limit ends the search, rather than the last round.
     pub is_timed: bool,
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
+    /// In a round for mutants, the method's share of the work that its class has left.
+    pub share_for_mutants: Option<u64>,
 }
 
 /// Where a search stands at the end of a round.
@@ -28,7 +30,11 @@ pub(super) struct Standing {
 
 impl Round<'_> {
     pub(super) fn limits(&self) -> RoundLimits {
-        ROUNDS.get(self.number as usize).copied().unwrap_or(FURTHER_ROUND)
+        let Some(share) = self.share_for_mutants else {
+            return ROUNDS.get(self.number as usize).copied().unwrap_or(FURTHER_ROUND);
+        };
+        let limits = ROUNDS_FOR_MUTANTS[(self.number as usize).min(ROUNDS_FOR_MUTANTS.len() - 1)];
+        RoundLimits { work: limits.work.min(share), ..limits }
     }
 
     /// Whether a method also goes for the branches of other targets that it calls.
@@ -68,7 +74,7 @@ mod tests {
     use super::*;
 
     fn goes_on(number: u32, is_timed: bool, standing: Standing) -> bool {
-        let round = Round { number, known: &GoalSet::new(), is_timed, must_stop: &|| false };
+        let round = Round { number, known: &GoalSet::new(), is_timed, must_stop: &|| false, share_for_mutants: None };
         !round.is_last() && round.is_next_worth_it(standing, false, || false)
     }
 

@@ -67,25 +67,8 @@ fn bit_pattern(bits: u64, prim: Prim, is_subnormal: bool) -> u64 {
     }
 }
 
-/// A plain value for the variable at `position`: small, positive, and unlike its neighbours.
-pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
-    let step = (position % 24) as f64;
-    let wanted = match (variable.role, variable.prim) {
-        (Role::Length(most), _) => return most.min(3).into(),
-        (Role::Choice { .. }, _) | (_, Prim::Boolean) => 0.0,
-        (Role::Scale, _) => 1.0,
-        // Inside an object an int is often a size.
-        (_, Prim::Int) if variable.name.contains('.') => 2.0 + step % 3.0,
-        (_, Prim::Char) => f64::from(b'a') + step,
-        (_, Prim::Float | Prim::Double) => 2.5 + 1.5 * step,
-        _ => 3.0 + 2.0 * step,
-    };
-    let raw = from_double(wanted, variable.prim);
-    if domain.contains(raw) { raw } else { within(domain, 0.75) }
-}
-
 /// The value that is `share` of the way through a domain.
-fn within(domain: &Domain, share: f64) -> u64 {
+pub(super) fn within(domain: &Domain, share: f64) -> u64 {
     let Some((low, high)) = domain.range else { return 0 };
     let [a, b] = [low, high].map(|raw| Scalar(domain.prim, raw).number().clamp(-f64::MAX, f64::MAX));
     let value = a * (1.0 - share) + b * share;

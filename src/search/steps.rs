@@ -1,20 +1,25 @@
 //! The loop's two steps, a random test and a solve, and the run in which both end.
 
+use std::sync::Arc;
+
 use jvm_interp::Relation;
 
 use super::branching::PathAdder;
 use super::completeness::Gap;
 use super::executor::Mode;
+use super::goal::outcome_goals;
 use super::inputs::Input;
 use super::journal::RunEntry;
 use super::open_goals::Gains;
 use super::strategy::{Candidate, Destination, Progress, Run};
+use super::survivors::Trial;
 use super::tree::{NodeId, Root, Status};
 use super::tuning::{self, RoundLimits};
 use super::{Goal, KeptRun, Search};
 use crate::expr::{Constraint, Traits};
 use crate::runner::{MathMode, RunResult};
 use crate::solve::{Answer, Domain, Query, Solver};
+use crate::trace::ValueGoal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
@@ -25,6 +30,9 @@ enum Origin {
 /// Random tests.
 impl Search {
     pub(super) fn first_tests(&mut self, solver: &mut dyn Solver, limits: RoundLimits) {
+        if let Some(task) = self.subject.kill_task.clone() {
+            return self.try_seeds(&task.seeds);
+        }
         let inputs = self.inputs.first_inputs(self.subject.has_long_arithmetic());
         self.result.effort.random_tests += 1;
         for (position, input) in inputs.into_iter().enumerate() {
@@ -128,7 +136,7 @@ impl Search {
         let [traced, exact] = [Mode::TRACED, Mode::EXACT].map(|mode| Mode { looks_inside, ..mode });
         self.try_input(&input, Origin::Solved, if needs_exact_math { exact } else { traced });
         // A value goal's constraint is no branch, so no run need have it in its path.
-        if matches!(candidate.destination, Destination::ValueGoal(_)) {
+        if matches!(candidate.destination, Destination::ValueGoal(_)) || self.survivors.is_some() {
             return;
         }
         if !self.tree.is_visited(candidate.node) && has_inexact && !needs_exact_math {
@@ -176,6 +184,9 @@ impl Search {
 impl Search {
     /// Runs an input, and tells each part what it needs to know of the run.
     fn try_input(&mut self, input: &Input, origin: Origin, mode: Mode) {
+        if self.survivors.is_some() {
+            return self.try_on_mutants(input, origin, mode);
+        }
         let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
         self.inputs.note_construction(input, run.path.has_begun_call());
@@ -200,7 +211,7 @@ impl Search {
     /// Gives the run that counts, how it was made, and its progress. Most runs are quick ones without shadows
     /// and with `libm`, so one that makes progress is made again in full. So is one that deserves more steps.
     fn run(&mut self, input: &Input, mode: Mode) -> (RunResult, Mode, Progress) {
-        let can_trace = self.arena.len() < tuning::MAX_EXPRESSIONS && self.tree.size() < tuning::MAX_TREE_NODES;
+        let can_trace = self.can_trace();
         if !can_trace {
             self.completeness.note_gap(0, Gap::TooManyPaths);
         }
@@ -226,6 +237,10 @@ impl Search {
             self.executor.expect_runs_like(&run);
         }
         (run, again, progress)
+    }
+
+    fn can_trace(&self) -> bool {
+        self.arena.len() < tuning::MAX_EXPRESSIONS && self.tree.size() < tuning::MAX_TREE_NODES
     }
 
     /// Gives the node at which the path ends.
@@ -265,5 +280,51 @@ impl Search {
             runs: effort.runs,
             is_solved,
         });
+    }
+}
+
+/// Runs for mutants.
+impl Search {
+    fn try_seeds(&mut self, seeds: &[Arc<[u64]>]) {
+        for (position, values) in seeds.iter().enumerate() {
+            // The very first run initialises the classes for good, so it needs the real JVM's `Math`.
+            let mode = if position == 0 { Mode::EXACT } else { Mode::TRACED };
+            self.try_on_mutants(&self.inputs.input(values.clone()), Origin::Solved, mode);
+        }
+    }
+
+    /// Runs an input, and then each living mutant that it infects. Only a run that reaches a living one is traced.
+    fn try_on_mutants(&mut self, input: &Input, origin: Origin, mode: Mode) {
+        let can_trace = self.can_trace();
+        let Search { survivors: Some(survivors), executor, arena, goals, result, .. } = self else { return };
+        let (effort, mode) = (&mut result.effort, Mode { is_traced: false, ..mode });
+        effort.runs += 1;
+        let run = &mut executor.run(arena, input, mode, effort);
+        self.inputs.note_length(run);
+        effort.calls += u64::from(run.path.has_begun_call());
+        self.inputs.note_construction(input, run.path.has_begun_call());
+        if outcome_goals(&input.script, &run.outcome).is_none() || run.path.has_unpredictable_branch {
+            return;
+        }
+        let mut trial = Trial { executor, arena, effort, input, mode, run };
+        let killed = survivors.kill(&mut trial);
+        killed.iter().for_each(|&mutant| goals.close_mutant(survivors.point_of(mutant), mutant));
+
+        let is_rare = survivors.is_rare(trial.run);
+        if is_rare {
+            self.inputs.add_seed(input);
+        }
+        if can_trace && (is_rare || (origin == Origin::Solved && survivors.is_any_reached_by(trial.run))) {
+            trial.mode.is_traced = true;
+            *trial.run = trial.executor.run(trial.arena, input, trial.mode, trial.effort);
+            let is_open = |mutant| goals.value_goals().is_open(survivors.point_of(mutant), ValueGoal::Kills(mutant));
+            survivors.add_partings(&mut trial, is_open);
+            let mode = trial.mode;
+            self.add_path(input, run, mode, killed.len(), if is_rare { Progress::Advanced } else { Progress::None });
+        }
+        if !killed.is_empty() {
+            let new: Vec<Goal> = killed.into_iter().map(Goal::Kills).collect();
+            self.keep(input, Gains { all: new.iter().cloned().collect(), new }, None, origin);
+        }
     }
 }

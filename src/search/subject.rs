@@ -6,8 +6,9 @@ use driver_gen::{Plan, Scalar, Script};
 use indexmap::IndexSet;
 use jvm_interp::classfile::Insn;
 
-use super::strategy::{EveryPath, Strategy};
+use super::strategy::{EveryPath, Killing, Strategy};
 use super::{CodeUnderTest, InputSpace, code_of};
+use crate::mutants::Mutants;
 
 /// A method to search, and its surroundings.
 #[derive(Clone)]
@@ -19,6 +20,15 @@ pub struct Subject {
     pub own: IndexSet<u32>,
     /// With one, the search keeps a journal.
     pub journal: Option<JournalOptions>,
+    /// With one, the search goes for mutants in place of branches.
+    pub kill_task: Option<KillTask>,
+}
+
+/// Mutants that a method's tests have let live, and the inputs from which to look for better ones.
+#[derive(Clone)]
+pub struct KillTask {
+    pub mutants: Mutants,
+    pub seeds: Vec<Arc<[u64]>>,
 }
 
 impl Subject {
@@ -47,7 +57,8 @@ impl Subject {
     }
 
     pub(super) fn task(&self) -> &Task {
-        self.journal.as_ref().map_or(&Task::Cover, |journal| &journal.task)
+        let usual = if self.kill_task.is_some() { &Task::Kill } else { &Task::Cover };
+        self.journal.as_ref().map_or(usual, |journal| &journal.task)
     }
 }
 
@@ -67,6 +78,8 @@ pub enum Task {
     Run(Vec<(u32, u64)>),
     /// Every path of up to this many decisions, whatever it covers.
     AllPaths(usize),
+    /// The subject's [`KillTask`].
+    Kill,
 }
 
 impl Task {
@@ -78,6 +91,10 @@ impl Task {
 
     /// The strategy that takes the place of the user's.
     pub(super) fn strategy(&self) -> Option<Box<dyn Strategy>> {
-        (*self != Task::Cover).then(|| Box::<EveryPath>::default() as Box<dyn Strategy>)
+        match self {
+            Task::Cover => None,
+            Task::Kill => Some(Box::<Killing>::default()),
+            Task::Run(_) | Task::AllPaths(_) => Some(Box::<EveryPath>::default()),
+        }
     }
 }

@@ -105,6 +105,29 @@ pub const HANDLER_PROBABILITY: f64 = 0.01;
 /// One sweep solves an acyclic graph, and each further one goes once more round its loops.
 pub const MAX_SWEEPS: usize = 8;
 
+// Mutants.
+
+pub const ROUNDS_FOR_MUTANTS: [RoundLimits; 4] = [
+    RoundLimits { work: 400_000, steps_per_run: 100_000, max_effort: 0, patience: 150 },
+    RoundLimits { work: 1_500_000, steps_per_run: 100_000, max_effort: 1, patience: 1_000 },
+    RoundLimits { work: 6_000_000, steps_per_run: 400_000, max_effort: 1, patience: 8_000 },
+    RoundLimits { work: 24_000_000, steps_per_run: 400_000, max_effort: 2, patience: 50_000 },
+];
+/// From this round on, a method goes on only if it has just killed a mutant.
+pub const FIRST_EARNED_ROUND: u32 = 2;
+/// How the work is shared between solving for a kill, other paths and random tests.
+pub const SHARES_FOR_MUTANTS: [u64; 3] = [3, 1, 4];
+pub const TRIES_FOR_A_MUTANT: u32 = 12;
+/// Of the branches that a mutant's value flows into, this many are solved to go the other way.
+pub const MAX_PARTINGS: usize = 3;
+/// After so many changes of state that no observer shows, a mutant's further ones are seldom looked at.
+pub const MAX_HIDDEN_DIFFERENCES: u32 = 2;
+
+/// What a class may spend on mutants, after this much work on its branches.
+pub fn work_for_mutants(work_on_branches: u64) -> u64 {
+    12_000_000 + work_on_branches
+}
+
 // Verdicts.
 
 /// The most that running a whole tree's paths again may take. Past it, nothing is proved.
@@ -130,6 +153,11 @@ pub fn work_of_run(variables: usize, used: usize, steps: u64) -> u64 {
 /// What tracing adds to that.
 pub fn work_of_tracing(events: usize, steps: u64) -> u64 {
     30 * events as u64 + steps.min(50_000)
+}
+
+/// For a script that takes this many steps with all its observers.
+pub fn work_of_finding_observers(steps: u64) -> u64 {
+    10_000 + 4 * steps
 }
 
 /// The work of setting up a query, apart from the solver's own.

@@ -1,8 +1,8 @@
-//! The boundaries and faults that runs have come by, and how many more solves each gets.
+//! The boundaries, faults and mutants that runs have come by, and how many more solves each gets.
 
 use indexmap::IndexMap;
 
-use super::tuning::{TRIES_FOR_A_BOUNDARY, TRIES_FOR_A_FAULT};
+use super::tuning::{TRIES_FOR_A_BOUNDARY, TRIES_FOR_A_FAULT, TRIES_FOR_A_MUTANT};
 use super::{Goal, GoalSet};
 use crate::trace::{ProgramPoint, ValueGoal};
 
@@ -20,7 +20,11 @@ impl ValueGoals {
         let index = entry.index();
         entry.or_insert_with(|| {
             self.is_open.push(!reached.contains(&Goal::of_value_goal(point, goal)));
-            if goal.is_boundary() { TRIES_FOR_A_BOUNDARY } else { TRIES_FOR_A_FAULT }
+            match goal {
+                ValueGoal::Kills(_) => TRIES_FOR_A_MUTANT,
+                _ if goal.is_boundary() => TRIES_FOR_A_BOUNDARY,
+                _ => TRIES_FOR_A_FAULT,
+            }
         });
         index
     }
@@ -32,6 +36,11 @@ impl ValueGoals {
     /// By index.
     pub fn open(&self) -> &[bool] {
         &self.is_open
+    }
+
+    /// One that no run has come by yet counts as open.
+    pub fn is_open(&self, point: ProgramPoint, goal: ValueGoal) -> bool {
+        self.tries_left.get_index_of(&(point, goal)).is_none_or(|index| self.is_open[index])
     }
 
     pub fn close(&mut self, point: ProgramPoint, goal: ValueGoal) {

@@ -108,15 +108,8 @@ fn round_up(tolerance: f64) -> f64 {
 
 /// The size of the last place of the largest floating-point number in a value.
 fn ulp_of(value: &Value) -> f64 {
-    match value {
-        Value::Array { items, .. } => items.iter().map(ulp_of).fold(0.0, f64::max),
-        _ => value
-            .scalar()
-            .and_then(|scalar| Some((scalar.0, scalar.floating().filter(|number| number.is_finite())?)))
-            .map_or(0.0, |(prim, number)| {
-                number.abs() * if prim == Prim::Float { f32::EPSILON.into() } else { f64::EPSILON }
-            }),
-    }
+    let has_float = value.contains(&|part| part.scalar().is_some_and(|scalar| scalar.0 == Prim::Float));
+    value.magnitude() * if has_float { f32::EPSILON.into() } else { f64::EPSILON }
 }
 
 pub fn describe_value(value: &Value) -> String {

@@ -4,12 +4,14 @@ use driver_gen::{Check, Script, Statics, TestCase, Value};
 use jvm_interp::Initialisers;
 
 use super::confirm::{ConfirmedTest, Confirmer};
+use super::expectations::Expectations;
+use super::kills::{Score, Scorer};
 use super::margin::solve_with_margin;
 use super::minimise::{IsAcceptable, minimise};
-use super::observers::add_observers;
 use super::replay::Difference;
 use super::{Searched, SuiteContext};
 use crate::error::Result;
+use crate::observe::{Contrast, Observers};
 use crate::runner::{RunOptions, RunResult, Runner, Symbolic};
 use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject};
 use crate::trace::Checks;
@@ -17,7 +19,9 @@ use crate::trace::Checks;
 pub struct TestFactory<'a> {
     context: SuiteContext<'a>,
     runner: Runner,
+    observers: Observers,
     confirmer: Confirmer<'a>,
+    scorer: Scorer,
 }
 
 /// Higher is better: the most of the wanted goals, and then no assumption about `Math`.
@@ -32,7 +36,8 @@ fn better(first: Option<ConfirmedTest>, second: Option<ConfirmedTest>, wanted: &
 impl<'a> TestFactory<'a> {
     pub fn new(context: SuiteContext<'a>) -> TestFactory<'a> {
         let runner = Runner::new(context.run, context.checks.clone()).with_initialisers(Initialisers::Logged);
-        TestFactory { context, runner, confirmer: Confirmer::new(context) }
+        let (observers, scorer) = (Observers::new(context.scope), Scorer::new(context));
+        TestFactory { context, runner, observers, confirmer: Confirmer::new(context), scorer }
     }
 
     /// Runs each method once, so that a test of the first already knows what the initialisers of the last will change.
@@ -62,7 +67,8 @@ impl<'a> TestFactory<'a> {
 
     /// Tries the minimised inputs first, and falls back on the original ones.
     fn test_of_inputs(&mut self, subject: &Subject, values: &[u64], wanted: &GoalSet) -> Result<Option<ConfirmedTest>> {
-        let minimised = self.minimise(subject, values, &|_, goals| goals.is_some_and(|goals| wanted.is_subset(goals)));
+        let minimised =
+            self.minimise(subject, values, &mut |_, _, goals| goals.is_some_and(|goals| wanted.is_subset(goals)));
         let original = (minimised != values).then(|| values.to_vec());
         let mut best = None;
         for values in [Some(minimised), original].into_iter().flatten() {
@@ -76,7 +82,12 @@ impl<'a> TestFactory<'a> {
     /// Adds observers to a script that ends with the call under test, and confirms it.
     pub fn test_of_call(&mut self, script: Script, symbolic: Symbolic) -> Result<Option<ConfirmedTest>> {
         let script = self.without_unread_inputs(script);
-        let mut script = add_observers(self.context.scope, &mut self.runner, script);
+        let observers = self.observers.best(&mut self.runner, &script);
+        self.confirm_useful(script.with_observers(&observers), symbolic)
+    }
+
+    /// Confirms a script, and drops the observers that turn out to give nothing to assert.
+    fn confirm_useful(&mut self, mut script: Script, symbolic: Symbolic) -> Result<Option<ConfirmedTest>> {
         let has_observers = script.steps.len() > script.call + 1;
         let confirmed = self.confirm(&script, symbolic)?;
         // An observer that isn't asserted is clutter, and one that throws would fail the test.
@@ -93,15 +104,87 @@ impl<'a> TestFactory<'a> {
         Ok(self.confirm(&script, symbolic)?.filter(|test| !test.expected.checks[1..].iter().any(throws)))
     }
 
+    /// A test that kills as many as it can of the `wanted` mutants, which a run of the search has killed.
+    pub fn test_for_mutants(
+        &mut self,
+        subject: &Subject,
+        values: &[u64],
+        wanted: &[u32],
+    ) -> Result<Option<(ConfirmedTest, Score)>> {
+        let (context, scorer) = (self.context, &mut self.scorer);
+        let kills_all = &mut |script: &Script, _: &_, goals: Option<&GoalSet>| {
+            goals.is_some() && scorer.contrasts(script, wanted).all(|(_, contrast)| contrast != Contrast::Same)
+        };
+        let minimised = minimise(context, &mut self.runner, subject, values, kills_all);
+        let kills =
+            |scored: &Option<(ConfirmedTest, Score)>| scored.as_ref().map_or(0, |(_, score)| score.killed().count());
+        let original = (minimised != values).then(|| values.to_vec());
+        let mut best = None;
+        for values in [Some(minimised), original].into_iter().flatten() {
+            let test = self.test_of_call(subject.script(&values), Symbolic::Inputs)?;
+            // A mutant is not worth a test that other platforms skip.
+            let scored = test.filter(|test| test.assumed_math.is_empty()).map(|test| self.scored(test)).transpose()?;
+            best = if kills(&scored) > kills(&best) { scored } else { best };
+            if kills(&best) >= wanted.len() {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// The test with its score, and with the further observers that kill more mutants.
+    pub fn scored(&mut self, test: ConfirmedTest) -> Result<(ConfirmedTest, Score)> {
+        let score = self.scorer.score(&test.script, &test.expected);
+        let telling = self.scorer.telling_observers(&mut self.observers, &test.script, &score);
+        if !telling.is_empty()
+            && let Some(stronger) = self.confirm_useful(test.script.with_observers(&telling), Symbolic::Inputs)?
+            && stronger.goals == test.goals
+            && stronger.assumed_math.len() <= test.assumed_math.len()
+        {
+            let better = self.scorer.score(&stronger.script, &stronger.expected);
+            if better.killed().count() > score.killed().count() {
+                return Ok((stronger, better));
+            }
+        }
+        Ok((test, score))
+    }
+
+    pub fn scorer(&self) -> &Scorer {
+        &self.scorer
+    }
+
+    /// Counts what a test that joins the suite does to the mutants.
+    pub fn add_score(&mut self, score: &Score) {
+        self.scorer.add(score);
+    }
+
+    /// The same for a stored test, which keeps its assertions as they are.
+    pub fn add_score_of(&mut self, test: &TestCase) {
+        let score = self.score_of(test);
+        self.scorer.add(&score);
+    }
+
+    /// Keeps new tests from being made for the mutants that a deleted one killed.
+    pub fn give_up_kills_of(&mut self, test: &TestCase) {
+        let score = self.score_of(test);
+        self.scorer.give_up(&score);
+    }
+
+    fn score_of(&mut self, test: &TestCase) -> Score {
+        self.scorer.score(&test.script, &Expectations { checks: test.checks.clone(), printed: test.printed.clone() })
+    }
+
     /// Confirms a script as it is.
     pub fn confirm(&mut self, script: &Script, symbolic: Symbolic) -> Result<Option<ConfirmedTest>> {
         self.confirmer.confirm(&mut self.runner, script, symbolic)
     }
 
-    pub fn minimise(&mut self, subject: &Subject, values: &[u64], is_acceptable: IsAcceptable) -> Vec<u64> {
-        if (self.context.is_out_of_time)() {
-            return values.to_vec();
-        }
+    pub fn minimise<'s>(
+        &'s mut self,
+        subject: &'s Subject,
+        values: &[u64],
+        is_acceptable: IsAcceptable<'s>,
+    ) -> Vec<u64> {
         minimise(self.context, &mut self.runner, subject, values, is_acceptable)
     }
 

@@ -79,11 +79,6 @@ impl Finding {
     fn new(scope: &Scope, script: &Script, (kind, location, message): (FindingKind, Location, String)) -> Finding {
         Finding { kind, location, message, inputs: describe_inputs(scope, script), call: describe_call(scope, script) }
     }
-
-    /// For the comment in a test.
-    pub(super) fn summary(&self) -> String {
-        self.location.line.map_or(self.message.clone(), |line| format!("{} at line {line}", self.message))
-    }
 }
 
 /// The call under test, as a report names it.
@@ -142,14 +137,14 @@ pub fn stops(
     let target = &subject.plan.target;
     let in_target = || Location { class: target.class.name.clone(), method: target.index, line: None };
     let findings = found.stops.by_reason.iter().map(|((reason, location), stopped)| {
-        let stops_alike = |outcome: &Outcome, _: Option<&GoalSet>| match outcome {
+        let mut stops_alike = |_: &Script, outcome: &Outcome, _: Option<&GoalSet>| match outcome {
             Outcome::Stopped(stop, _) => describe_stop(stop).1 == *reason,
             _ => false,
         };
         // The search has lower limits than the minimiser, and an `Error` is no stop to the interpreter.
         let values = match stopped.kind {
             StopKind::Limit | StopKind::Error => stopped.values.to_vec(),
-            _ => factory.minimise(subject, &stopped.values, &stops_alike),
+            _ => factory.minimise(subject, &stopped.values, &mut stops_alike),
         };
         let script = factory.without_unread_inputs(subject.script(&values));
         let location = location.clone().unwrap_or_else(in_target);

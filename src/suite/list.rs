@@ -1,23 +1,27 @@
 //! The tests so far, with what they cover and the faults that they show.
 
-use driver_gen::{TestCase, name_test};
+use driver_gen::{TestCase, name_test, rename_test};
+use rustc_hash::FxHashSet;
 
 use super::confirm::ConfirmedTest;
 use super::findings::faults_of;
 use super::purpose::Purpose;
 use super::select::{CoveredGoals, is_own_goal};
-use super::{Searched, Suite, SuiteContext};
-use crate::search::{GoalSet, Subject};
+use super::{Searched, Stored, Suite, SuiteContext};
+use crate::search::{Goal, GoalSet, Subject};
 
 pub struct TestList<'a> {
     context: SuiteContext<'a>,
     covered: CoveredGoals,
+    /// Those of the stored tests, of the user's own methods, and of the new tests so far.
+    names: FxHashSet<String>,
     suite: Suite,
 }
 
 impl<'a> TestList<'a> {
-    pub fn new(context: SuiteContext<'a>) -> TestList<'a> {
-        TestList { context, covered: CoveredGoals::default(), suite: Suite::default() }
+    pub fn new(context: SuiteContext<'a>, stored: &Stored) -> TestList<'a> {
+        let names = stored.tests.iter().map(|(test, _)| &test.name).chain(&stored.users_names).cloned().collect();
+        TestList { context, covered: CoveredGoals::default(), names, suite: Suite::default() }
     }
 
     pub fn covered(&self) -> &CoveredGoals {
@@ -28,15 +32,32 @@ impl<'a> TestList<'a> {
         &self.suite.tests
     }
 
+    pub fn deleted(&self) -> &[TestCase] {
+        &self.suite.deleted
+    }
+
     /// Adds a new test, which is named after those of the `wanted` goals that it reaches.
     pub fn add(&mut self, subject: &Subject, confirmed: ConfirmedTest, wanted: &GoalSet) {
         let gained: GoalSet = wanted.intersection(&confirmed.goals).cloned().collect();
         let purpose = Purpose::of(self.context.scope, subject, &confirmed, &gained);
+        self.add_with_purpose(subject, confirmed, purpose);
+    }
+
+    /// Adds a new test that is there to kill these mutants.
+    pub fn add_for_mutants(&mut self, subject: &Subject, confirmed: ConfirmedTest, killed: &[u32]) {
+        let mutants: Vec<_> = killed.iter().map(|&number| self.context.mutants.get(number)).collect();
+        let purpose = Purpose::of_kills(self.context.scope, subject, &confirmed, &mutants);
+        self.add_with_purpose(subject, confirmed, purpose).is_for_mutants = true;
+    }
+
+    fn add_with_purpose(&mut self, subject: &Subject, confirmed: ConfirmedTest, purpose: Purpose) -> &mut TestCase {
         self.covered.add(&subject.plan.target.member(), &confirmed.goals, |goal| is_own_goal(subject, goal));
         let mut test = self.record(confirmed, String::new(), purpose.sentence);
-        test.name = name_test(&test, &purpose.situation, |name| self.tests().iter().any(|known| known.name == name));
+        test.name = name_test(&test, &purpose.situation, |name| self.names.contains(name));
+        self.names.insert(test.name.clone());
         self.suite.tests.push(test);
         self.suite.added += 1;
+        self.suite.tests.last_mut().expect("a test was just added")
     }
 
     /// Keeps a stored test with its old expectations. It covers something only if it has been confirmed again.
@@ -47,10 +68,31 @@ impl<'a> TestList<'a> {
         self.suite.tests.push(test);
     }
 
-    /// Replaces all of a stored test but its name and its purpose.
-    pub fn update_stored(&mut self, test: &TestCase, confirmed: ConfirmedTest) {
-        let updated = self.record_stored(test, confirmed);
+    /// Gives a stored test its new expectations. What tells of the old outcome goes, in its name only if it `may_rename`.
+    pub fn update_stored(&mut self, test: &TestCase, confirmed: ConfirmedTest, may_rename: bool) {
+        let mut updated = TestCase { is_for_mutants: test.is_for_mutants, ..self.record_stored(test, confirmed) };
+        if test.thrown() != updated.thrown() || test.suspected_fault != updated.suspected_fault {
+            updated.purpose = "Checks what comes of this call.".to_owned();
+        }
+        if may_rename {
+            updated.name = rename_test(test, &updated, |name| self.names.contains(name));
+            self.names.insert(updated.name.clone());
+        }
         self.suite.tests.push(updated);
+    }
+
+    /// Remembers a test that the user has deleted, so that its goals get no other.
+    pub fn keep_deleted(&mut self, test: TestCase, goals: &GoalSet) {
+        let (target, ..) = test.script.call_parts().expect("a stored script is well formed");
+        self.covered.add(target, goals, |_| true);
+        let branches =
+            goals.iter().filter_map(|goal| if let Goal::Branch(branch) = goal { Some(branch) } else { None });
+        self.suite.deleted_branches.extend(branches);
+        self.suite.deleted.push(test);
+    }
+
+    pub fn count_as_edited(&mut self) {
+        self.suite.edited += 1;
     }
 
     fn record_stored(&mut self, test: &TestCase, confirmed: ConfirmedTest) -> TestCase {
@@ -62,7 +104,7 @@ impl<'a> TestList<'a> {
     /// Records a test's marks and findings, and gives it in the form that is written and stored.
     fn record(&mut self, confirmed: ConfirmedTest, name: String, purpose: String) -> TestCase {
         let faults = faults_of(self.context, &confirmed);
-        let suspected_fault = faults.first().map(|fault| fault.summary());
+        let suspected_fault = faults.first().map(|fault| fault.message.clone());
         self.suite.findings.extend(faults);
         let ConfirmedTest { script, expected, statics, assumed_math, marks, .. } = confirmed;
         self.suite.marks.extend(marks);
@@ -77,6 +119,7 @@ impl<'a> TestList<'a> {
             assumed_math,
             suspected_fault,
             uses_reflection: false,
+            is_for_mutants: false,
         }
     }
 

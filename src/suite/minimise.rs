@@ -1,12 +1,12 @@
 //! Makes a run's inputs as plain as they can be while it still reaches the goals that it was chosen for.
 
-use driver_gen::{Role, Scalar, literal};
+use driver_gen::{Role, Scalar, Script, literal};
 use jvm_interp::{Bits, Prim};
 
 use super::SuiteContext;
 use crate::expr::Arena;
 use crate::runner::{MAX_STEPS, MathMode, OpaqueCalls, Outcome, RunOptions, RunResult, Runner};
-use crate::search::{GoalSet, Subject, goals_reached, ordinary};
+use crate::search::{GoalSet, Subject, goals_reached, is_plausible, ordinary};
 use crate::solve::simplify;
 
 /// The steps that minimising one test may take, so that a slow method gets only a few tries.
@@ -14,8 +14,8 @@ const MAX_WORK: u64 = 4_000_000;
 /// A literal up to this long needs no more work.
 const PLAIN_LENGTH: usize = 5;
 
-/// Tells from a run's outcome, and its goals if it can be a test, whether its inputs will do.
-pub type IsAcceptable<'a> = &'a dyn Fn(&Outcome, Option<&GoalSet>) -> bool;
+/// Tells from a script, its outcome, and its goals if it can be a test, whether its inputs will do.
+pub type IsAcceptable<'a> = &'a mut (dyn FnMut(&Script, &Outcome, Option<&GoalSet>) -> bool + 'a);
 
 struct Minimiser<'a> {
     context: SuiteContext<'a>,
@@ -30,13 +30,16 @@ struct Minimiser<'a> {
 }
 
 /// Gives `values` back as they are if even they aren't acceptable.
-pub fn minimise(
-    context: SuiteContext,
-    runner: &mut Runner,
-    subject: &Subject,
+pub fn minimise<'a>(
+    context: SuiteContext<'a>,
+    runner: &'a mut Runner,
+    subject: &'a Subject,
     values: &[u64],
-    is_acceptable: IsAcceptable,
+    is_acceptable: IsAcceptable<'a>,
 ) -> Vec<u64> {
+    if (context.is_out_of_time)() {
+        return values.to_vec();
+    }
     let (arena, values) = (Arena::default(), values.to_vec());
     let mut minimiser =
         Minimiser { context, runner, arena, subject, is_acceptable, math: MathMode::Libm, values, work: 0 };
@@ -85,10 +88,12 @@ impl Minimiser<'_> {
         let options = RunOptions { math: self.math, max_steps, ..RunOptions::TRACED };
         let run = self.runner.run(&mut self.arena, &script, options);
         self.work += 2 * run.steps + 4_000;
-        (self.is_acceptable)(&run.outcome, goals_reached(&self.subject.code, &script, &run).as_ref()).then(|| {
-            self.values = values;
-            run
-        })
+        (self.is_acceptable)(&script, &run.outcome, goals_reached(&self.subject.code, &script, &run).as_ref()).then(
+            || {
+                self.values = values;
+                run
+            },
+        )
     }
 
     /// Takes the first of `candidates` that is acceptable for the variable, stopping at the value that it has.
@@ -122,13 +127,19 @@ impl Minimiser<'_> {
         Scalar(self.subject.plan.variables[variable as usize].prim, self.values[variable as usize])
     }
 
+    fn reads_well(&self, variable: u32) -> bool {
+        let scalar = self.scalar(variable);
+        is_plain(scalar) && is_plausible(&self.subject.plan.variables[variable as usize], scalar.1)
+    }
+
     /// The solver's simplest values on the same path, or as many of them as are acceptable.
     fn simplify_on_path(&mut self) {
         let numbers = self.numbers();
         // 0 and 1 are plain, but they hide mistakes in arithmetic.
         let is_good_as_it_is = |&variable: &u32| {
             let scalar = self.scalar(variable);
-            scalar.0 == Prim::Boolean || (is_plain(scalar) && scalar.number() != 0.0 && scalar.number().abs() != 1.0)
+            scalar.0 == Prim::Boolean
+                || (self.reads_well(variable) && scalar.number() != 0.0 && scalar.number().abs() != 1.0)
         };
         if numbers.iter().all(is_good_as_it_is) {
             return;
@@ -158,7 +169,7 @@ impl Minimiser<'_> {
             .numbers()
             .into_iter()
             .enumerate()
-            .filter(|&(_, variable)| !is_plain(self.scalar(variable)))
+            .filter(|&(_, variable)| !self.reads_well(variable))
             .collect::<Vec<_>>()
         {
             let index = variable as usize;

@@ -1,19 +1,20 @@
 //! Turns what the searches found into one class's tests: few, readable, and confirmed on a real JVM.
 //!
 //! [`select`] picks runs that together reach every goal. For each, the [`TestFactory`] minimises its inputs, adds
-//! observers and confirms the expected values. The [`TestList`] names the result and keeps it.
+//! observers, confirms the expected values and tries the test on the mutants. The [`TestList`] names the result and keeps it.
 
 mod confirm;
 mod expectations;
 mod factory;
 mod findings;
+mod kills;
 mod list;
 mod margin;
 mod minimise;
-mod observers;
 mod purpose;
 mod replay;
 mod select;
+mod situation;
 mod statics;
 mod stored;
 mod variants;
@@ -22,9 +23,10 @@ mod words;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use driver_gen::{Scope, TestCase};
+use driver_gen::{Junit, Scope, TestCase};
 
 use crate::error::Result;
+use crate::mutants::{MutantStatus, Mutants};
 use crate::runner::RunContext;
 use crate::search::{CodeUnderTest, SearchResult, Subject};
 use crate::trace::Checks;
@@ -33,7 +35,7 @@ use factory::TestFactory;
 pub use findings::{Finding, FindingKind};
 use list::TestList;
 pub use replay::{Difference, DifferenceCause, JvmReplay, RealJvm};
-pub use stored::{Regression, RegressionAction};
+pub use stored::{Regression, RegressionAction, Stored, UserEdit, missing_member};
 
 pub type Searched<'a> = [(&'a Subject, &'a SearchResult)];
 
@@ -43,8 +45,16 @@ pub struct Suite {
     pub tests: Vec<TestCase>,
     /// How many of them are new.
     pub added: usize,
-    /// The marks that they fire.
+    /// How many of them the user has edited.
+    pub edited: usize,
+    /// The stored tests that the user has deleted. They count for nothing, but no new test takes their place.
+    pub deleted: Vec<TestCase>,
+    /// The branches that those would cover.
+    pub deleted_branches: BTreeSet<u32>,
+    /// The marks that the tests fire.
     pub marks: BTreeSet<u32>,
+    /// What they make of each mutant, by its number.
+    pub mutants: Vec<MutantStatus>,
     /// Suspected faults.
     pub findings: Vec<Finding>,
     /// Inputs on which a method could not be run to its end.
@@ -61,23 +71,54 @@ pub struct SuiteContext<'a> {
     pub scope: &'a Scope,
     pub code: &'a Arc<CodeUnderTest>,
     pub checks: &'a Checks,
+    pub mutants: &'a Mutants,
+    pub junit: Junit,
     /// Whether a stored test is rewritten when its result has changed.
     pub update: bool,
     /// Once it says so, inputs are no longer minimised.
     pub is_out_of_time: &'a dyn Fn() -> bool,
 }
 
-/// Keeps the `stored` tests, and adds a test for each goal that the searches reached and those tests don't.
-pub fn build_suite(context: SuiteContext, stored: Vec<TestCase>, searched: &Searched) -> Result<Suite> {
-    let (mut factory, mut list) = (TestFactory::new(context), TestList::new(context));
-    factory.initialise_classes_of(searched);
-    let regressions = stored::carry_over(context, stored, &mut factory, &mut list)?;
-    select::add_tests(searched, &mut factory, &mut list)?;
-    let mut suite = list.into_suite(searched);
-    for stop in searched.iter().flat_map(|(subject, found)| findings::stops(context, &mut factory, subject, found)) {
-        let list = if stop.kind.is_fault() { &mut suite.findings } else { &mut suite.stops };
-        list.push(stop);
+/// A suite whose tests of the branches are there, and which may still get tests for mutants.
+pub struct SuiteBuilder<'a> {
+    context: SuiteContext<'a>,
+    searched: &'a Searched<'a>,
+    factory: TestFactory<'a>,
+    list: TestList<'a>,
+    regressions: Vec<Regression>,
+}
+
+impl<'a> SuiteBuilder<'a> {
+    /// Keeps the `stored` tests, and adds a test for each goal that the searches reached and those tests don't.
+    pub fn new(context: SuiteContext<'a>, stored: Stored, searched: &'a Searched) -> Result<SuiteBuilder<'a>> {
+        let (mut factory, mut list) = (TestFactory::new(context), TestList::new(context, &stored));
+        factory.initialise_classes_of(searched);
+        let regressions = stored::carry_over(context, stored, &mut factory, &mut list)?;
+        select::add_tests(searched, &mut factory, &mut list)?;
+        Ok(SuiteBuilder { context, searched, factory, list, regressions })
     }
-    suite.marks.extend(factory.initialiser_marks(&suite.tests));
-    Ok(Suite { regressions, differences: factory.into_differences(), ..suite })
+
+    /// The stored tests for mutants don't count yet, so that unchanged code gets the same search, and no new test.
+    /// There are none while a result is in doubt, since new tests might record a regression as right.
+    pub fn survivors(&self) -> Mutants {
+        let is_in_doubt = self.regressions.iter().any(|regression| regression.action == RegressionAction::Kept);
+        self.context.mutants.only(|mutant| !is_in_doubt && self.factory.scorer().is_wanted(mutant.number()))
+    }
+
+    /// Adds tests from the searches that went for the survivors.
+    pub fn finish(self, for_mutants: &Searched) -> Result<Suite> {
+        let SuiteBuilder { context, searched, mut factory, mut list, regressions } = self;
+        list.tests().iter().filter(|test| test.is_for_mutants).for_each(|test| factory.add_score_of(test));
+        list.deleted().iter().filter(|test| test.is_for_mutants).for_each(|test| factory.give_up_kills_of(test));
+        select::add_tests_for_mutants(for_mutants, &mut factory, &mut list)?;
+        let mut suite = list.into_suite(searched);
+        for stop in searched.iter().flat_map(|(subject, found)| findings::stops(context, &mut factory, subject, found))
+        {
+            let list = if stop.kind.is_fault() { &mut suite.findings } else { &mut suite.stops };
+            list.push(stop);
+        }
+        suite.marks.extend(factory.initialiser_marks(&suite.tests));
+        suite.mutants = factory.scorer().statuses().to_vec();
+        Ok(Suite { regressions, differences: factory.into_differences(), ..suite })
+    }
 }

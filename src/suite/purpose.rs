@@ -1,14 +1,16 @@
 //! Says what a test is there for: a sentence for its comment, and a few words for its name.
 
-use driver_gen::{Expr, Scope, Target, simple_name};
+use driver_gen::{Scope, Target, simple_name};
 use jvm_interp::BranchKind;
 
 use super::confirm::ConfirmedTest;
+use super::situation::{parameter_types, plain_inputs, special_input};
 use super::words::words;
 use crate::coverage::CoverageMap;
 use crate::expr::{Arena, Constraint};
-use crate::runner::{Location, RunResult};
-use crate::search::{Goal, GoalSet, Subject, code_of};
+use crate::mutants::{Mutant, Mutator};
+use crate::runner::{Location, Outcome, RunResult};
+use crate::search::{Goal, GoalSet, Subject};
 use crate::trace::{Event, ProgramPoint, ValueGoal};
 
 const MAX_CONDITION_LENGTH: usize = 72;
@@ -28,13 +30,37 @@ impl Purpose {
     /// Of a test that was chosen for the `gained` goals.
     pub fn of(scope: &Scope, subject: &Subject, test: &ConfirmedTest, gained: &GoalSet) -> Purpose {
         let describer = Describer { scope, map: &subject.code.map, subject, run: &test.run, arena: &test.arena };
-        let mut purpose = describer.purpose(gained);
-        let arguments = test.script.call_parts().map_or(&[][..], |call| call.2);
-        if let Some(position) = arguments.iter().position(|argument| *argument == Expr::Null) {
-            purpose.situation =
-                format!("When{}IsNull", words(&subject.plan.target.parameter_names()[position]).unwrap_or_default());
+        let purpose = describer.purpose(gained);
+        let is_ordinary = gained.contains(&Goal::Ordinary) && purpose.situation.is_empty();
+        match is_ordinary {
+            true => Purpose { situation: parameter_types(&subject.plan.target).unwrap_or_default(), ..purpose },
+            false => purpose.with_inputs(subject, test, "OnAnotherPath"),
         }
-        purpose
+    }
+
+    /// Of a test that is there to kill these mutants.
+    pub fn of_kills(scope: &Scope, subject: &Subject, test: &ConfirmedTest, killed: &[&Mutant]) -> Purpose {
+        let describer = Describer { scope, map: &subject.code.map, subject, run: &test.run, arena: &test.arena };
+        let changes = killed.iter().map(|mutant| (mutant, mutant.describe(describer.map)));
+        // The change that the source's own terms describe says most.
+        let (mutant, change) = changes.rev().max_by_key(|(_, change)| change.len()).expect("the test kills a mutant");
+        let place = describer.place(ProgramPoint { method: mutant.method, instruction: mutant.patch.instruction });
+        let otherwise = if mutant.mutator == Mutator::ConditionalsBoundary { "AtBoundary" } else { "OnOtherInput" };
+        Purpose::new(&format!("Would fail if {change}{place}"), "").with_inputs(subject, test, otherwise)
+    }
+
+    /// Lets the name tell of a null, a NaN or an infinity, and of other inputs if it has nothing else to tell.
+    fn with_inputs(self, subject: &Subject, test: &ConfirmedTest, otherwise: &str) -> Purpose {
+        let (target, script) = (&subject.plan.target, &test.script);
+        let tells_already = ["NaN", "Infinite", "Null"].iter().any(|word| self.situation.contains(word));
+        let situation = match special_input(target, script) {
+            Some(special) if !tells_already => special,
+            _ if !self.situation.is_empty() => self.situation,
+            // The exception says enough.
+            _ if matches!(test.run.outcome, Outcome::Threw(_)) => plain_inputs(target, script).unwrap_or_default(),
+            _ => plain_inputs(target, script).unwrap_or_else(|| otherwise.to_owned()),
+        };
+        Purpose { situation, ..self }
     }
 }
 
@@ -56,16 +82,16 @@ impl Describer<'_> {
                     ValueGoal::Infinity => ("Makes an infinity", "FromFiniteInputs"),
                     _ => ("Overflows", "Overflows"),
                 };
-                Purpose::new(&format!("{what} at {}", self.place(point).0), situation)
+                Purpose::new(&format!("{what}{}", self.place(point)), situation)
             }
             (Some(Goal::Throws(class, location)), None) => self.throwing(class, location.as_ref()),
             (_, Some(edge)) if gained.contains(&Goal::Ordinary) && self.goes_both_ways(edge) => {
-                let (place, _) = self.place(self.point_of(edge));
-                Purpose::new(&format!("An ordinary call, which goes both ways at {place}"), "")
+                Purpose::new("An ordinary call", "")
             }
             (_, Some(edge)) => {
-                let (place, line) = self.place(self.point_of(edge));
-                describe(format!("Takes the branch at {place}"), self.condition_of(edge), line)
+                let (place, condition) = (self.place(self.point_of(edge)), self.condition_of(edge));
+                let which = if condition.is_some() { "the" } else { "another" };
+                describe(format!("Takes {which} branch{place}"), condition)
             }
             (Some(&Goal::Boundary(point, value_goal)), _) => self.at_boundary(point, value_goal),
             _ if gained.contains(&Goal::Ordinary) => Purpose::new("An ordinary call", ""),
@@ -78,18 +104,17 @@ impl Describer<'_> {
     }
 
     fn throwing(&self, class: &str, location: Option<&Location>) -> Purpose {
-        let place = location.map(|at| format!(" at {}", self.describe_place(&at.class, at.method, at.line)));
+        let place = location.map(|at| self.describe_place(&at.class, at.method));
         let condition = self.failed_check().and_then(|constraint| self.show_condition(&constraint));
-        describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition, None)
+        describe(format!("Throws {}{}", simple_name(class), place.unwrap_or_default()), condition)
     }
 
     fn at_boundary(&self, point: ProgramPoint, value_goal: ValueGoal) -> Purpose {
-        let (place, line) = self.place(point);
         let met = self.run.path.met.iter().find(|met| met.0 == (point, value_goal));
         let condition = met.and_then(|met| self.show_condition(&met.1));
         let side = if value_goal == ValueGoal::OnBoundary { "On" } else { "Just beside" };
-        let purpose = describe(format!("{side} the boundary at {place}"), condition, line);
-        Purpose { situation: purpose.situation.replace("AtLine", "AtBoundaryOfLine"), ..purpose }
+        let which = if condition.is_some() { "the" } else { "a" };
+        describe(format!("{side} {which} boundary{}", self.place(point)), condition)
     }
 
     /// The edge of the gained branch that the run took last. One with a condition to show says more.
@@ -151,40 +176,31 @@ impl Describer<'_> {
         (!shown.contains(['…', '#'])).then_some(shown)
     }
 
-    fn place(&self, point: ProgramPoint) -> (String, Option<u32>) {
-        let map = self.map;
-        let (method, line) =
-            (&map.methods()[point.method as usize], code_of(map, point.method).line_of(point.instruction));
-        (self.describe_place(&method.class.name, method.index, line), line)
+    fn place(&self, point: ProgramPoint) -> String {
+        let method = &self.map.methods()[point.method as usize];
+        self.describe_place(&method.class.name, method.index)
     }
 
-    /// `line 12`, or `line 12 of Vector.dot` outside the target.
-    fn describe_place(&self, class: &str, method: usize, line: Option<u32>) -> String {
+    /// ` in Vector.dot`, or nothing for the target. A line would be wrong after the next edit.
+    fn describe_place(&self, class: &str, method: usize) -> String {
         let target = &self.subject.plan.target;
+        if class == target.class.name && method == target.index {
+            return String::new();
+        }
         let label = self.scope.load(class).map(|class| Target { class, index: method }.label()).unwrap_or_default();
         let name = label.split('(').next().unwrap_or_default();
         // A lambda's method has a name that the source doesn't know.
         let name = if name.starts_with("lambda$") { "a lambda" } else { name };
-        let owner = if class == target.class.name || name == simple_name(class) {
-            name.to_owned()
-        } else {
-            format!("{}.{name}", simple_name(class))
-        };
-        match line {
-            Some(line) if class == target.class.name && method == target.index => format!("line {line}"),
-            Some(line) => format!("line {line} of {owner}"),
-            None => owner,
-        }
+        let is_unqualified = class == target.class.name || name == simple_name(class);
+        if is_unqualified { format!(" in {name}") } else { format!(" in {}.{name}", simple_name(class)) }
     }
 }
 
-fn describe(event: String, condition: Option<String>, line: Option<u32>) -> Purpose {
+fn describe(event: String, condition: Option<String>) -> Purpose {
     let spoken = condition.as_deref().and_then(words).filter(|words| words.len() <= MAX_SITUATION_LENGTH);
-    let situation =
-        spoken.map(|words| format!("When{words}")).or(line.map(|line| format!("AtLine{line}"))).unwrap_or_default();
     Purpose {
-        sentence: condition.map_or(format!("{event}."), |condition| format!("{event}, where {condition}.")),
-        situation,
+        sentence: condition.map_or(format!("{event}."), |condition| format!("{event} where {condition}.")),
+        situation: spoken.map(|words| format!("When{words}")).unwrap_or_default(),
     }
 }
 
@@ -193,9 +209,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_has_the_condition_if_that_can_be_spelled_and_else_the_line() {
-        let situation =
-            |condition: &str| describe("Takes it".to_owned(), Some(condition.to_owned()), Some(7)).situation;
-        assert_eq!(["x < 2", "(x ^ y) < 2"].map(situation), ["WhenXBelow2", "AtLine7"]);
+    fn a_name_has_the_condition_if_that_can_be_spelled() {
+        let situation = |condition: &str| describe("Takes it".to_owned(), Some(condition.to_owned())).situation;
+        assert_eq!(["x < 2", "(x ^ y) < 2"].map(situation), ["WhenXBelow2", ""]);
     }
 }

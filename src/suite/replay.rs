@@ -1,11 +1,15 @@
 //! Replays scripts on a real JVM, which has the last word on every expected value.
 
 use driver_gen::{Scope, Script, Value};
+use jvm_interp::classfile::MemberRef;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::expectations::{Expectations, Observed, describe_value};
 use super::findings::TestedCall;
 use crate::error::Result;
+
+const ENDED: &str = "(the JVM ended)";
 
 /// What a real JVM made of a script.
 pub struct JvmReplay {
@@ -75,7 +79,7 @@ impl Replay<'_> {
     ) -> Result<Option<Expectations>> {
         let Some(real) = self.observe()? else {
             let interpreted = describe_value(&expected.checks[0].expected);
-            disagreements.push((interpreted, "(the JVM ended)".to_owned(), DifferenceCause::Unknown));
+            disagreements.push((interpreted, ENDED.to_owned(), DifferenceCause::Unknown));
             return Ok(None);
         };
         for (check, real) in expected.checks.iter_mut().zip(&real.values) {
@@ -116,6 +120,9 @@ fn predictable_parts(interpreted: &Value, real: Value) -> Value {
 #[derive(Default)]
 pub struct Oracle {
     pub differences: Vec<Difference>,
+    /// For each method under test, whether its first replay ended the JVM. It then does what the interpreter doesn't
+    /// see, such as writing to raw memory, and is not replayed again.
+    ends_jvm: FxHashMap<MemberRef, bool>,
 }
 
 impl Oracle {
@@ -127,8 +134,15 @@ impl Oracle {
         expected: Expectations,
         is_math_approximate: bool,
     ) -> Result<Option<Expectations>> {
+        let target = replay.script.call_parts().map(|(method, ..)| method);
+        if target.is_some_and(|target| self.ends_jvm.get(target) == Some(&true)) {
+            return Ok(None);
+        }
         let mut disagreements = Vec::new();
         let corrected = replay.correct(expected, is_math_approximate, &mut disagreements)?;
+        if let Some(target) = target {
+            self.ends_jvm.entry(target.clone()).or_insert(disagreements.iter().any(|(_, jvm, _)| jvm == ENDED));
+        }
         for (interpreter, jvm, cause) in disagreements {
             let TestedCall { class, method, call } = TestedCall::of(scope, replay.script);
             let difference = Difference { class, method, call, interpreter, jvm, cause };

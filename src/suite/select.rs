@@ -7,16 +7,20 @@ use jvm_interp::classfile::MemberRef;
 use rustc_hash::FxHashSet;
 
 use super::Searched;
+use super::confirm::ConfirmedTest;
 use super::factory::TestFactory;
 use super::list::TestList;
 use crate::error::Result;
 use crate::runner::Symbolic;
 use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject, goals_reached};
 
+/// Even the smallest suite may get this many.
+const MIN_TESTS_FOR_MUTANTS: usize = 2;
+
 /// The goals that the tests so far reach.
 #[derive(Default)]
 pub struct CoveredGoals {
-    /// Each target needs its own test for these.
+    /// Each target needs its own test for these. The key is from [`outcome_key`].
     outcomes: FxHashSet<(MemberRef, Goal)>,
     /// By a test of a method whose own code has the goal.
     by_owner: FxHashSet<Goal>,
@@ -49,16 +53,31 @@ pub fn is_own_goal(subject: &Subject, goal: &Goal) -> bool {
         Goal::Branch(branch) => map.branches()[branch as usize].method,
         Goal::Probe(mark) => map.method_of_mark(mark),
         Goal::Boundary(point, _) | Goal::Arises(point, _) => point.method,
-        Goal::Throws(..) | Goal::Ordinary | Goal::Unrounded | Goal::Returns => return true,
+        Goal::Throws(..) => return !is_thrown_by_overload(subject, goal),
+        Goal::Ordinary | Goal::Unrounded | Goal::Returns | Goal::Kills(_) => return true,
     };
     subject.own.contains(&method)
+}
+
+/// Overloads share the test of a throw, since one mostly hands its arguments to another.
+fn outcome_key(target: &MemberRef, goal: &Goal) -> (MemberRef, Goal) {
+    let descriptor = if matches!(goal, Goal::Throws(..)) { "".into() } else { target.descriptor.clone() };
+    (MemberRef { descriptor, ..target.clone() }, goal.clone())
+}
+
+/// Whether the goal is a throw in the code of another overload, which should be the one to test it.
+fn is_thrown_by_overload(subject: &Subject, goal: &Goal) -> bool {
+    let (Goal::Throws(_, Some(place)), target) = (goal, &subject.plan.target) else { return false };
+    place.class == target.class.name
+        && place.method != target.index
+        && target.class.methods[place.method].name == target.method().name
 }
 
 impl CoveredGoals {
     pub fn add(&mut self, target: &MemberRef, goals: &GoalSet, is_own: impl Fn(&Goal) -> bool) {
         for goal in goals {
             if goal.is_outcome() {
-                self.outcomes.insert((target.clone(), goal.clone()));
+                self.outcomes.insert(outcome_key(target, goal));
             } else {
                 self.by_owner.extend(is_own(goal).then(|| goal.clone()));
                 self.by_anyone.insert(goal.clone());
@@ -68,16 +87,17 @@ impl CoveredGoals {
 
     /// What a test that reaches `goals` would add in this phase.
     fn gain(&self, target: &Target, goals: &GoalSet, phase: Phase) -> GoalSet {
-        let lacks_outcome = |goal: &Goal| !self.outcomes.contains(&(target.method.clone(), goal.clone()));
+        let lacks_outcome = |goal: &Goal| !self.outcomes.contains(&outcome_key(&target.method, goal));
         if phase == Phase::Ordinary && !(goals.contains(&Goal::Ordinary) && lacks_outcome(&Goal::Ordinary)) {
             return GoalSet::new();
         }
         let is_wanted = |goal: &&Goal| match (phase, goal) {
             (Phase::OthersCode, Goal::Branch(_) | Goal::Arises(..)) => !self.by_anyone.contains(goal),
+            (Phase::OthersCode, Goal::Throws(..)) => lacks_outcome(goal),
             (Phase::OthersCode, _) => false,
             (_, Goal::Unrounded) if !target.has_long_arithmetic => false,
             _ if matches!(goal, Goal::Boundary(..)) != (phase == Phase::Boundaries) => false,
-            _ if goal.is_outcome() => lacks_outcome(goal),
+            _ if goal.is_outcome() => lacks_outcome(goal) && (target.is_own)(goal),
             // A probe in a callee without branches is no reason for another test.
             (_, Goal::Probe(_)) if self.by_anyone.contains(goal) => false,
             _ => !self.by_owner.contains(goal) && (target.is_own)(goal),
@@ -135,11 +155,50 @@ fn cover(
         let test = factory.test_of_run((subject, found), runs[index], &gain)?;
         made_test[index] = Some(test.is_some());
         if let Some(test) = test {
-            list.add(subject, test, &gain);
+            add(subject, test, &gain, factory, list)?;
         }
     }
     let mut made_test = made_test.into_iter();
     runs.retain(|_| made_test.next() != Some(Some(false)));
+    Ok(())
+}
+
+fn add(
+    subject: &Subject,
+    test: ConfirmedTest,
+    wanted: &GoalSet,
+    factory: &mut TestFactory,
+    list: &mut TestList,
+) -> Result<()> {
+    let (test, score) = factory.scored(test)?;
+    factory.add_score(&score);
+    list.add(subject, test, wanted);
+    Ok(())
+}
+
+/// Adds tests from the runs that kill the most living mutants, until none kills any or the suite is half as large again.
+pub fn add_tests_for_mutants(searched: &Searched, factory: &mut TestFactory, list: &mut TestList) -> Result<()> {
+    let stored = list.tests().iter().chain(list.deleted()).filter(|test| test.is_for_mutants).count();
+    let mut room =
+        ((list.tests().len() + list.deleted().len() - stored) / 2).max(MIN_TESTS_FOR_MUTANTS).saturating_sub(stored);
+    let mut runs: Vec<(&Subject, &KeptRun)> =
+        searched.iter().flat_map(|&(subject, found)| found.kept_runs.iter().map(move |run| (subject, run))).collect();
+    while room > 0 && !runs.is_empty() {
+        let living = |run: &KeptRun| -> Vec<u32> {
+            let mutants =
+                run.goals.iter().filter_map(|goal| if let Goal::Kills(mutant) = *goal { Some(mutant) } else { None });
+            mutants.filter(|&mutant| factory.scorer().is_wanted(mutant)).collect()
+        };
+        runs.retain(|(_, run)| !living(run).is_empty());
+        let Some(best) = (0..runs.len()).min_by_key(|&index| Reverse(living(runs[index].1).len())) else { break };
+        let (subject, run) = runs.remove(best);
+        let wanted = living(run);
+        if let Some((test, score)) = factory.test_for_mutants(subject, &run.values, &wanted)? {
+            factory.add_score(&score);
+            list.add_for_mutants(subject, test, &Vec::from_iter(score.killed()));
+            room -= 1;
+        }
+    }
     Ok(())
 }
 
@@ -161,7 +220,7 @@ fn add_repeated_calls(subject: &Subject, factory: &mut TestFactory, list: &mut T
             && let Some(test) = factory.test_of_call(script, Symbolic::Inputs)?
             && !wanted.is_disjoint(&test.goals)
         {
-            list.add(subject, test, &wanted);
+            add(subject, test, &wanted, factory, list)?;
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Carries the tests of an earlier run over, and notices where the code's results have changed.
 
-use driver_gen::{MathCall, Scope, Script, Statics, TestCase, Value};
+use driver_gen::{MathCall, Scope, Statics, TestCase, Value};
 use jvm_interp::names::dotted;
 use jvm_interp::{MathClass, MathFn, MathOracle};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,21 @@ use crate::error::Result;
 use crate::runner::{Outcome, Symbolic};
 use crate::search::describe_stop;
 
+/// The tests of an earlier run.
+#[derive(Default)]
+pub struct Stored {
+    pub tests: Vec<(TestCase, Option<UserEdit>)>,
+    /// Of the members of the test class that the user has written or edited.
+    pub users_names: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UserEdit {
+    Changed,
+    /// Or renamed.
+    Deleted,
+}
+
 /// A stored test whose result has changed, or that no longer compiles.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Regression {
@@ -26,6 +41,9 @@ pub struct Regression {
     pub expected: String,
     pub actual: String,
     pub action: RegressionAction,
+    /// Whether the user has edited the test, so that it is theirs to change.
+    #[serde(default)]
+    pub edited: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +71,7 @@ const NO_SUCH_MEMBER: &str = "no such member";
 impl Regression {
     /// The member that the test uses, if that is gone.
     pub fn missing_member(&self) -> Option<&str> {
-        (self.action == RegressionAction::Removed && self.actual == NO_SUCH_MEMBER).then_some(&self.expected)
+        (self.actual == NO_SUCH_MEMBER).then_some(&self.expected)
     }
 }
 
@@ -63,25 +81,62 @@ type Change = (String, String);
 /// Adds the stored tests to the list.
 pub fn carry_over(
     context: SuiteContext,
-    stored: Vec<TestCase>,
+    stored: Stored,
     factory: &mut TestFactory,
     list: &mut TestList,
 ) -> Result<Vec<Regression>> {
     let mut regressions = Vec::new();
-    for test in stored {
+    for (test, edit) in stored.tests {
+        if edit == Some(UserEdit::Deleted) {
+            carry_over_deleted(context, test, factory, list)?;
+            continue;
+        }
         let (name, TestedCall { class, method, call }) =
             (test.name.clone(), TestedCall::of(context.scope, &test.script));
-        if let Some(((expected, actual), action)) = carry_over_one(context, test, factory, list)? {
-            regressions.push(Regression { class, method, test: name, call, expected, actual, action });
+        let is_edited = edit.is_some();
+        if let Some(((expected, actual), action)) = carry_over_one(context, test, is_edited, factory, list)? {
+            // An edited test stays in the file, whatever becomes of its record.
+            let action = if is_edited { RegressionAction::Kept } else { action };
+            regressions.push(Regression {
+                class,
+                method,
+                test: name.clone(),
+                call,
+                expected,
+                actual,
+                action,
+                edited: is_edited,
+            });
+        }
+        if is_edited && list.tests().last().is_some_and(|test| test.name == name) {
+            list.count_as_edited();
         }
     }
+    list.tests().iter().filter(|test| !test.is_for_mutants).for_each(|test| factory.add_score_of(test));
+    list.deleted().iter().filter(|test| !test.is_for_mutants).for_each(|test| factory.give_up_kills_of(test));
     Ok(regressions)
+}
+
+/// It is forgotten once it no longer runs.
+fn carry_over_deleted(
+    context: SuiteContext,
+    test: TestCase,
+    factory: &mut TestFactory,
+    list: &mut TestList,
+) -> Result<()> {
+    if missing_member(context.scope, &test).is_none()
+        && let Some(confirmed) = factory.confirm(&test.script, Symbolic::All)?
+    {
+        list.keep_deleted(TestCase { checks: confirmed.expected.checks, ..test }, &confirmed.goals);
+    }
+    Ok(())
 }
 
 /// Tells what has changed for the test, if anything, and what has become of it.
 fn carry_over_one(
     context: SuiteContext,
     test: TestCase,
+    is_edited: bool,
     factory: &mut TestFactory,
     list: &mut TestList,
 ) -> Result<Option<(Change, RegressionAction)>> {
@@ -98,12 +153,10 @@ fn carry_over_one(
         list.keep_stored(test, confirmed);
         return Ok(change.map(|change| (change, RegressionAction::Kept)));
     };
-    let Script { steps, call } = &test.script;
-    let up_to_call = Script { steps: steps[..=*call].to_vec(), call: *call };
-    let Some(updated) = factory.test_of_call(up_to_call, Symbolic::All)? else {
+    let Some(updated) = factory.test_of_call(test.script.without_observers(), Symbolic::All)? else {
         return Ok(Some((change, RegressionAction::Removed)));
     };
-    list.update_stored(&test, updated);
+    list.update_stored(&test, factory.scored(updated)?.0, !is_edited);
     Ok(Some((change, RegressionAction::Updated)))
 }
 
@@ -116,7 +169,8 @@ fn first_unportable(test: &TestCase, portable: &Expectations) -> Option<Change> 
     Some((expected, "a value that may differ elsewhere".to_owned()))
 }
 
-fn missing_member(scope: &Scope, test: &TestCase) -> Option<String> {
+/// A member that the test uses, and that is gone.
+pub fn missing_member(scope: &Scope, test: &TestCase) -> Option<String> {
     let is_there = |member| if test.uses_reflection { scope.declares(member) } else { scope.has_member(member) };
     let mut missing = None;
     for step in &test.script.steps {

@@ -42,12 +42,21 @@ fn operand_words(token: &str) -> Option<String> {
             return Some(format!("{word}{}", operand_words(rest)?));
         }
     }
+    if let Some(letter) = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        return Some(letter.to_uppercase()).filter(|letter| letter.chars().all(char::is_alphanumeric));
+    }
     if token.starts_with(|first: char| first.is_ascii_digit()) {
         let number = token.trim_end_matches(['f', 'L']).trim_end_matches(".0");
         let is_plain = number.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
         return is_plain.then(|| if number == "0" { "Zero".to_owned() } else { number.replace('.', "Point") });
     }
     let capitalised = |part: &str| {
+        // The words of a constant such as `MAX_VALUE`.
+        let part = if token.contains('_') && !part.contains(char::is_lowercase) {
+            part.to_lowercase()
+        } else {
+            part.to_owned()
+        };
         let mut letters = part.chars();
         let word: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         word.chars().all(char::is_alphanumeric).then_some(word)
@@ -73,6 +82,7 @@ mod tests {
             ("values.length == 10L", Some("ValuesLengthIs10")),
             ("Math.sin(x) > y", Some("SinXAboveY")),
             ("Math.sin(x + 1) > y", None),
+            ("n == Long.MIN_VALUE", Some("NIsLongMinValue")),
             ("x < 1.0E-5", None),
         ];
         for (condition, expected) in cases {

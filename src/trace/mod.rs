@@ -1,5 +1,6 @@
 //! The shadow that records a run's path condition.
 
+mod infection;
 mod record;
 mod value_goals;
 
@@ -7,6 +8,8 @@ use jvm_interp::{BranchKind, Comparison, Concretisation, Num, Op, Shadow, Site, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::expr::{Arena, Constraint, ExprId};
+use infection::Contact;
+pub use infection::differs;
 pub use record::{Event, Loss, PathRecord, equals};
 pub use value_goals::{Checks, ProgramPoint, ValueGoal};
 
@@ -28,6 +31,8 @@ pub struct Tracer {
     missed: FxHashMap<(ProgramPoint, ValueGoal), u32>,
     /// Where each NaN or infinity arose.
     origins: FxHashMap<ExprId, (ProgramPoint, ValueGoal)>,
+    /// By the number of each mutant.
+    contacts: Vec<Contact>,
     operations: u32,
     /// The rest of the run is concrete.
     is_cut_off: bool,
@@ -50,6 +55,7 @@ impl Tracer {
 
     /// Hands over the record of a run whose call gave `result`.
     pub fn finish(&mut self, result: Option<TracedSlot>) -> PathRecord {
+        self.forget_contacts();
         PathRecord {
             gaps: self.gaps.drain().collect(),
             result_origin: result.and_then(|result| self.origin_of(result)),
@@ -233,7 +239,13 @@ impl Shadow for Tracer {
         }
     }
 
+    #[inline]
+    fn patch_reached(&mut self, site: Site, patch: u32, operands: [TracedSlot; 2]) {
+        self.check_infection(site, patch, operands);
+    }
+
     fn restart(&mut self) {
+        self.forget_contacts();
         self.record = PathRecord::default();
         self.gaps.clear();
         self.constraints.clear();

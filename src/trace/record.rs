@@ -37,6 +37,12 @@ pub enum Event {
         value_goal: ValueGoal,
         constraint: Constraint,
     },
+    /// A mutant that the run didn't kill would go another way here, or give another result, under these constraints.
+    MutantDiffers {
+        point: ProgramPoint,
+        mutant: u32,
+        constraints: Vec<Constraint>,
+    },
 }
 
 impl Event {
@@ -44,7 +50,7 @@ impl Event {
     pub fn site(&self) -> Option<Site> {
         match self {
             Event::Fork { site, .. } | Event::Switch { site, .. } | Event::Pin { site, .. } => Some(*site),
-            Event::Missed { .. } => None,
+            Event::Missed { .. } | Event::MutantDiffers { .. } => None,
         }
     }
 }
@@ -77,6 +83,9 @@ pub struct PathRecord {
     pub gaps: Vec<(ProgramPoint, f64)>,
     /// Where the NaN or infinity that the call returned arose from finite numbers.
     pub result_origin: Option<(ProgramPoint, ValueGoal)>,
+    /// The numbers of the mutants that the whole script came to, and of those that would have changed its state.
+    pub reached_mutants: Vec<u32>,
+    pub infected_mutants: Vec<u32>,
     pub concretised: Vec<Concretisation>,
     /// From where on the events no longer tell all that the path depends on: after how many of them, and why.
     pub first_loss: Option<(usize, Loss)>,
@@ -99,7 +108,7 @@ impl PathRecord {
                 cases.iter().map(|&(case, _)| equals(arena, is_key.left, case).negated()).collect()
             }
             Event::Switch { is_key, .. } | Event::Pin { is_key, .. } => vec![*is_key],
-            Event::Missed { .. } => Vec::new(),
+            Event::Missed { .. } | Event::MutantDiffers { .. } => Vec::new(),
         });
         constraints.collect()
     }

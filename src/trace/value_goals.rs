@@ -7,6 +7,7 @@ use jvm_interp::{Bits, Comparison, MathFn, Num, Op, Prim, Relation, Site};
 
 use super::{Event, Opaque, TracedSlot, Tracer};
 use crate::expr::{Constraint, ExprId, real_domain};
+use crate::mutants::Mutants;
 
 /// A loop would repeat each miss without end.
 const MAX_MISSES_PER_RUN: u32 = 2;
@@ -38,6 +39,8 @@ pub enum ValueGoal {
     Overflow,
     Nan,
     Infinity,
+    /// The mutant of this number makes a difference that a test can see.
+    Kills(u32),
 }
 
 impl ValueGoal {
@@ -59,6 +62,7 @@ pub struct Checks {
     pub nan: bool,
     pub infinity: bool,
     pub opaque: Arc<[Opaque]>,
+    pub mutants: Mutants,
 }
 
 impl Checks {
@@ -83,7 +87,7 @@ fn neighbour(num: Num, raw: u64, above: bool) -> u64 {
 }
 
 impl Tracer {
-    fn note(
+    pub(super) fn note(
         &mut self,
         point: ProgramPoint,
         value_goal: ValueGoal,

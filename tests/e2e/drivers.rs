@@ -91,7 +91,7 @@ const SETTINGS: &str = "@include réglages communs/ranges.jpf\ntarget = lab.Gaug
 fn calls(sandbox: &Sandbox, folder: &str) -> Vec<Vec<String>> {
     let source = sandbox.read(&format!("{folder}/lab/GaugePolywalkTest.java"));
     let arguments = |test: &str| {
-        let (_, call) = test.split_once("Gauge.level(").expect("only level is tested");
+        let (_, call) = test.rsplit_once("Gauge.level(").expect("only level is tested");
         call.split("));").next().unwrap().split(',').map(|argument| argument.trim().to_owned()).collect()
     };
     tests_of(&source, "").into_iter().map(arguments).collect()

@@ -51,9 +51,9 @@ fn a_maven_project_with_junit_4() {
     maven_project_lives_with_its_tests(junit, "import org.junit.Test;");
 }
 
-const TESTS: &str = "polywalk-tests/FeePolywalkTest.java";
+pub const TESTS: &str = "polywalk-tests/FeePolywalkTest.java";
 
-fn with_tests() -> (Sandbox, String) {
+pub fn with_tests() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
     sandbox.write(
         "Fee.java",
@@ -72,7 +72,7 @@ fn a_second_run_keeps_the_tests_and_adds_only_what_is_new() {
 
     sandbox.edit("Fee.java", "{ return n > 10", "{ return n == 98765 ? 0 : n > 10");
     let report = sandbox.report("generate Fee.java --seed 5");
-    let second = sandbox.read(TESTS);
+    let second = sandbox.read(TESTS).replace("\r\n", "\n");
     assert!(tests_of(&first, "").iter().all(|test| second.contains(test)), "{second}");
     assert!(second.contains("Fee.fee(98765)") && list(&report, "files")[0]["added"] == 1, "{second}");
 }
@@ -111,14 +111,9 @@ fn update_says_so_when_it_has_to_remove_a_test_or_an_assertion() {
 }
 
 #[test]
-fn an_edited_file_and_one_without_its_record_are_left_alone() {
+fn a_file_without_its_record_is_left_alone() {
     let (sandbox, first) = with_tests();
     sandbox.edit("Fee.java", "2 * n", "3 * n");
-    sandbox.write(TESTS, format!("{first}// mine\n"));
-    assert!(sandbox.run("generate Fee.java --update").succeeds().stderr.contains("has been edited"));
-    assert!(sandbox.read(TESTS).ends_with("// mine\n"));
-
-    sandbox.write(TESTS, &first);
     sandbox.write("polywalk-tests/.polywalk/FeePolywalkTest.json", "<<<<<<< HEAD");
     assert!(sandbox.run("generate Fee.java").succeeds().stderr.contains("damaged"));
     assert_eq!(sandbox.read(TESTS), first);

@@ -6,12 +6,11 @@ use jvm_interp::{Bits, Prim, Type};
 
 use super::limits::MAX_ASSERTED_LENGTH;
 use super::literal::{java_hash_code, string_literal};
+use super::test_method::THROWN;
 use super::{Junit, Writer};
 use crate::script::Scalar;
 use crate::value::Value;
 
-/// Of an array whose items have no literals, only this many are asserted.
-const MAX_ASSERTED_ROWS: usize = 6;
 /// Of a string that is too long to assert whole, this many characters are.
 const ASSERTED_START: usize = 40;
 
@@ -154,30 +153,41 @@ impl Writer<'_> {
             statements.push(self.compare("assertArrayEquals", [&expected, &start], prim, tolerance));
             return statements;
         }
-        let rows = if items.iter().any(is_too_long) { items.len() } else { MAX_ASSERTED_ROWS };
-        for (index, item) in items.iter().enumerate().filter(|(_, item)| **item != Value::Object).take(rows) {
+        for (index, item) in items.iter().enumerate().filter(|(_, item)| **item != Value::Object) {
             let actual = Actual { source: format!("{array}[{index}]"), ty: declared_element.clone() };
             statements.extend(self.assertions(&actual, item, tolerance));
         }
         statements
     }
 
-    /// The statements that make `call`, of `method`, and expect it to throw.
-    pub(super) fn exception_assertion(&mut self, call: &str, method: Option<&MemberRef>, class: &str) -> Vec<String> {
+    /// The statements that make `call`, of `method`, expect it to throw, and make further `checks` on the exception.
+    pub(super) fn exception_assertion(
+        &mut self,
+        call: &str,
+        method: Option<&MemberRef>,
+        class: &str,
+        checks: Vec<String>,
+    ) -> Vec<String> {
         let exception = self.scope.nameable(&Type::class(class));
         let name = self.type_name(&exception);
         if self.junit == Junit::Five {
-            return vec![self.assert("assertThrows", &[&format!("{name}.class"), &format!("() -> {call}")])];
+            let assertion = self.assert("assertThrows", &[&format!("{name}.class"), &format!("() -> {call}")]);
+            if checks.is_empty() {
+                return vec![assertion];
+            }
+            let declaration = format!("{} {THROWN} = {assertion}", self.class_name("java/lang/Throwable"));
+            return [vec![declaration], checks].concat();
         }
         // JUnit 4 has `assertThrows` only since 4.13. `fail` is outside the `try`, which could catch its error.
         let mut lines = vec!["try {".to_owned(), format!("    {call};")];
         if !self.is_checked(class) || method.is_some_and(|method| self.declares(method, class)) {
-            lines.push(format!("}} catch ({name} expected) {{"));
+            lines.push(format!("}} catch ({name} {}) {{", if checks.is_empty() { "expected" } else { THROWN }));
         } else {
             // javac refuses to catch a checked exception that the call doesn't declare.
-            lines.push(format!("}} catch ({} expected) {{", self.class_name("java/lang/Throwable")));
-            lines.push(format!("    if (!(expected instanceof {name})) throw expected;"));
+            lines.push(format!("}} catch ({} {THROWN}) {{", self.class_name("java/lang/Throwable")));
+            lines.push(format!("    if (!({THROWN} instanceof {name})) throw {THROWN};"));
         }
+        lines.extend(checks.iter().map(|check| format!("    {check}")));
         let message = string_literal(format!("expected {name}").encode_utf16());
         lines.extend(["    return;".to_owned(), "}".to_owned(), self.assert("fail", &[&message])]);
         lines

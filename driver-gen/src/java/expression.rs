@@ -5,7 +5,7 @@ use jvm_interp::{Prim, Type};
 
 use super::limits::{MAX_INPUT_PARTS, parts_of_expr};
 use super::literal::{literal_with, string_literal};
-use super::test_method::BODY_WIDTH;
+use super::test_method::{BODY_WIDTH, THROWN};
 use super::wrap::{indented, wrap};
 use super::{Audience, Writer};
 use crate::input_kind::{ARRAY_LIST, LINKED_HASH_SET};
@@ -81,6 +81,7 @@ impl Writer<'_> {
                 self.reflected_read(object.as_deref(), field)
             }
             Expr::Assign { place, value } => self.assignment(place, value),
+            Expr::Thrown => THROWN.to_owned(),
             Expr::Field { object: None, field } => {
                 let declared = self.scope.load(&field.class);
                 self.note_deprecation(declared.is_some_and(|class| {
@@ -127,6 +128,7 @@ impl Writer<'_> {
             Expr::Collection { distinct, .. } => Some(Type::class(collection_class(*distinct))),
             Expr::Lambda(lambda) => Some(Type::class(&lambda.method.class)),
             Expr::Local(step) => self.method.type_of(*step),
+            Expr::Thrown => Some(Type::class("java/lang/Throwable")),
             Expr::Field { field, .. } => Type::parse(&field.descriptor),
             Expr::Element(array, _) => match self.static_type(array)? {
                 Type::Array(element) => Some(*element),

@@ -17,7 +17,7 @@ pub use file::{shortened, test_class_name, write_test_class};
 pub use literal::{ascii, literal};
 pub use names::variable_name_for;
 pub(crate) use names::{is_identifier, is_type_identifier};
-pub use titles::{describe_call, describe_inputs, name_test};
+pub use titles::{describe_call, describe_inputs, name_test, rename_test};
 
 use std::collections::BTreeSet;
 

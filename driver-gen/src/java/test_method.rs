@@ -18,8 +18,10 @@ use crate::script::{Expr, Scalar, Script, Step};
 use crate::test_case::{Check, MathCall, Statics, TestCase};
 use crate::value::Value;
 
+/// The variable for the exception that a test expects.
+pub const THROWN: &str = "thrown";
 /// Names that the generated code uses itself, or that would hide the start of a qualified name.
-const RESERVED: [&str; 7] = ["expected", "printed", "java", "javax", "org", "com", "net"];
+const RESERVED: [&str; 8] = [THROWN, "expected", "printed", "java", "javax", "org", "com", "net"];
 
 /// An array with a source up to this long is written where it is used.
 const MAX_INLINE_LENGTH: usize = 44;
@@ -224,7 +226,9 @@ impl Writer<'_> {
         let step = &script.steps[script.call];
         if let Some(class) = test.thrown() {
             let call = self.expr(&step.expr);
-            return self.exception_assertion(&call, script.call_parts().map(|(method, ..)| method), class);
+            let observers = script.steps[script.call..].iter().zip(&test.checks).skip(1);
+            let checks = observers.flat_map(|(step, check)| self.checked_step(step, check, 0)).collect();
+            return self.exception_assertion(&call, script.call_parts().map(|(method, ..)| method), class, checks);
         }
         if let Some(printed) = &test.printed {
             self.support.insert(Support::Printing);
@@ -290,6 +294,7 @@ fn result_name(expr: &Expr, given: &str) -> String {
     match expr {
         _ if !given.is_empty() => given.to_owned(),
         Expr::Call { method, .. } if &*method.name == "<init>" => variable_name_for(&method.class),
+        Expr::Call { method, .. } if &*method.name == "toArray" => "items".to_owned(),
         Expr::Call { method, arguments, .. } if arguments.is_empty() && method.name.len() > 3 => {
             method.name.strip_prefix("get").map_or("result".to_owned(), variable_name_for)
         }

@@ -11,10 +11,35 @@ use crate::test_case::TestCase;
 use crate::value::Value;
 
 const MAX_INLINED_LENGTH: usize = 10_000;
+const ORDINARY: &str = "OnOrdinaryInput";
 
 /// A name for the test that says what is called and what comes of it. `situation` is in UpperCamelCase, or empty.
 pub fn name_test(test: &TestCase, situation: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let subject = match test.script.call_parts() {
+    let outcome = outcome_of(test);
+    // The bare name could be that of a method that the test class inherits or imports.
+    let situation = if outcome.is_empty() && situation.is_empty() { ORDINARY } else { situation };
+    let base = as_identifier(&format!("{}{outcome}{situation}", subject_of(test)));
+    let numbered = (2..).map(|number| format!("{base}_{number}"));
+    std::iter::once(base.clone())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .expect("there are more numbers than names")
+}
+
+/// The name for a test that has been given other expectations: its old one, unless that has become false.
+pub fn rename_test(old: &TestCase, new: &TestCase, is_taken: impl Fn(&str) -> bool) -> String {
+    let start = as_identifier(&format!("{}{}", subject_of(old), outcome_of(old)));
+    match old.name.strip_prefix(&start).filter(|_| outcome_of(old) != outcome_of(new)) {
+        Some(rest) => {
+            let situation = rest.split('_').next().unwrap_or_default();
+            name_test(new, situation.trim_start_matches(ORDINARY), is_taken)
+        }
+        None => old.name.clone(),
+    }
+}
+
+fn subject_of(test: &TestCase) -> String {
+    match test.script.call_parts() {
         Some((method, ..)) if &*method.name == "<init>" => format!("new{}", simple_name(&method.class)),
         Some((method, ..)) if method.class.contains('$') => {
             let mut letters = method.name.chars();
@@ -23,21 +48,16 @@ pub fn name_test(test: &TestCase, situation: &str, is_taken: impl Fn(&str) -> bo
         }
         Some((method, ..)) => method.name.to_string(),
         None => "test".to_owned(),
-    };
-    let outcome = match test.checks.first().map(|check| &check.expected) {
+    }
+}
+
+fn outcome_of(test: &TestCase) -> String {
+    match test.checks.first().map(|check| &check.expected) {
         _ if test.printed.is_some() => "Prints".to_owned(),
         Some(Value::Threw(class)) => format!("Throws{}", simple_name(class).trim_end_matches("Exception")),
         Some(value) => result_word(value).map(|word| format!("Returns{word}")).unwrap_or_default(),
         None => String::new(),
-    };
-    // The bare name could be that of a method that the test class inherits or imports.
-    let situation = if outcome.is_empty() && situation.is_empty() { "OnOrdinaryInput" } else { situation };
-    let base = as_identifier(&format!("{subject}{outcome}{situation}"));
-    let numbered = (2..).map(|number| format!("{base}_{number}"));
-    std::iter::once(base.clone())
-        .chain(numbered)
-        .find(|name| !is_taken(name))
-        .expect("there are more numbers than names")
+    }
 }
 
 /// Other languages allow names that Java doesn't, such as Kotlin's `plus-impl` or one with spaces.

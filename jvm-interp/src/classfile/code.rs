@@ -23,6 +23,22 @@ impl Code {
         let after = self.lines.partition_point(|&(start, _)| start <= instruction);
         after.checked_sub(1).map(|entry| self.lines[entry].1)
     }
+
+    /// Whether a jump or an exception can lead to the instruction.
+    pub fn is_jumped_to(&self, instruction: u32) -> bool {
+        self.instructions.iter().any(|from| from.jump_targets().any(|target| target == instruction))
+            || self.handlers.iter().any(|handler| handler.target == instruction)
+    }
+
+    /// The type of the numbers that an `if` compares, if its operand always comes from a three-way comparison.
+    pub fn comparison_before(&self, instruction: u32) -> Option<Num> {
+        match self.instructions[..=instruction as usize] {
+            [.., Insn::Compute(Op::CompareNanLess(num) | Op::CompareNanGreater(num)), Insn::If(Test::Zero(_), _)] => {
+                (!self.is_jumped_to(instruction)).then_some(num)
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::{Frame, Pause};
 use crate::interpreter::Interpreter;
 use crate::link::inst::{FRAME_WINDOW, Opcode, operator, with_operators};
 use crate::link::{ClassId, HOST_PC};
-use crate::observer::is_symbolic;
+use crate::observer::{Mode, is_symbolic};
 use crate::ops::{Bits, Op, Relation, apply};
 use crate::shadow::{BranchKind, Shadow, Slot};
 use crate::types::{Num, Prim};
@@ -40,6 +40,7 @@ impl<S: Shadow> Interpreter<S> {
         let (code, stack) = (&program.code[..], &mut self.stack[..]);
         let (mut pc, mut base, mut fuel) = (self.at.pc as usize, self.at.base as usize, self.meter.fuel);
         let max_depth = self.max_depth;
+        let applied_patch = &self.applied_patch;
         let mut registers = window(stack, base).expect("the stack grows before a frame is entered");
 
         let (is_stepping, mut has_stepped) = (S::SINGLE_STEPS && !self.is_initialising, false);
@@ -146,6 +147,11 @@ impl<S: Shadow> Interpreter<S> {
                 Opcode::Constant => register!(inst.a) = Slot::concrete(inst.constant()),
                 Opcode::Shared => register!(inst.a) = Slot::concrete(or_slow!(shared.get(inst.x))),
                 Opcode::Mark => marks.fire(inst.x),
+                Opcode::Gate => match *applied_patch {
+                    Some(number) if number == inst.y && observer.mode != Mode::Off => jump!(inst.x),
+                    Some(_) => {}
+                    None => observer.gate(&program.sites[pc], inst.y, [register!(inst.a), register!(inst.b)]),
+                },
                 Opcode::Apply => {
                     let op = program.operators[inst.x as usize];
                     let operands = [register!(inst.a), register!(inst.a + 1), register!(inst.a + 2)];

@@ -19,7 +19,8 @@ impl<S: Shadow> Interpreter<S> {
         let method = self.program.method_at(self.at.pc);
         let (file, index) = (method.file.clone(), method.index);
         let code = file.methods[index].code().ok().flatten().expect("a method that runs has code");
-        let instruction = &code.instructions[self.site().instruction as usize];
+        let replacement = self.program.replacements.get(&self.at.pc).cloned();
+        let instruction = replacement.as_ref().unwrap_or(&code.instructions[self.site().instruction as usize]);
         let (opcode, x) = match instruction {
             Insn::Push(constant) => (Opcode::Shared, self.resolve_constant(constant)?),
             Insn::GetStatic(field) => (Opcode::GetStatic, self.resolve_field(field, true)?),

@@ -74,6 +74,13 @@ impl<S: Shadow> Interpreter<S> {
         }
     }
 
+    pub fn get_element(&mut self, array: Slot<S::Tag>, index: u32) -> Result<Slot<S::Tag>, Stop> {
+        match self.type_of(array) {
+            Some(Type::Array(_)) | None => self.array_load(array.bits, Slot::concrete(index.into())),
+            Some(_) => Err(self.raise("java/lang/ClassCastException", "not an array")),
+        }
+    }
+
     pub fn put_element(&mut self, array: Slot<S::Tag>, index: u32, value: Slot<S::Tag>) -> Result<(), Stop> {
         self.array_store(array.bits, Slot::concrete(index.into()), value)
     }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod changes;
+mod fingerprint;
 mod initialisers;
 mod results;
 
@@ -76,6 +77,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) observer: Observer<S>,
     pub(crate) audit: Option<Box<Audit>>,
     pub(crate) marks: Marks,
+    pub(crate) applied_patch: Option<u32>,
     pub(crate) environment: Environment,
     pub(crate) console: Console,
 
@@ -120,6 +122,7 @@ impl<S: Shadow> Interpreter<S> {
             observer: Observer::new(shadow),
             audit: None,
             marks: Marks::default(),
+            applied_patch: None,
             environment: Environment::default(),
             console: Console::default(),
             is_booted: false,
@@ -142,6 +145,11 @@ impl<S: Shadow> Interpreter<S> {
     /// Takes effect with the next run.
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
+    }
+
+    /// Makes later runs take the [`Patch`](crate::Patch) of this number. Initialisers and opaque methods never do.
+    pub fn apply_patch(&mut self, number: Option<u32>) {
+        self.applied_patch = number;
     }
 
     /// Sets what evaluates the inexact functions of `Math` and `StrictMath`. Without an oracle, `libm` does.

@@ -73,6 +73,8 @@ with_operators!(opcodes! {
     Halt,
     /// Fires mark `x`.
     Mark,
+    /// Goes to `x` if patch `y` is applied. `a` and `b` are the top two values on the stack.
+    Gate,
     Move,
     Constant,
     /// Loads the shared object numbered `x`.

@@ -14,7 +14,7 @@ use inst::{Inst, Opcode, SwitchTable};
 pub(crate) use translate::Translation;
 
 use crate::class_path::ClassPath;
-use crate::classfile::{self, Access, ClassFile, Handler, MemberRef};
+use crate::classfile::{self, Access, ClassFile, Handler, Insn, MemberRef};
 use crate::names::{dotted, package_of};
 use crate::ops::Op;
 use crate::outcome::Stop;
@@ -83,6 +83,8 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     pub switches: Vec<SwitchTable>,
     pub operators: Vec<Op>,
+    /// By position in `code`, the instructions of patches that name something.
+    pub replacements: FxHashMap<u32, Insn>,
 }
 
 impl Program {
@@ -103,6 +105,7 @@ impl Program {
             sites: vec![Site { method: MethodId(0), instruction: 0, watched: None }; 2],
             switches: Vec::new(),
             operators: Vec::new(),
+            replacements: FxHashMap::default(),
         }
     }
 

@@ -23,6 +23,9 @@ impl Program {
         let Method { file, index, watch, .. } = self.method(id);
         let (file, index, watch) = (file.clone(), *index, watch.clone());
         let method = &file.methods[index];
+        if watch.as_ref().is_some_and(|watch| !watch.patches.is_empty()) {
+            return Ok(self.place(id, &translate(method, watch.as_ref())?));
+        }
         let shared = method.translation.get_or_init(|| translate(method, watch.as_ref()).map(Box::new));
         let shared = shared.as_ref().map_err(Clone::clone)?;
         Ok(if shared.watch == watch {
@@ -37,6 +40,7 @@ impl Program {
         let operators: Vec<u32> = translation.operators.iter().map(|&op| self.operator_number(op)).collect();
         self.code.extend(translation.code.iter().map(|&inst| match inst.opcode {
             Opcode::Goto
+            | Opcode::Gate
             | Opcode::IfIntegers
             | Opcode::IfConstant
             | Opcode::IfFloats
@@ -46,6 +50,7 @@ impl Program {
             Opcode::Apply => Inst { x: operators[inst.x as usize], ..inst },
             _ => inst,
         }));
+        self.replacements.extend(translation.replacements.iter().map(|(pc, named)| (entry + pc, named.clone())));
         let watched = translation.watch.as_ref().map(|watch| watch.key);
         self.sites.extend(translation.origins.iter().map(|&instruction| Site { method, instruction, watched }));
         self.switches.extend(translation.switches.iter().map(|table| SwitchTable {

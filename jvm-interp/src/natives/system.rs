@@ -2,9 +2,10 @@
 
 use super::Behaviour::{Constant, Native, Noted, Shadowed};
 use super::{Behaviour, Call, Signature};
+use crate::classfile::Kind;
 use crate::interpreter::Interpreter;
 use crate::names::ILLEGAL_ARGUMENT;
-use crate::observer::SlotOf;
+use crate::observer::{Mode, SlotOf};
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot, Source};
 use crate::types::Num;
@@ -30,6 +31,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         ("jdk/internal/misc/VM", "getNanoTimeAdjustment") => {
             Shadowed(|vm, call| Ok(clock(vm, |now| now.wrapping_sub((call[0] as i64).wrapping_mul(1_000_000_000)))))
         }
+        (_, "now") if class.starts_with("java/time/") && !descriptor.contains("Clock") => Shadowed(present_time),
         (RUNTIME, "availableProcessors") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Int, 1))),
         (RUNTIME, "freeMemory") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Long, 100 << 20))),
         (RUNTIME, "totalMemory" | "maxMemory") => Shadowed(|vm, _| Ok(machine_figure(vm, Num::Long, 256 << 20))),
@@ -72,6 +74,34 @@ fn clock<S: Shadow>(vm: &mut Interpreter<S>, from_nanoseconds: impl Fn(i64) -> i
         bits: from_nanoseconds(vm.environment.now()) as u64,
         tag: vm.observer.unpredictable(Source::Clock, Num::Long),
     }
+}
+
+/// `Instant.now()` and its like. Their own branches on the clock decide nothing but the fields of their result, so
+/// those fields are unpredictable, and the path is not.
+fn present_time<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
+    let (mode, first_new_object) = (vm.observer.mode, vm.heap.object_count() as u64);
+    vm.observer.set_mode(Mode::Off);
+    let time = vm.interpret(call.method, call.arguments);
+    vm.observer.set_mode(mode);
+    let mut pending = vec![time.clone()?.bits];
+    while let Some(object) = pending.pop() {
+        let class = vm.class_of(object);
+        if object < first_new_object || vm.program.extends(class, "java/time/ZoneId") {
+            continue;
+        }
+        let fields: Vec<_> = vm.instance_fields(class).map(|(_, field, cell)| (Kind::of(&field.ty), cell)).collect();
+        for (kind, cell) in fields {
+            let bits = vm.heap.get(object, cell).bits;
+            match kind {
+                Kind::Number(num) => {
+                    let tag = vm.observer.unpredictable(Source::Clock, num);
+                    vm.heap.set(object, cell, Slot { bits, tag });
+                }
+                Kind::Reference => pending.push(bits),
+            }
+        }
+    }
+    time
 }
 
 fn machine_figure<S: Shadow>(vm: &mut Interpreter<S>, num: Num, unit: u64) -> SlotOf<S> {

@@ -131,7 +131,7 @@ impl Watch for Tests {
                 marks.extend([(Place::Edge { from, to }, 1), (Place::Edge { from, to: from + 1 }, 2)]);
             }
         }
-        Some(MethodWatch { key: 7, marks })
+        Some(MethodWatch { key: 7, marks, patches: Vec::new() })
     }
 }
 

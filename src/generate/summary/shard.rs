@@ -43,7 +43,7 @@ impl Summary<'_> {
             "{} {:?} {:?} {:?}",
             env!("CARGO_PKG_VERSION"),
             (search.strategy, &search.solver, options.time, self.job.junit),
-            (checks.overflow, checks.nan, checks.infinity),
+            (checks.overflow, checks.nan, checks.infinity, options.seeks_mutants),
             (map.methods().len(), map.branches().len(), map.edges().len()),
         );
         let targets = target_classes.iter().flat_map(|target_class| &target_class.targets);

@@ -20,6 +20,7 @@ final class Replay {
     private final ClassLoader loader;
     private final ByteArrayOutputStream printed;
     private Object[] locals;
+    private Throwable thrownByCall;
 
     Replay(ClassLoader loader, ByteArrayOutputStream printed) {
         this.loader = loader;
@@ -30,6 +31,7 @@ final class Replay {
     void run(DataInputStream script, DataOutputStream out) throws IOException {
         int call = script.readInt();
         locals = new Object[script.readInt()];
+        boolean observesException = script.readBoolean();
         String output = "";
         boolean failed = false;
         for (int step = 0; step < locals.length && !failed; step++) {
@@ -44,7 +46,8 @@ final class Replay {
                 Throwable thrown = failure instanceof InvocationTargetException ? failure.getCause() : failure;
                 out.writeByte('X');
                 Values.writeText(out, thrown.getClass().getName());
-                failed = step <= call;
+                thrownByCall = step == call ? thrown : thrownByCall;
+                failed = step < call || (step == call && !observesException);
             }
             output = step == call ? printed.toString("UTF-8").replace("\r\n", "\n") : output;
         }
@@ -55,6 +58,7 @@ final class Replay {
     private Object evaluate(DataInputStream in) throws IOException, ReflectiveOperationException {
         switch (in.readByte()) {
             case 'N': return null;
+            case 'X': return thrownByCall;
             case 'S': return Values.readNumber(in);
             case 'T': return Values.readText(in).intern();
             case 'V': return locals[in.readInt()];

@@ -134,7 +134,7 @@ impl Recorder {
                 Event::Switch { site, is_key, ref cases, .. } => {
                     (site, cases.iter().map(|case| equals(arena, is_key.left, case.0)).collect())
                 }
-                Event::Missed { .. } => continue,
+                Event::Missed { .. } | Event::MutantDiffers { .. } => continue,
             };
             for constraint in constraints.into_iter().flat_map(|constraint| [constraint, constraint.negated()]) {
                 self.journal.places.entry(constraint).or_insert_with(|| locate(site));

@@ -6,6 +6,7 @@ mod branches;
 mod every_path;
 mod greedy;
 mod guided;
+mod killing;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use super::chain::{Chain, StateId};
 use super::tree::NodeId;
 use baseline::baseline;
 pub use every_path::EveryPath;
+pub use killing::Killing;
 
 /// Where taking a candidate would get a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

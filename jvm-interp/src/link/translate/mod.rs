@@ -4,6 +4,7 @@
 //! the instruction that uses it reads it where it is.
 
 mod jumps;
+mod patches;
 mod stack;
 
 use rustc_hash::FxHashMap;
@@ -12,7 +13,8 @@ use super::inst::{FRAME_WINDOW, Inst, Opcode, SwitchTable};
 use crate::classfile::{Code, Constant, Handler, Insn, InvokeKind, Kind, Method, Shapes, Test};
 use crate::ops::{Bits, Op};
 use crate::types::{MethodType, Prim};
-use crate::watch::{MethodWatch, Place};
+use crate::watch::{MethodWatch, Patch, Place};
+use patches::PendingPatch;
 use stack::{Operand, SCRATCH_REGISTERS};
 
 /// A method's register code, which any interpreter can link. Its jumps, switches and operators count from 0.
@@ -29,6 +31,8 @@ pub(crate) struct Translation {
     pub stack_base: u16,
     /// Each with where its code starts.
     pub handlers: Vec<(Handler, u32)>,
+    /// What each `Resolve` in a patch's replacement names.
+    pub replacements: Vec<(u32, Insn)>,
 }
 
 struct Translator<'a> {
@@ -53,6 +57,7 @@ struct Translator<'a> {
     may_redirect: bool,
     /// A three-way comparison that the next instruction, an `if`, will do.
     fused: Option<Op>,
+    pending_patches: Vec<PendingPatch<'a>>,
 }
 
 pub(super) fn translate(method: &Method, watch: Option<&MethodWatch>) -> Result<Translation, String> {
@@ -76,6 +81,7 @@ pub(super) fn translate(method: &Method, watch: Option<&MethodWatch>) -> Result<
         uncharged: 0,
         may_redirect: false,
         fused: None,
+        pending_patches: Vec::new(),
     };
     for &(place, mark) in watch.iter().flat_map(|watch| &watch.marks) {
         match place {
@@ -83,7 +89,11 @@ pub(super) fn translate(method: &Method, watch: Option<&MethodWatch>) -> Result<
             Place::Edge { from, to } => translator.marks_on_edge.entry((from, to)).or_default().push(mark),
         }
     }
-    translator.translate_all();
+    let patches = watch.map_or(&[][..], |watch| &watch.patches);
+    // A replacement jumps to the instruction after its own.
+    patches.iter().for_each(|patch| translator.is_label[patch.instruction as usize + 1] = true);
+    translator.translate_all(patches);
+    translator.translate_replacements();
     translator.patch_jumps();
     let handlers = code.handlers.iter().map(|handler| (handler.clone(), translator.starts[handler.target as usize]));
     let handlers = handlers.collect();
@@ -106,8 +116,8 @@ fn local_registers(method: &Method, count: u16) -> Vec<u16> {
     registers
 }
 
-impl Translator<'_> {
-    fn translate_all(&mut self) {
+impl<'a> Translator<'a> {
+    fn translate_all(&mut self, patches: &'a [Patch]) {
         for (index, instruction) in self.code.instructions.iter().enumerate() {
             self.starts.push(self.out.code.len() as u32);
             let Some(shape) = self.shapes.before(index) else { continue };
@@ -121,6 +131,10 @@ impl Translator<'_> {
                 self.emit_marks(&marks);
             }
             self.uncharged = self.uncharged.saturating_add(1);
+            let own = &patches[patches.partition_point(|patch| patch.instruction < self.at)..];
+            for patch in own.iter().take_while(|patch| patch.instruction as usize == index) {
+                self.emit_gate(patch);
+            }
             self.translate(instruction);
             if instruction.falls_through() {
                 if self.is_label[index + 1] {

@@ -1,0 +1,83 @@
+//! Whether a test could tell a mutant's run from the original's.
+
+use driver_gen::{Script, Value};
+use jvm_interp::Stop;
+
+use super::Observers;
+use crate::runner::{MAX_STEPS, MathMode, Observe, Outcome, RunOptions, RunResult, Runner};
+
+/// A mutant has timed out after so many times the original's steps, and then this many more.
+const TIMEOUT_FACTOR: u64 = 8;
+const TIMEOUT_STEPS: u64 = 400_000;
+/// A value that came through an inexact function gets a tolerance, which is mostly far below this share of it.
+const INEXACT_SHARE: f64 = 1e-12;
+
+/// How a mutant's run compares with the original's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contrast {
+    Same,
+    /// Only in objects, where it takes an observer to see it.
+    InState,
+    InValues,
+}
+
+impl RunOptions {
+    /// For the mutant's run of a script on which the original took `steps`.
+    pub fn with_mutant(self, mutant: u32, steps: u64) -> RunOptions {
+        let max_steps = (TIMEOUT_FACTOR * steps + TIMEOUT_STEPS).min(2 * MAX_STEPS);
+        RunOptions { mutant: Some(mutant), max_steps, ..self }
+    }
+}
+
+/// Whether a real JVM would take too long over the run, or fail in it. Others that stop may well pass there.
+pub fn is_runaway(run: &RunResult) -> bool {
+    matches!(run.outcome, Outcome::Stopped(Stop::Limit(_) | Stop::Hang(_) | Stop::Exit(_), _))
+}
+
+/// Both runs have their values and fingerprints.
+pub fn contrast(original: &RunResult, mutated: &RunResult) -> Contrast {
+    let (own, other) = (&original.observations, &mutated.observations);
+    let share = if original.used_inexact_math { INEXACT_SHARE } else { 0.0 };
+    match mutated.outcome {
+        Outcome::Stopped(..) if !is_runaway(mutated) => Contrast::Same,
+        Outcome::Stopped(..) | Outcome::NotMade(_) => Contrast::InValues,
+        _ if own.values.iter().zip(&other.values).any(|(own, other)| differ(own, other, share)) => Contrast::InValues,
+        _ if own.fingerprints != other.fingerprints => Contrast::InState,
+        _ => Contrast::Same,
+    }
+}
+
+/// The sign of a zero doesn't count, since an assertion with a tolerance doesn't see it.
+fn differ(expected: &Value, actual: &Value, share: f64) -> bool {
+    let tolerance = (share * expected.magnitude()).max(f64::MIN_POSITIVE);
+    expected.distance(actual).is_none_or(|distance| distance > tolerance)
+}
+
+/// A script with every observer that it can have, and the original's run of that.
+pub struct FullView {
+    script: Script,
+    run: RunResult,
+}
+
+impl FullView {
+    const OPTIONS: RunOptions = RunOptions { math: MathMode::Libm, observe: Observe::Values, ..RunOptions::CONCRETE };
+
+    pub fn of(observers: &mut Observers, runner: &mut Runner, script: &Script) -> FullView {
+        let script = script.with_observers(&observers.all(runner, script));
+        FullView { run: runner.run_concretely(&script, FullView::OPTIONS), script }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.run.steps
+    }
+
+    /// The first observer that gives another value with the mutant.
+    pub fn observer_of(&self, runner: &mut Runner, mutant: u32) -> Option<&driver_gen::Step> {
+        let mutated = runner.run_concretely(&self.script, FullView::OPTIONS.with_mutant(mutant, self.run.steps));
+        let share = if self.run.used_inexact_math { INEXACT_SHARE } else { 0.0 };
+        let values = self.run.observations.values.iter().zip(&mutated.observations.values);
+        let mut observed = self.script.steps[self.script.call..].iter().zip(values).skip(1);
+        let shows = |own: &Value, other| !matches!(own, Value::Threw(_)) && differ(own, other, share);
+        observed.find(|(_, (own, other))| shows(own, other)).map(|(step, _)| step)
+    }
+}
