@@ -23,6 +23,16 @@ coordinates() {
         commons-text) echo org.apache.commons:commons-text:1.12.0 ;;
         kotlin-stdlib) echo org.jetbrains.kotlin:kotlin-stdlib:2.0.0 ;;
         la4j) echo org.la4j:la4j:0.6.0 ;;
+        colt) echo colt:colt:1.2.0 ;;
+        commons-suncalc) echo org.shredzone.commons:commons-suncalc:3.11 ;;
+        dyn4j) echo org.dyn4j:dyn4j:4.2.2 ;;
+        evosuite) echo org.evosuite:evosuite-master:1.0.6 ;;
+        evosuite-runtime) echo org.evosuite:evosuite-standalone-runtime:1.0.6 ;;
+        geographiclib) echo net.sf.geographiclib:GeographicLib-Java:2.0 ;;
+        guava-31) echo com.google.guava:guava:31.1-jre ;;
+        joml) echo org.joml:joml:1.10.5 ;;
+        ojalgo) echo org.ojalgo:ojalgo:48.4.2 ;;
+        spatial4j) echo org.locationtech.spatial4j:spatial4j:0.8 ;;
         threeten-extra) echo org.threeten:threeten-extra:1.8.0 ;;
         asm | asm-*) echo "org.ow2.asm:$1:9.7.1" ;;
         *) echo "$0: no jar is called '$1'" >&2 && return 2 ;;

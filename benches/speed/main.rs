@@ -1,6 +1,7 @@
 //! Measures the ratios of docs/performance.md, and prints them as its tables. Arguments choose sections by name.
 
 mod commands;
+mod field;
 mod growth;
 mod inner_loops;
 mod jazzer;
@@ -8,7 +9,7 @@ mod measure;
 mod race;
 mod subjects;
 
-const SECTIONS: [(&str, fn()); 9] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("kernels", inner_loops::kernels),
     ("shadows", inner_loops::shadows),
     ("walk", inner_loops::walk),
@@ -18,6 +19,7 @@ const SECTIONS: [(&str, fn()); 9] = [
     ("growth", growth::tenfold),
     ("memory", growth::whole_library),
     ("jazzer", race::run),
+    ("field", field::run),
 ];
 
 fn main() {
