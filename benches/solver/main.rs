@@ -41,6 +41,7 @@ fn ablations() {
         ("special values", Features { special_values: false, ..all }),
         ("intervals", Features { intervals: false, ..all }),
         ("splitting", Features { splitting: false, ..all }),
+        ("enumeration", Features { enumeration: false, ..all }),
         ("Z3", Features { z3: false, ..all }),
     ];
     for (name, features) in variants {

@@ -194,7 +194,16 @@ impl<'a> Machine<'a> {
     /// Counts other work, also as the number of evaluations that would have taken as long.
     pub fn charge(&mut self, ticks: u64) {
         self.spent.ticks += ticks;
-        self.spent.evaluations += ticks / (EVALUATION_TICKS + self.problem.size() * TERM_TICKS);
+        self.spent.evaluations += ticks / self.ticks_of_evaluation();
+    }
+
+    /// The most that can be charged within `budget`.
+    pub fn ticks_in(&self, budget: Work) -> u64 {
+        budget.ticks.min(budget.evaluations.saturating_mul(self.ticks_of_evaluation()))
+    }
+
+    fn ticks_of_evaluation(&self) -> u64 {
+        EVALUATION_TICKS + self.problem.size() * TERM_TICKS
     }
 
     /// Calls a function of the condition on other arguments than the tape's.

@@ -114,7 +114,7 @@ impl Lattice {
     }
 
     /// Describes the same points with smaller numbers, before these outgrow a double's digits.
-    fn shorten(&mut self, ticks: &mut u64) {
+    pub fn shorten(&mut self, ticks: &mut u64) {
         self.reduce(&DMatrix::identity(self.origin.len(), self.origin.len()), ticks);
         let (rotation, triangle) = self.basis.clone().qr().unpack();
         self.origin = self.point(&self.rounded(&triangle, -rotation.tr_mul(&self.origin)));

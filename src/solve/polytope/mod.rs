@@ -1,9 +1,11 @@
 //! The polytope of a condition's linear goals, and moves that stay inside it.
 //!
-//! All of this is computed in doubles, as if Java's numbers neither wrapped nor rounded. So a point from here is a
-//! proposal that the machine has to confirm, and a polytope that seems empty proves nothing.
+//! A [`Polytope`] is computed in doubles, as if Java's numbers neither wrapped nor rounded. So a point from it is a
+//! proposal that the machine has to confirm, and one that seems empty proves nothing. Only [`enumerate`] is exact.
 
 mod centre;
+mod enumerate;
+mod exact;
 mod frame;
 mod lattice;
 mod outline;
@@ -21,6 +23,7 @@ use super::number::{nearest, real};
 use super::problem::Problem;
 use super::walk::draw;
 use centre::Centre;
+pub use enumerate::enumerate;
 use frame::Frame;
 use lattice::Lattice;
 pub use outline::outline;

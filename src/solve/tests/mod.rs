@@ -1,6 +1,7 @@
 mod baselines;
 mod batches;
 mod cases;
+mod enumeration;
 mod growth;
 mod oracle;
 mod polytopes;

@@ -17,11 +17,11 @@ use crate::solve::{
     Answer, Domain, Event, Query, Range, SolverKind, SolverOptions, StepKind, new_solver, polytope_outline,
 };
 
-fn sum<'a>(terms: &[Term<'a>], coefficients: &[i32]) -> Term<'a> {
+pub fn sum<'a>(terms: &[Term<'a>], coefficients: &[i32]) -> Term<'a> {
     terms.iter().zip(coefficients).map(|(&term, &coefficient)| term * coefficient).reduce(|a, b| a + b).unwrap()
 }
 
-fn within(terms: &[Term], size: i32) -> Vec<Constraint> {
+pub fn within(terms: &[Term], size: i32) -> Vec<Constraint> {
     terms.iter().flat_map(|term| [term.ge(-size), term.le(size)]).collect()
 }
 

@@ -46,6 +46,8 @@ pub struct Features {
     pub intervals: bool,
     /// Branch and prune on those ranges.
     pub splitting: bool,
+    /// Visits every whole point of a polytope that has few.
+    pub enumeration: bool,
     /// Asks Z3 where the search fails.
     pub z3: bool,
 }
@@ -63,6 +65,7 @@ impl Features {
         special_values: true,
         intervals: true,
         splitting: true,
+        enumeration: true,
         z3: true,
     };
 }
@@ -72,8 +75,6 @@ const EVALUATIONS_BEFORE_POLYTOPE: u64 = 40;
 /// Z3 gets a dense linear system only from this effort on.
 const DENSE_SYSTEM_EFFORT: u32 = 3;
 const NARROWING_TICKS: u64 = 45_000;
-/// The share of the budget for a last search outside the polytope.
-const FREE_PERCENT: u64 = 20;
 const Z3_TICKS: u64 = 1_000_000;
 /// Z3 gets floating-point arithmetic only from this effort on, and only in a few terms.
 const FLOATING_THEORY_EFFORT: u32 = 3;
@@ -109,6 +110,7 @@ pub fn search_around(attempt: &mut Attempt, pinned: impl IntoIterator<Item = usi
 /// A stage ends the work by giving its outcome as the error.
 type Stage = Result<(), Outcome>;
 
+/// The numbers are percentages of the budget.
 fn run_stages(search: &mut Search) -> Stage {
     let budget = search.attempt.budget;
     search.try_quick_repairs();
@@ -120,33 +122,50 @@ fn run_stages(search: &mut Search) -> Stage {
         search.enter_polytope(budget.percent(20));
     }
     let mut splitter = Splitter::new(search.problem, &search.bounds);
-    for (round, (walking, splitting)) in [(4, 4), (20, 7), (55, 10)].into_iter().enumerate() {
-        if round == 2 && search.polytope.is_some() {
-            search.run(budget.percent(walking - FREE_PERCENT));
-            stop_if_solved(search)?;
-            search.leave_polytope();
-            search.run(budget.percent(FREE_PERCENT));
-        } else {
-            search.run(budget.percent(walking));
-        }
-        stop_if_solved(search)?;
-        if search.features.splitting {
-            match search
-                .aside(|attempt| splitter.run(&mut attempt.machine, &mut attempt.random, budget.percent(splitting)))
-            {
-                Outcome::GaveUp(_) => {}
-                outcome => return Err(outcome),
-            }
-        }
-        if round == 1 && search.features.z3 {
-            ask_z3(search, false)?;
-        }
+    walk(search, 4)?;
+    split(search, &mut splitter, 4)?;
+    walk(search, 20)?;
+    enumerate(search, 20)?;
+    split(search, &mut splitter, 7)?;
+    ask_z3(search, false)?;
+    if search.polytope.is_some() {
+        walk(search, 35)?;
+        search.leave_polytope();
+        walk(search, 20)?;
+    } else {
+        walk(search, 55)?;
     }
-    if search.features.z3 && search.attempt.effort >= FLOATING_THEORY_EFFORT { ask_z3(search, true) } else { Ok(()) }
+    split(search, &mut splitter, 10)?;
+    if search.attempt.effort >= FLOATING_THEORY_EFFORT { ask_z3(search, true) } else { Ok(()) }
 }
 
 fn stop_if_solved(search: &Search) -> Stage {
     search.solution().map_or(Ok(()), |point| Err(Outcome::Solved(point)))
+}
+
+fn stop_if_decided(outcome: Outcome) -> Stage {
+    if matches!(outcome, Outcome::GaveUp(_)) { Ok(()) } else { Err(outcome) }
+}
+
+fn walk(search: &mut Search, percent: u64) -> Stage {
+    search.run(search.attempt.budget.percent(percent));
+    stop_if_solved(search)
+}
+
+fn split(search: &mut Search, splitter: &mut Splitter, percent: u64) -> Stage {
+    if !search.features.splitting {
+        return Ok(());
+    }
+    let budget = search.attempt.budget.percent(percent);
+    stop_if_decided(search.aside(|attempt| splitter.run(&mut attempt.machine, &mut attempt.random, budget)))
+}
+
+fn enumerate(search: &mut Search, percent: u64) -> Stage {
+    if !search.features.enumeration || !polytope::is_confining(search.problem) {
+        return Ok(());
+    }
+    let (bounds, budget) = (search.bounds.clone(), search.attempt.budget.percent(percent));
+    stop_if_decided(search.aside(|attempt| polytope::enumerate(&mut attempt.machine, &bounds, budget)))
 }
 
 fn narrow(search: &mut Search) -> Stage {
@@ -182,7 +201,8 @@ fn is_for_z3(search: &Search, has_arithmetic: bool) -> bool {
 /// Gives Z3 the integer and bit-level parts, or all that it can express. Its model is a new place to walk from.
 fn ask_z3(search: &mut Search, has_arithmetic: bool) -> Stage {
     let (problem, effort) = (search.attempt.machine.problem, search.attempt.effort);
-    if effort == 0
+    if !search.features.z3
+        || effort == 0
         || (effort < DENSE_SYSTEM_EFFORT && polytope::is_dense(problem))
         || !is_for_z3(search, has_arithmetic)
     {
