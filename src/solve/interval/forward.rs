@@ -1,22 +1,35 @@
 //! From the ranges of an operator's operands to that of its result.
 
-use jvm_interp::{Num, Op, Prim, apply};
+use jvm_interp::Num::{Double, Float, Int, Long};
+use jvm_interp::{Op, Prim, apply};
 
 use super::{Range, floating, integer};
 use crate::solve::number::{from_rank, nearest};
 
+/// Calls `$known` with the operator as a constant if it is one of those listed, so that it compiles to a few
+/// instructions. Any other goes to `$other`.
+macro_rules! specialised {
+    ($op:ident, $known:expr, $other:expr, $($name:ident($($kind:path),+))*) => {
+        match $op {
+            $(Op::$name($($kind),+) => {
+                let $op = Op::$name($($kind),+);
+                $known
+            })*
+            _ => $other,
+        }
+    };
+}
+
 /// A range with every result of `op`. `is_repeated` says that both operands are one term, as in `x * x`.
 pub fn image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
-    // Most terms are plain arithmetic, which compiles to a few instructions once the operator is known.
-    macro_rules! specialised {
-        ($($op:ident($num:ident))*) => {
-            match op {
-                $(Op::$op(Num::$num) if !is_repeated => floating::arithmetic(Op::$op(Num::$num), operands[0], operands[1]),)*
-                _ => general_image(op, operands, is_repeated),
-            }
-        };
+    if is_repeated {
+        return general_image(op, operands, true);
     }
-    specialised!(Add(Double) Sub(Double) Mul(Double) Div(Double) Add(Float) Sub(Float) Mul(Float) Div(Float))
+    // Most terms are plain arithmetic.
+    specialised! {
+        op, floating::arithmetic(op, operands[0], operands[1]), general_image(op, operands, false),
+        Add(Double) Sub(Double) Mul(Double) Div(Double) Add(Float) Sub(Float) Mul(Float) Div(Float)
+    }
 }
 
 fn general_image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
@@ -40,9 +53,9 @@ fn general_image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
             let results = parts.map(|rank| Range::point(num, apply(op, [from_rank(num, rank); 3])));
             results.fold(Range::EMPTY.with_nan(a.nan), Range::join)
         }
-        Op::Convert(from, to @ (Prim::Boolean | Prim::Byte | Prim::Char | Prim::Short)) if from != Num::Int => {
+        Op::Convert(from, to @ (Prim::Boolean | Prim::Byte | Prim::Char | Prim::Short)) if from != Int => {
             let as_int = image(Op::Convert(from, Prim::Int), operands, false);
-            image(Op::Convert(Num::Int, to), [as_int; 3], false)
+            image(Op::Convert(Int, to), [as_int; 3], false)
         }
         _ if op.operand(0).is_floating() => floating::image(op, a, b),
         _ => integer::image(op, a, b),
@@ -51,7 +64,13 @@ fn general_image(op: Op, operands: [Range; 3], is_repeated: bool) -> Range {
 
 /// The image of the numbers in `a` and `b`, under an operator that is monotone in each.
 pub fn corners(op: Op, a: Range, b: Range) -> Range {
-    inlined_corners(op, a, b)
+    // These take a floating-point number apart, as range reductions do.
+    specialised! {
+        op, inlined_corners(op, a, b), inlined_corners(op, a, b),
+        And(Int) And(Long) Or(Int) Or(Long) Shr(Int) Shr(Long) Ushr(Int) Ushr(Long)
+        Neg(Double) Abs(Double) ToRawBits(Double) ToBits(Double) FromBits(Long)
+        Convert(Int, Prim::Double) Convert(Long, Prim::Double) Convert(Double, Prim::Int) Convert(Double, Prim::Long)
+    }
 }
 
 #[inline(always)]

@@ -19,7 +19,10 @@ pub fn image(op: Op, a: Range, b: Range) -> Range {
         )
     };
     // A shift uses only the low bits of its distance.
-    let distance = || bitwise(Op::And(Num::Int), b, Range::between(bits - 1, bits - 1));
+    let distance = || {
+        let is_masked = b.low < 0 || b.high >= bits;
+        if is_masked { bitwise(Op::And(Num::Int), b, Range::between(bits - 1, bits - 1)) } else { b }
+    };
     match op {
         Op::Add(_) => wrapped(num.prim(), a_low + b_low, a_high + b_high),
         Op::Sub(_) => wrapped(num.prim(), a_low - b_high, a_high - b_low),
