@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::math::MathOracle;
+use crate::math::{MathClass, MathOracle};
 use crate::ops::{Bits, Op, apply};
 use crate::shadow::Source;
 use crate::types::Num;
@@ -25,11 +25,17 @@ const SOURCES: [Source; 10] = [
 pub(crate) struct Influences {
     sources: u16,
     pub inexact_math: bool,
+    /// Some of that was `Math`'s, which may differ between platforms, and not `StrictMath`'s.
+    pub platform_math: bool,
 }
 
 impl Influences {
     pub fn with(self, other: Influences) -> Influences {
-        Influences { sources: self.sources | other.sources, inexact_math: self.inexact_math || other.inexact_math }
+        Influences {
+            sources: self.sources | other.sources,
+            inexact_math: self.inexact_math || other.inexact_math,
+            platform_math: self.platform_math || other.platform_math,
+        }
     }
 
     pub fn sources(self) -> Vec<Source> {
@@ -89,6 +95,7 @@ impl Environment {
         match op {
             Op::Inexact(class, function) => {
                 self.influences.inexact_math = true;
+                self.influences.platform_math |= class == MathClass::Math;
                 if let Some(oracle) = &self.math {
                     return oracle
                         .evaluate(class, function, f64::from_raw(operands[0]), f64::from_raw(operands[1]))

@@ -68,7 +68,11 @@ impl<'a> ClassSearch<'a> {
             let mutants = survivors.only(|mutant| subject.own.contains(&mutant.method));
             let seeds: Vec<_> = found.kept_runs.iter().map(|run| run.values.clone()).collect();
             let has_work = !mutants.all().is_empty() && !seeds.is_empty() && self.options.policy().seeks_value_goals;
-            has_work.then(|| Subject { journal: None, kill_task: Some(KillTask { mutants, seeds }), ..subject.clone() })
+            has_work.then(|| Subject {
+                journal: None,
+                kill_task: Some(KillTask { mutants, seeds, junit: self.job.junit }),
+                ..subject.clone()
+            })
         };
         searched.iter().filter_map(with_task).collect()
     }

@@ -1,6 +1,6 @@
 //! Whether a test could tell a mutant's run from the original's.
 
-use driver_gen::{Script, Value};
+use driver_gen::{Check, Junit, Script, Step, Value};
 use jvm_interp::Stop;
 
 use super::Observers;
@@ -9,7 +9,7 @@ use crate::runner::{MAX_STEPS, MathMode, Observe, Outcome, RunOptions, RunResult
 /// A mutant has timed out after so many times the original's steps, and then this many more.
 const TIMEOUT_FACTOR: u64 = 8;
 const TIMEOUT_STEPS: u64 = 400_000;
-/// A value that came through an inexact function gets a tolerance, which is mostly far below this share of it.
+/// A value that came through an inexact function of `Math` gets a tolerance, which is mostly far below this share of it.
 const INEXACT_SHARE: f64 = 1e-12;
 
 /// How a mutant's run compares with the original's.
@@ -35,22 +35,25 @@ pub fn is_runaway(run: &RunResult) -> bool {
 }
 
 /// Both runs have their values and fingerprints.
-pub fn contrast(original: &RunResult, mutated: &RunResult) -> Contrast {
+pub fn contrast(original: &RunResult, mutated: &RunResult, junit: Junit) -> Contrast {
     let (own, other) = (&original.observations, &mutated.observations);
-    let share = if original.used_inexact_math { INEXACT_SHARE } else { 0.0 };
+    let shows = |(own, other)| differ(original, own, other, junit);
     match mutated.outcome {
         Outcome::Stopped(..) if !is_runaway(mutated) => Contrast::Same,
         Outcome::Stopped(..) | Outcome::NotMade(_) => Contrast::InValues,
-        _ if own.values.iter().zip(&other.values).any(|(own, other)| differ(own, other, share)) => Contrast::InValues,
+        _ if own.values.iter().zip(&other.values).any(shows) => Contrast::InValues,
         _ if own.fingerprints != other.fingerprints => Contrast::InState,
         _ => Contrast::Same,
     }
 }
 
-/// The sign of a zero doesn't count, since an assertion with a tolerance doesn't see it.
-fn differ(expected: &Value, actual: &Value, share: f64) -> bool {
-    let tolerance = (share * expected.magnitude()).max(f64::MIN_POSITIVE);
-    expected.distance(actual).is_none_or(|distance| distance > tolerance)
+/// Whether an assertion of the `expected` value, which the original's run gave, would fail on the `actual` one.
+fn differ(original: &RunResult, expected: &Value, actual: &Value, junit: Junit) -> bool {
+    let tolerance = match original.used_platform_math {
+        true => (INEXACT_SHARE * expected.magnitude()).max(f64::MIN_POSITIVE),
+        false => 0.0,
+    };
+    expected != actual && !Check { expected: expected.clone(), tolerance }.as_asserted(junit).accepts(actual)
 }
 
 /// A script with every observer that it can have, and the original's run of that.
@@ -72,12 +75,11 @@ impl FullView {
     }
 
     /// The first observer that gives another value with the mutant.
-    pub fn observer_of(&self, runner: &mut Runner, mutant: u32) -> Option<&driver_gen::Step> {
+    pub fn observer_of(&self, runner: &mut Runner, mutant: u32, junit: Junit) -> Option<&Step> {
         let mutated = runner.run_concretely(&self.script, FullView::OPTIONS.with_mutant(mutant, self.run.steps));
-        let share = if self.run.used_inexact_math { INEXACT_SHARE } else { 0.0 };
         let values = self.run.observations.values.iter().zip(&mutated.observations.values);
         let mut observed = self.script.steps[self.script.call..].iter().zip(values).skip(1);
-        let shows = |own: &Value, other| !matches!(own, Value::Threw(_)) && differ(own, other, share);
+        let shows = |own: &Value, other| !matches!(own, Value::Threw(_)) && differ(&self.run, own, other, junit);
         observed.find(|(_, (own, other))| shows(own, other)).map(|(step, _)| step)
     }
 }

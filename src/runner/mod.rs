@@ -166,6 +166,7 @@ impl Runner {
             steps,
             sources,
             used_inexact_math,
+            used_platform_math: self.vm.used_platform_math(),
             math_log,
             observations,
             reliances: self.vm.take_reliances(),

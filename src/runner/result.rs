@@ -20,6 +20,8 @@ pub struct RunResult {
     /// What the run read besides its inputs, or what the initialiser of one of the user's classes did.
     pub sources: Vec<Source>,
     pub used_inexact_math: bool,
+    /// Some of that was `Math`'s, so that its results may be asserted only with a tolerance.
+    pub used_platform_math: bool,
     /// The calls of inexact functions, unless `libm` answered them.
     pub math_log: Option<Arc<MathLog>>,
     /// Empty unless they were asked for and the run finished.

@@ -180,7 +180,7 @@ impl Search {
                 .strategy()
                 .unwrap_or_else(|| options.strategy.new_strategy(seed, goals.chain().size())),
             goals,
-            survivors: mutants.map(|mutants| Box::new(Survivors::new(&subject, mutants))),
+            survivors: subject.kill_task.as_ref().map(|task| Box::new(Survivors::new(&subject, task))),
             counters: StepCounters::default(),
             recorder,
             result: SearchResult::default(),
@@ -279,7 +279,8 @@ impl Search {
         }
         if let Some(survivors) = &self.survivors {
             let is_earned = round.number + 1 < tuning::FIRST_EARNED_ROUND || survivors.has_killed_in_round();
-            return is_earned && !survivors.is_empty();
+            let is_early = round.number as usize + 1 < tuning::ROUNDS_FOR_MUTANTS.len();
+            return (is_earned || (round.is_timed && (is_early || has_choices))) && !survivors.is_empty();
         }
         if *self.subject.task() != Task::Cover {
             return has_choices;
@@ -289,7 +290,8 @@ impl Search {
         let standing = Standing {
             lacks_own: lacks(&self.subject.own),
             lacks_any: lacks(&self.goals.graph().methods),
-            has_choices,
+            // A NaN that only rounding causes often takes the solver's second effort.
+            has_choices: has_choices || (round.number == 0 && self.goals.value_goals().has_open_nan()),
             has_gained: self.goals.has_gained_in_round(),
             has_unsolved_path: evidence.has_unsolved_path(),
         };

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use driver_gen::Junit;
 use jvm_interp::{BranchKind, Site};
 
 use super::executor::{Executor, Mode};
 use super::inputs::Input;
 use super::result::Effort;
 use super::tuning::{self, MAX_HIDDEN_DIFFERENCES, MAX_PARTINGS};
-use super::{Goal, GoalSet, Subject};
+use super::{Goal, GoalSet, KillTask, Subject};
 use crate::expr::{Arena, Constraint};
 use crate::mutants::Mutants;
 use crate::observe::{Contrast, FullView, Observers, contrast};
@@ -20,6 +21,7 @@ pub struct Survivors {
     /// By number.
     alive: BTreeMap<u32, Survivor>,
     observers: Observers,
+    junit: Junit,
     has_killed_in_round: bool,
 }
 
@@ -43,11 +45,12 @@ pub struct Trial<'a> {
 }
 
 impl Survivors {
-    pub fn new(subject: &Subject, mutants: &Mutants) -> Survivors {
+    pub fn new(subject: &Subject, KillTask { mutants, junit, .. }: &KillTask) -> Survivors {
         Survivors {
             mutants: mutants.clone(),
             alive: mutants.all().iter().map(|mutant| (mutant.number(), Survivor::default())).collect(),
             observers: Observers::new(&subject.code.scope),
+            junit: *junit,
             has_killed_in_round: false,
         }
     }
@@ -96,7 +99,7 @@ impl Survivors {
         let (mut killed, mut view) = (Vec::new(), None);
         for number in self.infected_by(trial.run) {
             let mutated = trial.run_mutant(number, false);
-            let is_killed = match contrast(trial.run, &mutated) {
+            let is_killed = match contrast(trial.run, &mutated, self.junit) {
                 Contrast::InValues => true,
                 Contrast::InState => self.is_visible(trial, &mut view, number),
                 Contrast::Same => false,
@@ -128,7 +131,7 @@ impl Survivors {
             view
         });
         trial.effort.work += tuning::work_of_run(0, 0, view.steps());
-        view.observer_of(runner, number).is_some()
+        view.observer_of(runner, number, self.junit).is_some()
     }
 
     /// Adds to a traced run the constraints under which each mutant that it infects would also make a difference.

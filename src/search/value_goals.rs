@@ -43,6 +43,10 @@ impl ValueGoals {
         self.tries_left.get_index_of(&(point, goal)).is_none_or(|index| self.is_open[index])
     }
 
+    pub fn has_open_nan(&self) -> bool {
+        self.tries_left.keys().zip(&self.is_open).any(|(&(_, goal), &is_open)| is_open && goal == ValueGoal::Nan)
+    }
+
     pub fn close(&mut self, point: ProgramPoint, goal: ValueGoal) {
         if let Some(index) = self.tries_left.get_index_of(&(point, goal)) {
             self.is_open[index] = false;

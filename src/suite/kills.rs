@@ -122,7 +122,7 @@ impl Scorer {
         mutants.iter().map(move |&number| {
             let mutated = (original.path.infected_mutants.contains(&number))
                 .then(|| self.runner.run_concretely(script, options.with_mutant(number, original.steps)));
-            (number, mutated.map_or(Contrast::Same, |mutated| contrast(&original, &mutated)))
+            (number, mutated.map_or(Contrast::Same, |mutated| contrast(&original, &mutated, self.junit)))
         })
     }
 
@@ -140,7 +140,7 @@ impl Scorer {
         }
         let (view, mut telling) = (FullView::of(observers, &mut self.runner, &call), Vec::new());
         for mutant in hidden {
-            let observer = view.observer_of(&mut self.runner, mutant);
+            let observer = view.observer_of(&mut self.runner, mutant, self.junit);
             let is_new = |observer: &&Step| !script.steps.contains(observer) && !telling.contains(*observer);
             telling.extend(observer.filter(is_new).cloned());
         }

@@ -77,6 +77,11 @@ impl Tracer {
         let (left, right) = match infection {
             Infection::OperandsAreEqual(num) => return equal(num, first),
             Infection::OperandIsZero => return equal(Num::Int, TracedSlot::concrete(0)),
+            // An assertion tells -0.0 and NaN from the mutant's 0.0.
+            Infection::OperandIsNot(num, bits) if num.is_floating() => {
+                let (operand, to_bits) = (self.expr(last, num), Op::ToBits(num));
+                (self.arena.apply(to_bits, &[operand]), self.arena.constant(to_bits.result(), bits))
+            }
             Infection::OperandIsNot(num, bits) => (self.expr(last, num), self.arena.constant(num, bits)),
             Infection::ResultsDiffer(original, mutated) => {
                 let operands = [self.expr(first, original.operand(0)), self.expr(last, original.operand(1))];

@@ -74,6 +74,11 @@ impl<S: Shadow> Interpreter<S> {
         self.influences().inexact_math
     }
 
+    /// The same for the functions of `Math` alone. Those of `StrictMath` give one result on every platform.
+    pub fn used_platform_math(&self) -> bool {
+        self.influences().platform_math
+    }
+
     fn influences(&self) -> Influences {
         self.environment.influences.with(self.environment.lasting_influences)
     }
