@@ -19,7 +19,13 @@ pub enum MathMode {
     Nudged(i32),
     /// The same, up for some results and down for others.
     Scattered(i32),
+    /// Far enough off to show in any value that depends on `Math`, and by another amount for each result, so that
+    /// two errors don't cancel.
+    Exaggerated,
 }
+
+/// In ulps, give or take a half.
+const EXAGGERATION: i32 = 1 << 14;
 
 /// A function, and the raw bits of its arguments.
 type Call = (MathClass, MathFn, [u64; 2]);
@@ -72,6 +78,10 @@ impl MathOracle for MathLog {
             (MathMode::Scattered(ulps), MathClass::Math) => {
                 let result = approximate();
                 return nudge(result, if result.to_bits().count_ones().is_multiple_of(2) { ulps } else { -ulps });
+            }
+            (MathMode::Exaggerated, MathClass::Math) => {
+                let result = approximate();
+                return nudge(result, EXAGGERATION + (result.to_bits() >> 8) as i32 % EXAGGERATION / 2);
             }
             (MathMode::Strict, _) => MathClass::StrictMath,
             _ => class,

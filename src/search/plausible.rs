@@ -26,7 +26,7 @@ const MEANINGS: [Meaning; 13] = [
     meaning(&["percent", "percentage", "percentile"], [0.0, 100.0], 35.0, 5.0),
     meaning(&["tolerance", "tol", "eps", "epsilon", "accuracy"], [0.0, 1.0], 0.001, 0.0),
     meaning(&["degrees", "deg"], [-360.0, 360.0], 35.0, 4.0),
-    meaning(&["angle", "radians", "rad", "theta", "phi"], [-7.0, 7.0], 0.7, 0.15),
+    meaning(&["angle", "ang", "radians", "rad", "theta", "phi"], [-7.0, 7.0], 0.7, 0.15),
     meaning(&["year"], [1900.0, 2100.0], 2019.0, 1.0),
     meaning(&["month"], [1.0, 12.0], 3.0, 0.75),
     meaning(&["day", "date"], [1.0, 31.0], 12.0, 1.25),
@@ -34,6 +34,8 @@ const MEANINGS: [Meaning; 13] = [
     meaning(&["minute", "second"], [0.0, 59.0], 20.0, 3.0),
     meaning(&["index", "idx"], [0.0, 1000.0], 2.0, 0.0),
 ];
+
+const MAX_PLAIN_SIZE: f64 = 16.0;
 
 /// Units by position. No three in a row are evenly spaced.
 const UNEVEN_STEPS: [f64; 8] = [0.0, 1.0, 3.0, 7.0, 4.0, 9.0, 6.0, 11.0];
@@ -68,21 +70,27 @@ fn meaning_of(variable: &Variable) -> Option<&'static Meaning> {
 
 /// Whether the value fits what the variable's name says, if that says anything.
 pub fn is_plausible(variable: &Variable, raw: u64) -> bool {
-    meaning_of(variable)
-        .is_none_or(|Meaning { range: [low, high], .. }| (low..=high).contains(&&Scalar(variable.prim, raw).number()))
+    let by_place = may_be_size(variable).then_some([-MAX_PLAIN_SIZE, MAX_PLAIN_SIZE]);
+    let range = meaning_of(variable).map(|meaning| meaning.range).or(by_place);
+    range.is_none_or(|[low, high]| (low..=high).contains(&Scalar(variable.prim, raw).number()))
+}
+
+/// Inside an object an `int` often is one.
+fn may_be_size(variable: &Variable) -> bool {
+    variable.prim == Prim::Int && variable.name.contains('.')
 }
 
 /// A plain value for the variable at `position`: small, positive, and unlike its neighbours.
 pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
-    let (step, cycle) = ((position % 24) as f64, position % UNEVEN_STEPS.len());
+    // The period is prime, so that objects of one type don't get the same numbers.
+    let (step, cycle) = ((position % 23) as f64, position % UNEVEN_STEPS.len());
     let by_name =
         meaning_of(variable).map(|known| ((known.first + known.unit * UNEVEN_STEPS[cycle]) * 1e3).round() / 1e3);
     let wanted = by_name.unwrap_or(match (variable.role, variable.prim) {
         (Role::Length(most), _) => most.min(3).into(),
         (Role::Choice { .. }, _) | (_, Prim::Boolean) => 0.0,
         (Role::Scale, _) => 1.0,
-        // Inside an object an int is often a size.
-        (_, Prim::Int) if variable.name.contains('.') => 2.0 + step % 3.0,
+        _ if may_be_size(variable) => 2.0 + step % 3.0,
         (_, Prim::Char) => f64::from(b'a') + step,
         (_, Prim::Float | Prim::Double) => 2.5 + 1.5 * step + FLOAT_OFFSETS[cycle],
         _ => 3.0 + 2.0 * step + INTEGER_OFFSETS[cycle] + 7.0 * (step / 8.0).floor(),
@@ -103,7 +111,7 @@ mod tests {
     #[test]
     fn neighbours_ascend_and_no_three_are_evenly_spaced() {
         for prim in [Prim::Double, Prim::Long] {
-            let numbers: Vec<f64> = (0..24).map(|position| ordinary_number("x", prim, position)).collect();
+            let numbers: Vec<f64> = (0..23).map(|position| ordinary_number("x", prim, position)).collect();
             assert!(numbers.is_sorted_by(|a, b| a < b), "{numbers:?}");
             assert!(numbers.windows(3).all(|three| three[0] + three[2] != 2.0 * three[1]), "{numbers:?}");
         }

@@ -114,7 +114,22 @@ impl Describer<'_> {
         let condition = met.and_then(|met| self.show_condition(&met.1));
         let side = if value_goal == ValueGoal::OnBoundary { "On" } else { "Just beside" };
         let which = if condition.is_some() { "the" } else { "a" };
-        describe(format!("{side} {which} boundary{}", self.place(point)), condition)
+        let purpose = describe(format!("{side} {which} boundary{}", self.place(point)), condition);
+        let situation = match value_goal {
+            _ if !purpose.situation.is_empty() => return purpose,
+            ValueGoal::OnBoundary => "AtBoundary".to_owned(),
+            _ => self.barely_met(point).unwrap_or_else(|| "BesideBoundary".to_owned()),
+        };
+        Purpose { situation, ..purpose }
+    }
+
+    /// `WhenXJustBelowZero`, for a run that met the point's `x < 0.0` by the least amount.
+    fn barely_met(&self, point: ProgramPoint) -> Option<String> {
+        let is_of_point = |&&mark: &&u32| (mark as usize) < self.map.edges().len() && self.point_of(mark) == point;
+        let edge = *self.run.marks.iter().find(is_of_point).filter(|&&edge| !self.goes_both_ways(edge))?;
+        let condition = self.condition_of(edge).filter(|condition| !condition.starts_with('!'))?;
+        let spoken = words(&condition.replacen(" < ", " just < ", 1).replacen(" > ", " just > ", 1))?;
+        (spoken.contains("Just") && spoken.len() <= MAX_SITUATION_LENGTH).then(|| format!("When{spoken}"))
     }
 
     /// The edge of the gained branch that the run took last. One with a condition to show says more.

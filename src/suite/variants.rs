@@ -12,8 +12,6 @@ use crate::trace::Checks;
 const ENVIRONMENTS: [u32; 3] = [1, 2, 3];
 /// Java allows most inexact functions one ulp of error, so two platforms can be two apart.
 const OTHER_MATH: [MathMode; 4] = [MathMode::Strict, MathMode::Nudged(2), MathMode::Nudged(-2), MathMode::Scattered(2)];
-/// Far enough off to show in any value that depends on an inexact function, where rounding may hide two ulps.
-const EXAGGERATED_MATH: MathMode = MathMode::Scattered(1 << 14);
 const MAX_ASSUMPTIONS: usize = 48;
 
 /// The run in the usual environment, which the variants are compared with.
@@ -114,7 +112,7 @@ impl<'a> Variants<'a> {
             reference.marks.iter().all(|mark| marks.binary_search(mark).is_ok()).then_some(observed)
         };
         let others: Vec<Observed> = OTHER_MATH.into_iter().filter_map(&mut on_same_path).collect();
-        expected.tolerate(&others, on_same_path(EXAGGERATED_MATH).as_ref());
+        expected.tolerate(&others, on_same_path(MathMode::Exaggerated).as_ref());
         others.len() == OTHER_MATH.len()
     }
 }

@@ -1,5 +1,11 @@
 //! Spells conditions out, for the names of tests.
 
+use std::f64::consts::PI;
+
+const MULTIPLES_OF_PI: [(f64, &str); 4] = [(1.0, "Pi"), (2.0, "TwoPi"), (0.5, "HalfPi"), (0.25, "QuarterPi")];
+/// Nobody reads more in a name.
+const MAX_DECIMALS: usize = 6;
+
 /// A simple condition as part of a name: `x >= -2.5` gives `XAtLeastMinus2Point5`.
 pub fn words(condition: &str) -> Option<String> {
     if let Some((left, _)) = condition.split_once(" != ").filter(|(left, right)| left == right) {
@@ -47,7 +53,12 @@ fn operand_words(token: &str) -> Option<String> {
     }
     if token.starts_with(|first: char| first.is_ascii_digit()) {
         let number = token.trim_end_matches(['f', 'L']).trim_end_matches(".0");
-        let is_plain = number.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
+        if let Some((_, name)) = MULTIPLES_OF_PI.iter().find(|(factor, _)| number.parse() == Ok(factor * PI)) {
+            return Some((*name).to_owned());
+        }
+        let decimals = number.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+        let is_plain =
+            decimals <= MAX_DECIMALS && number.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
         return is_plain.then(|| if number == "0" { "Zero".to_owned() } else { number.replace('.', "Point") });
     }
     let capitalised = |part: &str| {
@@ -83,6 +94,8 @@ mod tests {
             ("Math.sin(x) > y", Some("SinXAboveY")),
             ("Math.sin(x + 1) > y", None),
             ("n == Long.MIN_VALUE", Some("NIsLongMinValue")),
+            ("x < 6.283185307179586", Some("XBelowTwoPi")),
+            ("x < 6.283185307179585", None),
             ("x < 1.0E-5", None),
         ];
         for (condition, expected) in cases {

@@ -43,7 +43,9 @@ fn the_tests_read_as_a_colleagues() {
     sandbox.run("generate src").succeeds();
     let source = sandbox.read("polywalk-tests/SurveyPolywalkTest.java");
     assert_has(&source, &["Survey.offset(48.25, 3)", "void areaWithDouble("]);
-    assert_eq!(tests_of(&source, "areaThrows").len(), 2, "{source}");
+    // Each of the two throws has a plain test and one at its boundary, and none through the other overload.
+    assert_eq!(tests_of(&source, "areaThrows").len(), 4, "{source}");
+    assert_has(&source, &["WhenWidthBelowZero()", "WhenWidthJustBelowZero()", "WhenDepthJustBelowZero()"]);
     assert!(!source.contains("assertDoesNotThrow") && !source.contains("NaN"), "{source}");
 
     sandbox.edit("src/Survey.java", "public class", "\n\n\npublic class");

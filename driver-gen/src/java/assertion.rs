@@ -175,7 +175,7 @@ impl Writer<'_> {
             if checks.is_empty() {
                 return vec![assertion];
             }
-            let declaration = format!("{} {THROWN} = {assertion}", self.class_name("java/lang/Throwable"));
+            let declaration = format!("{name} {THROWN} = {assertion}");
             return [vec![declaration], checks].concat();
         }
         // JUnit 4 has `assertThrows` only since 4.13. `fail` is outside the `try`, which could catch its error.

@@ -108,10 +108,8 @@ mod tests {
     fn an_unchanged_part_keeps_its_layout() {
         let file = BASE.replace("a.A", "a.*").replace(" { ", "\n{\n\t");
         assert_eq!(merged(&file, BASE).unwrap(), file);
-        assert_eq!(
-            merged(&file, &BASE.replace("f(1)", "f(2)")).unwrap().matches("\n{\n\t").count(),
-            file.matches("\n{\n\t").count() - 1
-        );
+        let rewritten = file.replace("\n\tvoid t1()\n{\n\tA.f(1)", " void t1() { A.f(2)");
+        assert_eq!(merged(&file, &BASE.replace("f(1)", "f(2)")).unwrap(), rewritten);
     }
 
     #[test]
