@@ -1,6 +1,6 @@
 //! Which of many observers a test keeps.
 
-use driver_gen::Value;
+use driver_gen::{Expr, Value};
 use jvm_interp::{Prim, Type};
 use rustc_hash::FxHashSet;
 
@@ -45,11 +45,31 @@ impl Rank {
 
 fn is_default(value: &Value) -> bool {
     match value {
-        Value::Scalar(scalar) | Value::Boxed(scalar) => scalar.1 == 0 || scalar.number().is_nan(),
+        Value::Scalar(scalar) | Value::Boxed(scalar) => scalar.number() == 0.0 || scalar.number().is_nan(),
         Value::Text(text) => text.is_empty(),
         Value::Array { items, .. } => items.iter().all(is_default),
         _ => *value == Value::Null,
     }
+}
+
+/// How many fields, getters and items lead to it.
+fn depth(observer: &Expr) -> usize {
+    match observer {
+        Expr::Field { object: Some(whole), .. }
+        | Expr::Call { receiver: Some(whole), .. }
+        | Expr::Element(whole, _) => 1 + depth(whole),
+        _ => 0,
+    }
+}
+
+/// Whether a longer chain only says again what a `plainer` observer has shown, as `p.negated().negated().x` does.
+fn is_roundabout(seen: &Sighting, plainer: &Sighting) -> bool {
+    depth(&seen.step.expr) > depth(&plainer.step.expr)
+        && match Rank::of(seen) {
+            Rank::Computed | Rank::Constant => false,
+            Rank::Echo => seen.value == plainer.value,
+            Rank::Derived | Rank::Default => true,
+        }
 }
 
 /// Keeps their order. Of those that show one computed value, only the first is taken, and so it is of the calls of
@@ -65,6 +85,7 @@ pub fn best(all: Vec<Sighting>) -> Vec<Sighting> {
             (Provenance::Constant | Provenance::Derived, _) => seen.query().is_none_or(|query| asked.insert(query)),
             _ => true,
         };
+        let is_new = is_new && !kept.iter().any(|&plainer: &usize| is_roundabout(seen, &all[plainer]));
         if is_new && kept.len() < Rank::of(seen).limit() {
             kept.insert(index);
         }

@@ -39,8 +39,13 @@ const MAX_PLAIN_SIZE: f64 = 16.0;
 
 /// Units by position. No three in a row are evenly spaced.
 const UNEVEN_STEPS: [f64; 8] = [0.0, 1.0, 3.0, 7.0, 4.0, 9.0, 6.0, 11.0];
-/// Added to evenly spaced numbers, so that a mean is no median and wrong weights show. They still ascend.
-const FLOAT_OFFSETS: [f64; 8] = [0.0, 0.0, 0.75, 0.25, 1.0, 0.5, -0.25, 1.25];
+/// By position. No two gaps are equal, so a mean is no median, and no line through two points is a diagonal.
+/// The length is prime, so that objects of one type don't get the same numbers.
+const FLOATS: [f64; 23] = [
+    2.5, 4.0, 6.25, 7.25, 9.0, 12.0, 12.75, 15.25, 16.5, 20.0, 22.0, 22.5, 25.25, 29.25, 32.5, 36.25, 40.75, 45.0,
+    50.0, 54.75, 60.25, 65.5, 71.5,
+];
+/// Added to evenly spaced numbers, so that wrong weights show. They still ascend.
 const INTEGER_OFFSETS: [f64; 8] = [0.0, 0.0, 2.0, 3.0, 2.0, 4.0, 7.0, 6.0];
 
 /// The lower-case words of the last part of a name: `start.latDegrees2[0]` has `lat` and `degrees`.
@@ -82,8 +87,7 @@ fn may_be_size(variable: &Variable) -> bool {
 
 /// A plain value for the variable at `position`: small, positive, and unlike its neighbours.
 pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
-    // The period is prime, so that objects of one type don't get the same numbers.
-    let (step, cycle) = ((position % 23) as f64, position % UNEVEN_STEPS.len());
+    let (step, cycle) = ((position % FLOATS.len()) as f64, position % UNEVEN_STEPS.len());
     let by_name =
         meaning_of(variable).map(|known| ((known.first + known.unit * UNEVEN_STEPS[cycle]) * 1e3).round() / 1e3);
     let wanted = by_name.unwrap_or(match (variable.role, variable.prim) {
@@ -92,7 +96,7 @@ pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
         (Role::Scale, _) => 1.0,
         _ if may_be_size(variable) => 2.0 + step % 3.0,
         (_, Prim::Char) => f64::from(b'a') + step,
-        (_, Prim::Float | Prim::Double) => 2.5 + 1.5 * step + FLOAT_OFFSETS[cycle],
+        (_, Prim::Float | Prim::Double) => FLOATS[position % FLOATS.len()],
         _ => 3.0 + 2.0 * step + INTEGER_OFFSETS[cycle] + 7.0 * (step / 8.0).floor(),
     });
     let raw = from_double(wanted, variable.prim);
@@ -115,6 +119,13 @@ mod tests {
             assert!(numbers.is_sorted_by(|a, b| a < b), "{numbers:?}");
             assert!(numbers.windows(3).all(|three| three[0] + three[2] != 2.0 * three[1]), "{numbers:?}");
         }
+    }
+
+    #[test]
+    fn no_two_points_lie_on_a_diagonal() {
+        let mut gaps: Vec<f64> = FLOATS.windows(2).map(|point| point[1] - point[0]).collect();
+        gaps.sort_by(f64::total_cmp);
+        assert!(gaps.is_sorted_by(|a, b| a < b), "{gaps:?}");
     }
 
     #[test]

@@ -16,10 +16,7 @@ pub fn words(condition: &str) -> Option<String> {
         .and_then(|call| call.split_once('('))
         .filter(|(call, _)| call.len() > 1 && !condition.contains(' '))
     {
-        let (not, call) = call.strip_prefix('!').map_or(("", call), |call| ("Not", call));
-        let property = operand_words(call.trim_start_matches("Double.").trim_start_matches("Float."))?;
-        let property = property.strip_prefix("Is").map_or(format!("{not}{property}"), |rest| format!("Is{not}{rest}"));
-        return Some(format!("{}{property}", operand_words(argument)?));
+        return call_words(call, argument);
     }
     let negated = condition.strip_prefix("!(").and_then(|inner| inner.strip_suffix(')'));
     let word = |token: &str| {
@@ -40,6 +37,18 @@ pub fn words(condition: &str) -> Option<String> {
         Some(if negated.is_some() { denied } else { plain }.to_owned())
     };
     negated.unwrap_or(condition).split(' ').map(word).collect()
+}
+
+/// The subject comes first: the receiver if there is one, and else the argument.
+fn call_words(call: &str, argument: &str) -> Option<String> {
+    let (not, call) = call.strip_prefix('!').map_or(("", call), |call| ("Not", call));
+    let (subject, method, object) = match call.rsplit_once('.') {
+        Some((receiver, method)) if receiver.starts_with(char::is_lowercase) => (receiver, method, argument),
+        _ => (argument, call.trim_start_matches("Double.").trim_start_matches("Float."), ""),
+    };
+    let verb = operand_words(method)?;
+    let verb = verb.strip_prefix("Is").map_or(format!("{not}{verb}"), |rest| format!("Is{not}{rest}"));
+    Some(format!("{}{verb}{}", operand_words(subject)?, operand_words(object)?))
 }
 
 fn operand_words(token: &str) -> Option<String> {
@@ -90,6 +99,8 @@ mod tests {
             ("!(rate < 0.0)", Some("RateNotBelowZero")),
             ("x != x", Some("XIsNaN")),
             ("!Double.isInfinite(x)", Some("XIsNotInfinite")),
+            ("from.equals(to)", Some("FromEqualsTo")),
+            ("!items.isEmpty()", Some("ItemsIsNotEmpty")),
             ("values.length == 10L", Some("ValuesLengthIs10")),
             ("Math.sin(x) > y", Some("SinXAboveY")),
             ("Math.sin(x + 1) > y", None),
