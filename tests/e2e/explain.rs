@@ -28,7 +28,7 @@ fn the_story_is_that_of_the_search_that_generate_runs() {
     assert_has(&story, &["solve for line 24: x + y > 20", "why reward", "linear x + y > 20.0", "non-linear Math.abs("]);
     assert_has(&story, &["walk start x =", "answer solved:", "outcome returns true", "cover 8 of 8 branches"]);
 
-    let report = sandbox.report("generate src/Shapes.java#ring");
+    let report = sandbox.report("generate src/Shapes.java#ring --no-mutants");
     let search = &named(&list(&report, "classes")[0], "methods", "ring")["search"];
     assert_eq!(search["solves"], story.matches(": solve for ").count());
     let tests = sandbox.read("polywalk-tests/ShapesPolywalkTest.java");
