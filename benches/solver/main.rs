@@ -20,8 +20,11 @@ fn thousand_seeds() -> Range<u64> {
 
 fn planted_conditions() {
     for (tier, least) in TIERS.into_iter().zip([98.0, 95.0, 95.0, 97.0]) {
-        let engines = [Engine::Walk(Features::ALL), Engine::Walk2014];
-        let [new, old] = engines.map(|engine| percent_solved(engine, tier, thousand_seeds(), 1_000_000));
+        let seeds = thousand_seeds();
+        let new = percent_solved(Engine::Walk(Features::ALL), tier, seeds.clone(), 1_000_000);
+        // Z3 takes seconds to give up on a thin polytope.
+        let count = if matches!(tier, Tier::Thin) { 100 } else { 1_000 };
+        let old = percent_solved(Engine::Walk2014, tier, seeds.start..seeds.start + count, 1_000_000);
         println!("{tier:?}: walk {new:.1}%, walk-2014 {old:.1}%");
         assert!(new >= least);
     }
@@ -35,7 +38,7 @@ fn ablations() {
         ("tabu", Features { tabu: false, ..all }),
         ("inversion", Features { inversion: false, ..all }),
         ("Levenberg-Marquardt", Features { newton: false, ..all }),
-        ("bracketing", Features { bracketing: false, ..all }),
+        ("bisection", Features { bracketing: false, ..all }),
         ("valleys", Features { valleys: false, ..all }),
         ("scanning", Features { scanning: false, ..all }),
         ("special values", Features { special_values: false, ..all }),
