@@ -5,6 +5,7 @@ mod export;
 mod linear;
 
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 use jvm_interp::Num;
 use z3::ast::{BV, Int, Real};
@@ -44,6 +45,12 @@ impl Logic {
             Logic::Bits => 400,
             Logic::Floating => 1_000,
         }
+    }
+
+    /// On a dense linear system, Z3's exact fractions can grow for many minutes within a few units of its resource limit.
+    /// This allows ten seconds and ten times what `ticks` stand for, which no other query comes near.
+    fn timeout(self, ticks: u64) -> Option<Duration> {
+        (self == Logic::Linear).then(|| Duration::from_secs(10) + Duration::from_nanos(ticks.saturating_mul(100)))
     }
 
     fn solver(self) -> Solver {
@@ -124,12 +131,17 @@ impl Smt {
         let (verdict, units) = z3::with_z3_context(context, || {
             let solver = logic.solver();
             let mut params = Params::new();
-            params.set_u32("rlimit", u32::try_from(1 + ticks / logic.ticks_per_unit()).unwrap_or(u32::MAX));
+            let allowed_units = 1 + ticks / logic.ticks_per_unit();
+            params.set_u32("rlimit", u32::try_from(allowed_units).unwrap_or(u32::MAX));
+            let timeout = logic.timeout(ticks);
+            if let Some(timeout) = timeout {
+                params.set_u32("timeout", u32::try_from(timeout.as_millis()).unwrap_or(u32::MAX));
+            }
             // Z3 would otherwise take over the interrupt signal while it runs.
             params.set_bool("ctrl_c", false);
             solver.set_params(&params);
             solver.from_string(script.text());
-            let before = units_spent(&solver);
+            let (before, start) = (units_spent(&solver), Instant::now());
             let verdict = match solver.check() {
                 SatResult::Unsat => Verdict::Unsat,
                 SatResult::Unknown => Verdict::Unknown,
@@ -142,7 +154,9 @@ impl Smt {
                     Verdict::Sat(point)
                 }
             };
-            (verdict, units_spent(&solver).saturating_sub(before))
+            // The count at a timeout would differ from run to run.
+            let is_timed_out = timeout.is_some_and(|timeout| start.elapsed() >= timeout);
+            (verdict, if is_timed_out { allowed_units } else { units_spent(&solver).saturating_sub(before) })
         });
         machine.charge(CHECK_TICKS + units * logic.ticks_per_unit());
         verdict
