@@ -25,6 +25,8 @@ const PIT: [&str; 6] = [
 ];
 /// PIT's time limit, in those of the suite. It ends a mutant that hangs by itself, so this is only a last resort.
 const TIME_FACTOR: u32 = 12;
+/// PIT refuses to start unless one of its targets has debug information. This class of JUnit's has, and has no mutants.
+const TARGET_WITH_LINES: &str = "org.junit.Test$None";
 
 /// In PIT's own terms, and sorted by place.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -102,7 +104,8 @@ impl Judge<'_> {
         pit.args(["--skipFailingTests=true", "--failWhenNoMutations=false", "--verbosity=NO_SPINNER"]);
         pit.args(["--sourceDirs=.", "--reportDir=.", "--outputFormats=XML", "--outputEncoding=UTF-8"]);
         pit.arg(format!("--threads={threads}")).arg(format!("--jvmArgs={}", TEST_JVM.join(",")));
-        pit.args(measured.iter().map(|name| format!("--targetClasses={name}")));
+        let targets = measured.iter().map(String::as_str).chain([TARGET_WITH_LINES]);
+        pit.args(targets.map(|name| format!("--targetClasses={name}")));
         // A suite may come with its own copy of a class under test.
         let own_classes = tests.class_names().filter(|name| !measured.contains(name));
         pit.args(own_classes.map(|name| format!("--targetTests={name}")));

@@ -1,6 +1,8 @@
 //! `polywalk score`.
 
-use common::{jar_folder, jdks};
+use std::process::Command;
+
+use common::{jar_folder, jdks, run};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Outcome, Sandbox, assert_has, branches, list, named};
@@ -49,6 +51,16 @@ fn pit_counts_the_mutants_that_passing_tests_kill() {
         "description": "changed conditional boundary", "status": "SURVIVED", "killed": false,
     });
     assert_eq!(survivors, [&boundary]);
+}
+
+#[test]
+fn pit_mutates_a_class_without_debug_information() {
+    let sandbox = with_program();
+    let mut javac = Command::new(sandbox.jdk.join("bin/javac"));
+    run(javac.args(["-g:none", "-d", "classes", "p/Sign.java"]).current_dir(sandbox.path("")));
+    sandbox.write("own/SignTest.java", one_test("assert Sign.of(-3) == -1 && Sign.of(0) == 1;"));
+    score(&sandbox, "own p.Sign --classpath classes --mutants --json score.json").succeeds();
+    assert_eq!(sandbox.json("score.json")["mutants"], json!({"killed": 4, "total": 4}));
 }
 
 #[test]
