@@ -121,7 +121,9 @@ impl Row {
     /// On how many of PIT's mutants polywalk has the same verdict. One that polywalk doesn't make is a difference.
     fn agreements(&self) -> f64 {
         let place = |class: &Value, mutant: &Value, mutator: &str| {
-            format!("{class} {} {} {} {mutator}", mutant["method"], mutant["descriptor"], mutant["line"])
+            // In a class without line numbers, polywalk gives none and PIT gives 0.
+            let line = mutant["line"].as_u64().unwrap_or(0);
+            format!("{class} {} {} {line} {mutator}", mutant["method"], mutant["descriptor"])
         };
         let mut own: BTreeMap<String, Vec<&Value>> = BTreeMap::new();
         for class in self.report["classes"].as_array().unwrap() {
