@@ -71,7 +71,7 @@ pub fn ten_classes_of_commons_math() {
     }
     let killed = percent(mutants.values().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1)));
     println!("Mean coverage {:.1}%, mutants killed {killed:.1}%", mean(&shares));
-    assert!(mean(&shares) >= 95.0 && killed >= 80.0);
+    assert!(mean(&shares) >= 95.0 && killed >= 90.0);
 }
 
 fn whole_library(name: &str, arguments: &str) {
