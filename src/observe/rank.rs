@@ -28,6 +28,8 @@ impl Rank {
             Provenance::Constant if is_default(&seen.value) => Rank::Default,
             // Such as `isValid()`, which says less than the values that it was decided by.
             Provenance::Constant if seen.step.ty == Some(Type::Prim(Prim::Boolean)) => Rank::Derived,
+            // Such as `getField().getOne().getValue()`, which is seldom about the call at all.
+            Provenance::Constant if depth(&seen.step.expr) > 2 => Rank::Derived,
             Provenance::Constant => Rank::Constant,
         }
     }

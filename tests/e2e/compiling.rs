@@ -57,6 +57,9 @@ fn tests_compile_despite_long_text_generic_overloads_and_hidden_names() {
     let ruler = ["assertEquals(70000, result.length());", "assertEquals(\"0123456789012", "result.hashCode());"];
     assert_has(&tests_of(&texts, "ruler").concat(), &ruler);
     assert_has(&texts, &["(30000, ((String) result).length());", "(40000, result[1].length());"]);
+    let crates = tests_of(&sandbox.read("polywalk-tests/edge/CratePolywalkTest.java"), "pack").concat();
+    assert_has(&crates, &["((Length) result.getSide().getItem()).getMetres()"]);
+    assert!(!crates.contains("getUnit()"), "{crates}");
     let generics = sandbox.read("polywalk-tests/edge/GenericsPolywalkTest.java");
     assert_has(&generics, &["findStatic(Generics.class, \"ambiguous\"", "Generics.ambiguous(numbers)"]);
     for plain in ["plain", "sign", "boxPut", "exists"] {

@@ -115,7 +115,7 @@ impl Writer<'_> {
     }
 
     fn cast(&mut self, actual: &Actual, ty: &Type) -> String {
-        if actual.ty == *ty { actual.source.clone() } else { format!("(({}) {})", self.type_name(ty), actual.source) }
+        if actual.ty == *ty { actual.source.clone() } else { self.cast_source(&actual.source, ty) }
     }
 
     fn array_assertions(

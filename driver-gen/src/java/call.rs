@@ -120,7 +120,7 @@ impl Writer<'_> {
             }
             _ => false,
         };
-        if fits { source } else { format!("(({}) {source})", self.type_name(&owner)) }
+        if fits { source } else { self.cast_source(&source, &owner) }
     }
 
     /// A method handle names its method by the descriptor, as the JVM does, and passes exceptions on unchanged.
@@ -242,7 +242,7 @@ impl Writer<'_> {
     }
 
     /// Whether javac may see type arguments on the expression, which needn't be those that are wanted.
-    fn is_parameterised(&self, expr: &Expr) -> bool {
+    pub(super) fn is_parameterised(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Field { field, .. } if self.is_hidden_field(field) => false,
             Expr::Field { field, .. } => self.scope.load(&field.class).is_some_and(|class| {

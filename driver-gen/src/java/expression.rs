@@ -30,6 +30,8 @@ impl Writer<'_> {
             return self.call_of_input_method(expr);
         }
         self.method.input_parts += 1;
+        self.method.uses_generic_member |=
+            matches!(expr, Expr::Call { .. } | Expr::Field { .. }) && self.is_parameterised(expr);
         self.inline_expr(expr)
     }
 

@@ -32,6 +32,7 @@ pub enum Junit {
 /// A kind of warning that a test class may have to suppress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Warning {
+    RedundantCast,
     RawType,
     Deprecation,
 }
@@ -40,7 +41,8 @@ impl Warning {
     /// Its names for `@SuppressWarnings`.
     fn keys(self) -> &'static [&'static str] {
         match self {
-            Warning::RawType => &["cast", "rawtypes", "unchecked"],
+            Warning::RedundantCast => &["cast"],
+            Warning::RawType => &["rawtypes", "unchecked"],
             Warning::Deprecation => &["deprecation", "removal"],
         }
     }

@@ -118,7 +118,13 @@ impl Writer<'_> {
     }
 
     pub(super) fn note_raw_type(&mut self) {
-        self.suppressed.insert(Warning::RawType);
+        self.suppressed.extend([Warning::RedundantCast, Warning::RawType]);
+    }
+
+    /// A cast that can stand before a dot. The erased type needs it, but javac may know better from type arguments.
+    pub(super) fn cast_source(&mut self, source: &str, ty: &Type) -> String {
+        self.suppressed.extend(self.method.uses_generic_member.then_some(Warning::RedundantCast));
+        format!("(({}) {source})", self.type_name(ty))
     }
 
     pub(super) fn note_deprecation(&mut self, deprecated: bool) {

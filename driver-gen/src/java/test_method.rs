@@ -47,6 +47,8 @@ pub struct Locals {
     /// How many parts of expressions have been written.
     pub input_parts: usize,
     pub uses_handle: bool,
+    /// Whether a field or method so far is declared with type arguments or variables.
+    pub uses_generic_member: bool,
 }
 
 impl Locals {
