@@ -4,7 +4,8 @@ use driver_gen::{Expr, Scalar, Script};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Interpreter, Prim, Slot, Stop, Type};
 
-use super::Symbolic;
+use super::snapshot::Snapshot;
+use super::{Observe, RunOptions, Symbolic};
 use crate::trace::{TracedSlot, Tracer};
 
 /// The value of a step, or the exception that it threw.
@@ -18,6 +19,8 @@ pub struct CallEffects {
     pub printed: std::ops::Range<usize>,
     /// How many expressions there were when it ended.
     pub expressions: usize,
+    /// Of its value and of each observer's, if the run is observed. `None` for a step that gave no value.
+    pub snapshots: Vec<Option<Snapshot>>,
 }
 
 impl CallEffects {
@@ -25,6 +28,7 @@ impl CallEffects {
         self.marks.clear();
         self.other_marks.clear();
         self.printed = 0..0;
+        self.snapshots.clear();
     }
 }
 
@@ -32,19 +36,21 @@ impl CallEffects {
 pub fn evaluate(
     vm: &mut Interpreter<Tracer>,
     script: &Script,
-    symbolic: Symbolic,
+    options: RunOptions,
     results: &mut Vec<StepResult>,
     call: &mut CallEffects,
 ) -> Result<(), Stop> {
     results.clear();
     call.clear();
-    Evaluator { vm, results, symbolic, variables: 0, thrown: 0 }.script(script, call)
+    let (symbolic, is_observed) = (options.symbolic, options.observe != Observe::Nothing);
+    Evaluator { vm, results, symbolic, is_observed, variables: 0, thrown: 0 }.script(script, call)
 }
 
 struct Evaluator<'a> {
     vm: &'a mut Interpreter<Tracer>,
     results: &'a mut Vec<StepResult>,
     symbolic: Symbolic,
+    is_observed: bool,
     /// How many variables [`Symbolic::All`] has made.
     variables: u32,
     /// The exception of the call under test, or null.
@@ -76,6 +82,10 @@ impl Evaluator<'_> {
                 other => Ok(other?),
             };
             self.results.push(result);
+            if self.is_observed && index >= script.call {
+                let value = result.ok().flatten().zip(step.ty.as_ref());
+                call.snapshots.push(value.map(|(slot, declared)| Snapshot::take(self.vm, slot, declared)));
+            }
             if result.is_err() && (index < script.call || (index == script.call && !script.observes_exception())) {
                 break;
             }

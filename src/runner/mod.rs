@@ -6,6 +6,7 @@ mod opaque;
 mod provenance;
 mod read;
 mod result;
+mod snapshot;
 mod supplied;
 
 use std::sync::Arc;
@@ -150,7 +151,7 @@ impl Runner {
         self.vm.apply_patch(options.mutant);
         self.vm.shadow_mut().restart();
         self.call.clear();
-        let finished = self.vm.run(|vm| evaluate(vm, script, options.symbolic, &mut self.results, &mut self.call));
+        let finished = self.vm.run(|vm| evaluate(vm, script, options, &mut self.results, &mut self.call));
         let outcome = self.outcome(script, finished);
         let (steps, sources, used_inexact_math) = (self.vm.steps(), self.vm.sources(), self.vm.used_inexact_math());
         let (returned, observations) = match outcome {

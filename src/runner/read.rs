@@ -1,14 +1,12 @@
 //! Reads what a run has left out of the interpreter's heap.
 
-use driver_gen::{MAX_ARRAY_ITEMS, Scalar, Script, Value};
+use driver_gen::{Scalar, Script, Value};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Slot, Type};
 
+use super::snapshot::{ArraySnapshot, Snapshot};
 use super::{Fingerprints, Observations, Observe, Reference, Runner, StepResult};
 use crate::trace;
-
-/// As in the helper JVM.
-const MAX_ARRAY_DEPTH: u32 = 3;
 
 impl Runner {
     pub(super) fn observe(&mut self, script: &Script, wanted: Observe) -> Observations {
@@ -51,30 +49,30 @@ impl Runner {
 
     fn values(&mut self, script: &Script) -> Vec<Value> {
         let results = self.results.get(script.call..).unwrap_or_default().to_vec();
-        let read = |(result, step): (StepResult, &driver_gen::Step)| match (result, &step.ty) {
-            (Err(exception), _) => Value::Threw(self.vm.thrown(Slot::concrete(exception)).class),
-            (Ok(Some(value)), Some(ty)) => self.read(value, ty, 0),
-            (Ok(_), _) => Value::Unknown,
-        };
-        results.into_iter().zip(&script.steps[script.call..]).map(read).collect()
+        let steps = results.into_iter().zip(std::mem::take(&mut self.call.snapshots)).zip(&script.steps[script.call..]);
+        steps
+            .map(|((result, snapshot), step)| match (result, snapshot, &step.ty) {
+                (Err(exception), ..) => Value::Threw(self.vm.thrown(Slot::concrete(exception)).class),
+                (_, Some(snapshot), Some(ty)) => self.read(snapshot, ty),
+                _ => Value::Unknown,
+            })
+            .collect()
     }
 
-    fn read(&mut self, value: trace::TracedSlot, declared: &Type, depth: u32) -> Value {
-        if value.tag.is_some_and(|tag| self.vm.shadow().arena.is_unknown(tag)) {
+    fn read(&mut self, Snapshot { slot, array }: Snapshot, declared: &Type) -> Value {
+        if slot.tag.is_some_and(|tag| self.vm.shadow().arena.is_unknown(tag)) {
             return Value::Unknown;
         }
         if let Type::Prim(prim) = declared {
-            return Value::Scalar(Scalar(*prim, value.bits));
+            return Value::Scalar(Scalar(*prim, slot.bits));
         }
-        match self.vm.type_of(value) {
+        if let Some(ArraySnapshot { element, length, items }) = array {
+            let items = items.into_iter().map(|item| self.read(item, &element)).collect();
+            return Value::Array { element, length, items };
+        }
+        match self.vm.type_of(slot) {
             None => Value::Null,
-            Some(Type::Array(element)) if depth < MAX_ARRAY_DEPTH => {
-                let all = self.vm.array_elements(value);
-                let items =
-                    all.iter().take(MAX_ARRAY_ITEMS).map(|&item| self.read(item, &element, depth + 1)).collect();
-                Value::Array { element: *element, length: all.len() as u32, items }
-            }
-            Some(Type::Class(class)) => self.read_object(value, &class).unwrap_or(Value::Object),
+            Some(Type::Class(class)) => self.read_object(slot, &class).unwrap_or(Value::Object),
             Some(_) => Value::Object,
         }
     }
@@ -87,7 +85,8 @@ impl Runner {
         if let Some(prim) = Prim::from_box_class(class) {
             let number =
                 self.vm.get_field(object, &MemberRef::new(class, "value", &prim.descriptor().to_string())).ok()?;
-            return Some(self.read(number, &Type::Prim(prim), 0).scalar().map_or(Value::Unknown, Value::Boxed));
+            let number = self.read(Snapshot { slot: number, array: None }, &Type::Prim(prim));
+            return Some(number.scalar().map_or(Value::Unknown, Value::Boxed));
         }
         // A constant with a body is an instance of a subclass of its enum.
         let file = self.class_path.load(class).ok().filter(|file| file.access.is_enum())?;

@@ -38,6 +38,17 @@ fn assertions_follow_what_the_code_computes() {
 }
 
 #[test]
+fn an_array_is_asserted_as_it_is_before_a_later_observer_writes_to_it() {
+    let sandbox = Sandbox::with_fixture("mutants/buffer", "src");
+    let report = sandbox.report("generate src");
+    assert_eq!(list(&report, "differences"), &[] as &[Value]);
+    sandbox.judge(&sandbox.path("src"), &sandbox.jdk, &[]);
+    let source = sandbox.read("polywalk-tests/RampPolywalkTest.java");
+    let tests = tests_of(&source, "fill");
+    assert!(tests.iter().any(|test| test.contains("assertArrayEquals") && test.contains("getTotal()")), "{source}");
+}
+
+#[test]
 fn the_tests_read_as_a_colleagues() {
     let sandbox = Sandbox::with_fixture("mutants/effects", "src");
     sandbox.run("generate src").succeeds();
