@@ -156,7 +156,7 @@ pub(crate) struct Heap<T> {
     pub statics: Cells<T>,
     /// How many more bytes may be allocated.
     pub room: u64,
-    /// For a box that carries a shadow, the cached box that it stands for.
+    /// For a box or string that carries shadows, the cached box or the literal that it stands for.
     twins: FxHashMap<u64, u64>,
 }
 
@@ -244,10 +244,14 @@ impl<T: Copy + Default> Heap<T> {
         self.twins.insert(twin, cached);
     }
 
-    /// The reference that `==` sees.
     #[inline(always)]
+    pub fn has_twins(&self) -> bool {
+        !self.twins.is_empty()
+    }
+
+    /// The object that a twin stands for, or else the object itself.
     pub fn identity(&self, reference: u64) -> u64 {
-        if self.twins.is_empty() { reference } else { self.twins.get(&reference).copied().unwrap_or(reference) }
+        self.twins.get(&reference).copied().unwrap_or(reference)
     }
 
     /// Says whether a value has changed since the last call, which is only known if that call asked to watch `all`.

@@ -15,6 +15,7 @@ use crate::link::inst::{Inst, Opcode};
 use crate::link::{ClassId, Initialisation};
 use crate::names::STRING;
 use crate::natives::Behaviour;
+use crate::objects::identities;
 use crate::observer::{SlotOf, is_symbolic};
 use crate::ops::{Bits, Op};
 use crate::outcome::Stop;
@@ -139,8 +140,8 @@ impl<S: Shadow> Interpreter<S> {
             Behaviour::Operator(op) => return self.reliance_on_operator(id, op, arguments),
             // The shadow hears of an opaque call, and judges it.
             Behaviour::Opaque(_) => true,
-            Behaviour::Bytecode if !self.is_in_users_code() || self.is_users_code(id) => true,
-            Behaviour::Bytecode => library::is_exact(&self.member(id), self.instruction(0)),
+            Behaviour::Bytecode | Behaviour::Parsing(_) if !self.is_in_users_code() || self.is_users_code(id) => true,
+            Behaviour::Bytecode | Behaviour::Parsing(_) => library::is_exact(&self.member(id), self.instruction(0)),
             _ => self.is_exact_model(id) || self.sets_assertion_flag(),
         };
         (!is_exact).then(|| Reliance::Library(self.member(id)))
@@ -214,8 +215,8 @@ impl<S: Shadow> Interpreter<S> {
         if operands.iter().all(is_value) && self.is_in_users_code() {
             self.rely(Reliance::Identity);
         }
-        let is_same = self.heap.identity(operands[0]) == self.heap.identity(operands[1]);
-        let jumps = inst.condition.holds(i64::from(is_same), 1);
+        let [first, second] = identities(&self.heap, &self.program, self.at.pc, operands);
+        let jumps = inst.condition.holds(i64::from(first == second), 1);
         self.meter.charge(inst.c.into());
         self.at.pc = if jumps { inst.x } else { self.at.pc + 1 };
         self.meter.check()

@@ -56,6 +56,7 @@ impl<S: Shadow> Interpreter<S> {
         match self.behaviour(method) {
             Behaviour::Bytecode => true,
             Behaviour::Muted => matches!(self.observer.mode, Mode::Muted(_)),
+            Behaviour::Parsing(_) => !self.expects_spelled_numbers(),
             Behaviour::Opaque(_) => !self.observer.follows(arguments),
             _ => false,
         }
@@ -127,6 +128,7 @@ impl<S: Shadow> Interpreter<S> {
                 vm.interpret(method, &arguments)
             }),
             Behaviour::Opaque(function) => self.call_opaque(function, method, arguments),
+            Behaviour::Parsing(prim) => self.parse(method, prim, arguments),
             Behaviour::Forbidden(what) => {
                 Err(Stop::Forbidden(format!("{what} ({})", self.program.method(method).full_name())))
             }

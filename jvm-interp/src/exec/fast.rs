@@ -4,6 +4,7 @@ use super::{Frame, Pause};
 use crate::interpreter::Interpreter;
 use crate::link::inst::{FRAME_WINDOW, Opcode, operator, with_operators};
 use crate::link::{ClassId, HOST_PC};
+use crate::objects::identities;
 use crate::observer::{Mode, is_symbolic};
 use crate::ops::{Bits, Op, Relation, apply};
 use crate::shadow::{BranchKind, Shadow, Slot};
@@ -171,9 +172,11 @@ impl<S: Shadow> Interpreter<S> {
                 Opcode::IfDoubles => branch!(f64, register!(inst.a), register!(inst.b)),
                 Opcode::IfReferences if self.audit.is_some() => break Pause::Slow,
                 Opcode::IfReferences => {
-                    let first = heap.identity(register!(inst.a).bits);
-                    let second = heap.identity(register!(inst.b).bits);
-                    branch!(i64, Slot::<S::Tag>::concrete(first), Slot::concrete(second))
+                    let mut pair = [register!(inst.a).bits, register!(inst.b).bits];
+                    if heap.has_twins() {
+                        pair = identities(heap, program, pc as u32, pair);
+                    }
+                    branch!(i64, Slot::<S::Tag>::concrete(pair[0]), Slot::concrete(pair[1]))
                 }
                 Opcode::Switch => {
                     let (table, key) = (&program.switches[inst.x as usize], register!(inst.a));

@@ -104,6 +104,52 @@ impl<S: Shadow> Interpreter<S> {
         self.shared_object(SharedObject::String(text.into())).map(Slot::concrete)
     }
 
+    /// A fresh string whose characters, each up to 255, and length keep their shadows.
+    /// With `is_literal`, `==` takes it for the interned string of its text.
+    pub fn new_symbolic_string(
+        &mut self,
+        chars: &[Slot<S::Tag>],
+        length_tag: S::Tag,
+        is_literal: bool,
+    ) -> Result<Slot<S::Tag>, Stop> {
+        if chars.iter().any(|character| character.bits > 0xFF) {
+            return Err(Stop::Unsupported("symbolic characters beyond Latin-1".into()));
+        }
+        let string = self.string_from_latin1(chars, length_tag)?;
+        if is_literal {
+            let interned = self.interned_for_now(chars.iter().map(|character| character.bits as u16).collect())?;
+            self.heap.add_twin(string, interned);
+        }
+        Ok(Slot::concrete(string))
+    }
+
+    /// The value of a class literal.
+    pub fn class_object(&mut self, ty: &Type) -> Result<Slot<S::Tag>, Stop> {
+        let class = self.program.load_type(ty)?;
+        self.mirror(class).map(Slot::concrete)
+    }
+
+    /// Makes `System.in` give the UTF-8 bytes of a string, for this run. Those of ASCII text keep their shadows.
+    pub fn set_standard_input(&mut self, text: Slot<S::Tag>) -> Result<(), Stop> {
+        let outcome = self.feed_standard_input(text.bits);
+        self.leave(outcome)
+    }
+
+    /// Calls the only constructor of a class that stands for an anonymous class in a test's source.
+    ///
+    /// The class gets a suffix to its name. A run that reads the name touches [`Source::JvmText`](crate::Source).
+    pub fn construct_anonymous(&mut self, class_file: &[u8], args: &[Slot<S::Tag>]) -> Result<Slot<S::Tag>, Stop> {
+        let constructor = match self.anonymous_classes.get(class_file) {
+            Some(&constructor) => constructor,
+            None => {
+                let constructor = synthetic::define_anonymous(&mut self.program, class_file)?;
+                *self.anonymous_classes.entry(class_file.into()).or_insert(constructor)
+            }
+        };
+        let object = self.construct_with(constructor, args);
+        self.leave(object).map(Slot::concrete)
+    }
+
     /// Boxes as `valueOf` does.
     pub fn new_box(&mut self, prim: Prim, value: Slot<S::Tag>) -> Result<Slot<S::Tag>, Stop> {
         self.box_value(prim, value).map(Slot::concrete)

@@ -24,7 +24,7 @@ use crate::link::inst::Opcode;
 use crate::link::{ClassId, Program};
 use crate::math::MathOracle;
 use crate::names::{CLASS, STRING};
-use crate::natives::{Behaviour, Console};
+use crate::natives::{Behaviour, Console, SpelledNumbers};
 use crate::objects::{SharedObjects, StringLayout};
 use crate::observer::{Mode, Observer};
 use crate::outcome::{Limits, Stop};
@@ -51,6 +51,8 @@ pub struct Interpreter<S: Shadow> {
     called_methods: FxHashMap<MemberRef, MethodId>,
     /// The classes that `new_function` has made, each with its method and body.
     functions: Vec<(MemberRef, Vec<Insn>, ClassId)>,
+    /// The constructors of the classes that `construct_anonymous` has defined, by class file.
+    anonymous_classes: FxHashMap<Box<[u8]>, MethodId>,
     pub(crate) strings: StringLayout,
     pub(crate) box_classes: [ClassId; Prim::ALL.len()],
     pub(crate) main_thread: u64,
@@ -80,6 +82,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) applied_patch: Option<u32>,
     pub(crate) environment: Environment,
     pub(crate) console: Console,
+    pub(crate) spelled: SpelledNumbers<S::Tag>,
 
     is_booted: bool,
     pub(crate) is_initialising: bool,
@@ -102,6 +105,7 @@ impl<S: Shadow> Interpreter<S> {
             named_methods: FxHashMap::default(),
             called_methods: FxHashMap::default(),
             functions: Vec::new(),
+            anonymous_classes: FxHashMap::default(),
             strings: StringLayout::default(),
             box_classes: Default::default(),
             main_thread: 0,
@@ -125,6 +129,7 @@ impl<S: Shadow> Interpreter<S> {
             applied_patch: None,
             environment: Environment::default(),
             console: Console::default(),
+            spelled: SpelledNumbers::default(),
             is_booted: false,
             is_initialising: false,
             wanted: None,
@@ -242,6 +247,7 @@ impl<S: Shadow> Interpreter<S> {
         self.environment.influences = Influences::default();
         self.environment.ticks = Environment::FIRST_TICK_OF_RUN;
         self.console.clear();
+        self.spelled.clear();
         self.log_start_of_run();
     }
 

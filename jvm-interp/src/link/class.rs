@@ -128,6 +128,10 @@ impl Program {
         }
     }
 
+    pub fn linked(&self, name: &str) -> Option<ClassId> {
+        self.class_names.get(name).copied()
+    }
+
     /// Links a class that isn't on the class path.
     pub fn define(&mut self, file: ClassFile) -> Result<ClassId, Stop> {
         self.define_within(Arc::new(file), MAX_INHERITANCE_DEPTH)

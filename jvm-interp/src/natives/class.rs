@@ -9,7 +9,7 @@ use crate::link::{Class, ClassId};
 use crate::names::CLASS;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Source};
-use crate::synthetic::LAMBDA;
+use crate::synthetic::{ANONYMOUS, LAMBDA};
 use crate::types::Type;
 
 pub(super) const CLASS_LOADER: &str = "java/lang/ClassLoader";
@@ -61,7 +61,10 @@ fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>>
         "isHidden" => Native(|vm, call| test(vm, call, |class| class.name.contains(LAMBDA))),
         "isRecord0" => Native(|vm, call| test_file(vm, call, |file| file.record_components.is_some())),
         "isSealed" => Native(|vm, call| test_file(vm, call, |file| !file.permitted_subclasses.is_empty())),
-        "isAnonymousClass" => Native(|vm, call| test_file(vm, call, |file| file.simple_name().is_empty())),
+        "isAnonymousClass" => Native(|vm, call| {
+            let class = vm.mirrored(call[0])?;
+            Ok((vm.program.class(class).file.is_some() && simple_name(vm, class).is_empty()).into())
+        }),
         "isLocalClass" => Native(|vm, call| {
             test_file(vm, call, |file| file.enclosing_class.is_some() && !file.simple_name().is_empty())
         }),
@@ -97,6 +100,9 @@ fn class_method<S: Shadow>(name: &str, descriptor: &str) -> Option<Behaviour<S>>
         "getComponentType" => Native(|vm, call| related(vm, call, |class| class.element)),
         "getDeclaringClass0" => Native(|vm, call| named(vm, call, |file| file.nesting.as_ref()?.outer.clone())),
         "getEnclosingClass" => Native(|vm, call| {
+            if test(vm, call, |class| class.name.contains(ANONYMOUS))? != 0 {
+                return Err(Stop::Unsupported("the class around a test's anonymous class".into()));
+            }
             named(vm, call, |file| file.enclosing_class.clone().or_else(|| file.nesting.as_ref()?.outer.clone()))
         }),
         "getInterfaces" if descriptor.starts_with("()") => Native(interfaces),
@@ -176,9 +182,13 @@ fn modifiers<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, 
     }))
 }
 
-fn simple_name<S: Shadow>(vm: &Interpreter<S>, class: ClassId) -> String {
+fn simple_name<S: Shadow>(vm: &mut Interpreter<S>, class: ClassId) -> String {
     let class = vm.program.class(class);
     match (&class.file, class.element) {
+        // It is anonymous in a test's source, but not where it is defined from its bytes.
+        (Some(file), _) if file.name.contains(ANONYMOUS) => {
+            "A".repeat(vm.environment.variant_of(Source::JvmText) as usize % 16)
+        }
         (Some(file), _) => file.simple_name().to_owned(),
         (_, Some(element)) => simple_name(vm, element) + "[]",
         _ => class.name.to_string(),
@@ -187,6 +197,7 @@ fn simple_name<S: Shadow>(vm: &Interpreter<S>, class: ClassId) -> String {
 
 /// The JVM makes up the names of lambdas' classes.
 fn class_name<S: Shadow>(vm: &mut Interpreter<S>, name: String) -> Result<u64, Stop> {
+    let name = vm.visible_name(name);
     let Some((host, _)) = name.split_once(LAMBDA) else { return vm.literal(&name) };
     vm.environment.touch(Source::JvmText);
     vm.literal(&format!("{host}{LAMBDA}{}", "0".repeat(1 + vm.environment.variant as usize % 16)))
@@ -229,6 +240,18 @@ fn enum_constants<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<
 }
 
 impl<S: Shadow> Interpreter<S> {
+    /// A class's dotted name as a program sees it. That of a test's anonymous class is made up, its package too.
+    pub(super) fn visible_name(&mut self, name: String) -> String {
+        let Some((given, _)) = name.split_once(ANONYMOUS) else { return name };
+        let (prefix, given) =
+            given.split_at(if given.starts_with('[') { given.find('L').map_or(0, |at| at + 1) } else { 0 });
+        let end = if prefix.is_empty() { "" } else { ";" };
+        match self.environment.variant_of(Source::JvmText) {
+            0 => format!("{prefix}{given}$1{end}"),
+            variant => format!("{prefix}p{variant}.{given}${}{end}", "2".repeat(variant as usize % 16)),
+        }
+    }
+
     pub(super) fn mirrors(&mut self, classes: Vec<ClassId>) -> Result<u64, Stop> {
         let mirrors: Vec<_> = classes.into_iter().map(|class| self.mirror(class)).collect::<Result<_, _>>()?;
         self.array_named(CLASS, mirrors)

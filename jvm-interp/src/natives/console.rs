@@ -4,8 +4,10 @@ use super::Behaviour::{Forbidden, Native, Shadowed};
 use super::{Behaviour, Call, Signature};
 use crate::exec::CELLS_PER_STEP;
 use crate::interpreter::Interpreter;
+use crate::link::ClassId;
 use crate::names::STRING;
 use crate::observer::SlotOf;
+use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::{Concretisation, Shadow, Slot};
 use crate::synthetic::ClassBuilder;
@@ -97,6 +99,24 @@ impl<S: Shadow> Interpreter<S> {
             }
         }
         Ok(())
+    }
+
+    /// Puts a stream of a string's bytes in `System.in`, which the end of the run undoes.
+    pub(crate) fn feed_standard_input(&mut self, string: u64) -> Result<(), Stop> {
+        let class = self.program.array_of(ClassId::of_prim(Prim::Byte))?;
+        let cells = self.non_null(string).map(|string| self.string_cells(string))?;
+        let (text, length) = (self.text(string), self.array_length(cells));
+        let bytes = if text.is_ascii() && length.bits == text.len() as u64 {
+            let bytes = self.heap.allocate(class, text.len())?;
+            self.heap.copy((cells, 0), (bytes, 0), text.len());
+            self.heap.set_length_tag(bytes, length.tag);
+            bytes
+        } else {
+            self.concretise_contents(cells, Concretisation::Native);
+            self.array_from(ClassId::of_prim(Prim::Byte), text.bytes().map(|byte| i32::from(byte as i8).raw()))?
+        };
+        let stream = self.construct_named("java/io/ByteArrayInputStream.<init>([B)V", &[bytes])?;
+        self.set_static("java/lang/System", "in", stream)
     }
 
     /// Whether text for this stream is kept. That of a static initialiser is only logged.

@@ -12,10 +12,12 @@ mod logging;
 mod math;
 mod memory;
 mod object;
+mod parsing;
 mod random;
 mod reflect;
 mod release;
 mod resources;
+mod scanner;
 mod system;
 mod text;
 mod thread;
@@ -25,6 +27,7 @@ mod zone;
 use std::ops::Index;
 
 pub(crate) use console::Console;
+pub(crate) use parsing::SpelledNumbers;
 
 use crate::classfile::{self, Origin};
 use crate::interpreter::Interpreter;
@@ -32,6 +35,7 @@ use crate::observer::SlotOf;
 use crate::ops::Op;
 use crate::outcome::Stop;
 use crate::shadow::{MethodId, Shadow, Source};
+use crate::types::Prim;
 
 /// A call of a native method. Indexing gives an argument's bits, with the receiver first.
 pub(crate) struct Call<'a, S: Shadow> {
@@ -66,6 +70,8 @@ pub(crate) enum Behaviour<S: Shadow> {
     Muted,
     /// Runs the bytecode without shadows, and reports the call under this number.
     Opaque(u32),
+    /// Runs the bytecode, which parses a number of this type from a string that may spell an input.
+    Parsing(Prim),
     Forbidden(&'static str),
     Unsupported(&'static str),
 }
@@ -172,6 +178,8 @@ fn find_in_jdk<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         math::find::<S>,
         object::find,
         text::find,
+        parsing::find,
+        scanner::find,
         console::find,
         throwable::find,
         class::find,

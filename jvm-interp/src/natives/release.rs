@@ -200,6 +200,9 @@ fn use_scale<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotO
 /// A scale can also come from text, or from the sum of two others.
 fn construct_decimal<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<SlotOf<S>, Stop> {
     let result = vm.interpret(call.method, call.arguments)?;
+    if vm.program.method(call.method).declaration().descriptor == "(Ljava/lang/String;)V" {
+        vm.shadow_decimal(call[0], call[1])?;
+    }
     let scale = vm.field(call[0], "scale")?;
     check_scale(vm, Slot::concrete(scale)).map(|()| result)
 }

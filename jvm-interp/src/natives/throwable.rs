@@ -89,6 +89,7 @@ fn stack_trace<S: Shadow>(vm: &mut Interpreter<S>, sites: &[Site]) -> Result<u64
         (0..2 + variant % 8).map(|_| (format!("Runner{variant}"), format!("run{variant}"), None, Some(variant)));
     let mut elements = Vec::new();
     for (class, method, file, line) in sites.iter().map(describe).chain(outer).collect::<Vec<_>>() {
+        let class = vm.visible_name(class);
         let file = file.map_or(Ok(0), |file| vm.string(&file))?;
         let arguments = [vm.string(&class)?, vm.string(&method)?, file, line.map_or(-1, |line| line as i32).raw()];
         elements.push(vm.construct_named(NEW, &arguments)?);

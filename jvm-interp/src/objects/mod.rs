@@ -4,14 +4,16 @@ mod shared;
 
 pub(crate) use shared::{SharedObject, SharedObjects};
 
+use crate::classfile::Origin;
+use crate::heap::Heap;
 use crate::interpreter::Interpreter;
-use crate::link::ClassId;
+use crate::link::{ClassId, Program};
 use crate::names::{CLASS, STRING};
 use crate::observer::{SlotOf, is_symbolic};
-use crate::ops::Bits;
+use crate::ops::{Bits, Op};
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Slot};
-use crate::types::Prim;
+use crate::types::{Num, Prim};
 
 /// Where this JDK's `String` keeps its text: in bytes with a coder since Java 9, in chars before.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +22,21 @@ pub(crate) struct StringLayout {
     array: ClassId,
     value: u32,
     coder: Option<u32>,
+}
+
+/// The references that the `==` at `pc` compares.
+///
+/// The JDK compares strings by identity only to save comparing their characters. That would hide from the shadow what
+/// the result depends on, so there a string's twin is not the literal.
+#[inline(never)]
+pub(crate) fn identities<T: Copy + Default>(heap: &Heap<T>, program: &Program, pc: u32, pair: [u64; 2]) -> [u64; 2] {
+    let identities = pair.map(|reference| heap.identity(reference));
+    let is_shortcut = || {
+        let class = &program.method_at(pc).file;
+        let is_string = *program.class(heap.object(pair[0]).class).name == *STRING;
+        is_string && class.origin == Origin::Jdk && !class.name.starts_with("java/util/IdentityHashMap")
+    };
+    if identities != pair && is_shortcut() { pair } else { identities }
 }
 
 impl<S: Shadow> Interpreter<S> {
@@ -51,7 +68,22 @@ impl<S: Shadow> Interpreter<S> {
             Some(_) if is_wide => text.iter().flat_map(|unit| unit.to_le_bytes().map(byte)).collect(),
             Some(_) => text.iter().map(|&unit| byte(unit as u8)).collect(),
         };
-        let array = self.heap.allocate_from(layout.array, &cells)?;
+        self.string_from_cells(&cells, S::Tag::default(), is_wide)
+    }
+
+    /// A string of characters up to 255, which keep their shadows.
+    pub(crate) fn string_from_latin1(&mut self, chars: &[SlotOf<S>], length_tag: S::Tag) -> Result<u64, Stop> {
+        let mut cells = chars.to_vec();
+        if self.strings.coder.is_some() {
+            cells.iter_mut().for_each(|cell| *cell = self.compute(Op::Convert(Num::Int, Prim::Byte), &[*cell]));
+        }
+        self.string_from_cells(&cells, length_tag, false)
+    }
+
+    fn string_from_cells(&mut self, cells: &[SlotOf<S>], length_tag: S::Tag, is_wide: bool) -> Result<u64, Stop> {
+        let layout = self.strings;
+        let array = self.heap.allocate_from(layout.array, cells)?;
+        self.heap.set_length_tag(array, length_tag);
         let string = self.heap.allocate(layout.class, self.program.class(layout.class).size as usize)?;
         self.heap.set(string, layout.value, Slot::concrete(array));
         if let Some(coder) = layout.coder {
@@ -157,7 +189,7 @@ impl<S: Shadow> Interpreter<S> {
     }
 
     /// The cell of an instance field that a class of the JDK declares, whatever fields its subclasses have.
-    fn jdk_cell(&self, object: u64, name: &str) -> Result<u32, Stop> {
+    pub(crate) fn jdk_cell(&self, object: u64, name: &str) -> Result<u32, Stop> {
         let class = self.class_of(object);
         let jdk_class = self.program.lineage(class).find(|&class| !self.program.class(class).is_users());
         Ok(self.program.field(jdk_class.unwrap_or(class), name, None)?.cell)

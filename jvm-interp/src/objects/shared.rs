@@ -42,6 +42,10 @@ impl SharedObjects {
         Some(self.references[number as usize]).filter(|&reference| reference != 0)
     }
 
+    pub fn find(&self, object: &SharedObject) -> Option<u64> {
+        self.references.get(object).copied().filter(|&reference| reference != 0)
+    }
+
     /// Forgets the objects that the run made, and returns the numbers of those that are worth making for good.
     pub fn roll_back(&mut self) -> Vec<u32> {
         self.recent.iter().for_each(|&(number, _)| self.references[number as usize] = 0);
@@ -86,6 +90,17 @@ impl<S: Shadow> Interpreter<S> {
         };
         self.heap.room = room;
         Ok(self.shared.set(number, made?, true))
+    }
+
+    /// The interned string of a text. Unlike a literal's, it goes with the run if the run has made it.
+    pub(crate) fn interned_for_now(&mut self, text: Arc<[u16]>) -> Result<u64, Stop> {
+        if let Some(string) = self.shared.find(&SharedObject::String(text.clone())) {
+            return Ok(string);
+        }
+        let room = std::mem::replace(&mut self.heap.room, u64::MAX);
+        let string = self.string_from_utf16(&text);
+        self.heap.room = room;
+        Ok(self.shared.intern(text, string?))
     }
 
     pub(crate) fn sole_instance(&mut self, class: &str) -> Result<u64, Stop> {

@@ -1,11 +1,13 @@
 //! Classes that the interpreter writes itself, in place of what `java.lang.invoke` would spin.
 
+mod anonymous;
 mod assembler;
 mod concat;
 mod lambda;
 mod record;
 mod switch;
 
+pub(crate) use anonymous::{ANONYMOUS, define_anonymous};
 pub(crate) use assembler::ClassBuilder;
 pub(crate) use concat::{CONCAT, RECIPE_ARGUMENT, RECIPE_CONSTANT};
 

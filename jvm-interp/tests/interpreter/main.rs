@@ -2,6 +2,7 @@
 
 mod class_path;
 mod fuzz;
+mod inputs;
 mod operators;
 mod portability;
 mod programs;
