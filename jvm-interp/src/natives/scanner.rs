@@ -6,6 +6,7 @@ use super::Behaviour::Native;
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
 use crate::names::OBJECT;
+use crate::observer::is_symbolic;
 use crate::outcome::Stop;
 use crate::shadow::{Shadow, Source};
 use crate::synthetic::ClassBuilder;
@@ -33,6 +34,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, .. }: Signature) -> Optio
         (SCANNER, "useLocale") => Native(use_locale),
         (SCANNER, "integerPattern") => Native(integer_pattern),
         (SCANNER, "buildFloatAndDecimalPattern") => Native(build_float_patterns),
+        (SCANNER, "processFloatToken") => Native(process_float_token),
         _ => return None,
     })
 }
@@ -42,6 +44,9 @@ fn prepare_model<S: Shadow>(vm: &mut Interpreter<S>, _: &Call<S>) -> Result<u64,
     let (model, nothing) = (vm.sole_instance(SCANNER)?, vm.literal("")?);
     vm.call_concrete("java/util/Scanner.<init>(Ljava/lang/String;)V", &[model, nothing])?;
     vm.call_concrete("java/util/Scanner.integerPattern()Ljava/util/regex/Pattern;", &[model])?;
+    // These two are kept in static fields, which a run would have to fill again.
+    vm.call_concrete("java/util/Scanner.linePattern()Ljava/util/regex/Pattern;", &[])?;
+    vm.call_concrete("java/util/Scanner.separatorPattern()Ljava/util/regex/Pattern;", &[])?;
     vm.call_concrete("java/util/Scanner.buildFloatAndDecimalPattern()V", &[model])
 }
 
@@ -96,4 +101,16 @@ fn integer_pattern<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result
 fn build_float_patterns<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
     let model = model_for(vm, call[0], vm.field(call[0], "locale")?)?;
     copy_or_run(vm, call, model, &["floatPattern", "decimalPattern"]).map(|()| 0)
+}
+
+/// A token that is already as Java writes it would go through two regular expressions unchanged.
+fn process_float_token<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let token = vm.text(call[1]);
+    let is_plain = token.bytes().all(|byte| byte.is_ascii_digit() || b"-.E".contains(&byte));
+    let has_point = ["\\.", "\\x{2e}"].contains(&&*vm.text(vm.field(call[0], "decimalSeparator")?));
+    let has_shadows = vm.heap.contents(vm.string_cells(call[1])).iter().any(is_symbolic);
+    if is_plain && has_point && !has_shadows {
+        return Ok(call[1]);
+    }
+    vm.interpret(call.method, call.arguments).map(|text| text.bits)
 }

@@ -115,7 +115,7 @@ fn a_scanner_gives_spelled_numbers_in_few_steps() {
         let mut vm = recording(jdk, None);
         for name in ["scan", "scanInput"] {
             assert_eq!(parse(jdk, &mut vm, name, "title\n12 2.5\n", &numbers), "(Add (Convert x) y)");
-            assert!(vm.steps() < 100_000, "{name} on {:?}: {}", jdk.home, vm.steps());
+            assert!(vm.steps() < 60_000, "{name} on {:?}: {}", jdk.home, vm.steps());
         }
     }
 }
