@@ -11,10 +11,59 @@ use crate::outcome::{Limit, Stop};
 use crate::shadow::Slot;
 
 /// What the memory limit counts for a field or element, and for an object's header.
-const CELL_BYTES: u64 = 8;
+pub(crate) const CELL_BYTES: u64 = 8;
 const HEADER_BYTES: u64 = 16;
 /// Keeps the index of every cell within 32 bits.
 const MAX_MEMORY: u64 = 8 << 30;
+/// A collection that frees less than this part of the limit counts for nothing, or a growing heap would need ever more.
+const LEAST_YIELD: u64 = 8;
+/// A dead object keeps its header, so a run may make only one object for this many bytes of its limit.
+const LIMIT_PER_OBJECT: u64 = 4;
+
+/// What a run may allocate.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Budget {
+    pub limit: u64,
+    /// How many more bytes may be allocated.
+    room: u64,
+    /// What has been allocated past the limit. A native method can't stop for a collection, so that comes after it.
+    debt: u64,
+}
+
+impl Budget {
+    /// For objects that don't count.
+    pub const UNLIMITED: Budget = Budget { limit: u64::MAX, room: u64::MAX, debt: 0 };
+
+    pub fn new(memory: u64) -> Budget {
+        let limit = memory.min(MAX_MEMORY);
+        Budget { limit, room: limit, debt: 0 }
+    }
+
+    #[inline(always)]
+    pub fn is_overdrawn(&self) -> bool {
+        self.debt != 0
+    }
+
+    /// Makes room for `bytes`, on credit if need be. The credit is as large as the limit.
+    fn borrow_for(&mut self, bytes: u64) {
+        let lacking = bytes.saturating_sub(self.room);
+        if self.debt + lacking <= self.limit && bytes <= self.limit {
+            (self.room, self.debt) = (self.room + lacking, self.debt + lacking);
+        }
+    }
+
+    fn give_back(&mut self, bytes: u64) {
+        if bytes >= self.limit / LEAST_YIELD {
+            let repaid = bytes.min(self.debt);
+            (self.room, self.debt) = ((self.room + bytes - repaid).min(self.limit), self.debt - repaid);
+        }
+    }
+}
+
+#[inline(always)]
+fn bytes_of(length: u32) -> u64 {
+    HEADER_BYTES + CELL_BYTES * u64::from(length)
+}
 
 /// Values whose first part outlasts runs.
 #[derive(Default)]
@@ -139,6 +188,10 @@ impl<V> SideTable<V> {
         self.recent.insert(reference, value);
     }
 
+    pub fn retain_recent(&mut self, keeps: impl Fn(u64) -> bool) {
+        self.recent.retain(|&reference, _| keeps(reference));
+    }
+
     pub fn roll_back(&mut self) {
         self.recent.clear();
     }
@@ -154,8 +207,9 @@ pub(crate) struct Heap<T> {
     kept_objects: usize,
     pub cells: Cells<T>,
     pub statics: Cells<T>,
-    /// How many more bytes may be allocated.
-    pub room: u64,
+    pub budget: Budget,
+    /// Which of the run's objects have been freed, as far as the last collection saw them.
+    is_freed: Vec<bool>,
     /// For a box or string that carries shadows, the cached box or the literal that it stands for.
     twins: FxHashMap<u64, u64>,
 }
@@ -167,7 +221,8 @@ impl<T: Copy + Default> Heap<T> {
             kept_objects: 1,
             cells: Cells::default(),
             statics: Cells::default(),
-            room: 0,
+            budget: Budget::default(),
+            is_freed: Vec::new(),
             twins: FxHashMap::default(),
         }
     }
@@ -181,6 +236,11 @@ impl<T: Copy + Default> Heap<T> {
         self.objects.len()
     }
 
+    /// How many objects outlast the run.
+    pub fn kept_objects(&self) -> usize {
+        self.kept_objects
+    }
+
     /// The object that a cell belongs to.
     pub fn owner(&self, cell: u32) -> u64 {
         self.objects.partition_point(|object| object.start <= cell) as u64 - 1
@@ -188,21 +248,23 @@ impl<T: Copy + Default> Heap<T> {
 
     /// The most cells that one more object may have.
     pub fn cells_that_fit(&self) -> u64 {
-        self.room.saturating_sub(HEADER_BYTES) / CELL_BYTES
+        self.budget.room.saturating_sub(HEADER_BYTES) / CELL_BYTES
     }
 
     #[inline(always)]
     pub fn try_allocate(&mut self, class: ClassId, length: u32, length_tag: T) -> Option<u64> {
-        self.room = self.room.checked_sub(HEADER_BYTES + CELL_BYTES * u64::from(length))?;
+        self.budget.room = self.budget.room.checked_sub(bytes_of(length))?;
         let start = self.cells.values.len();
         self.cells.values.resize(start + length as usize, Slot::default());
         self.objects.push(Object { class, start: start as u32, length, length_tag });
         Some(self.objects.len() as u64 - 1)
     }
 
+    /// It may overdraw the budget, which is settled before the next instruction.
     pub fn allocate(&mut self, class: ClassId, length: usize) -> Result<u64, Stop> {
-        let reference = u32::try_from(length).ok().and_then(|length| self.try_allocate(class, length, T::default()));
-        reference.ok_or(Stop::Limit(Limit::Memory))
+        let length = u32::try_from(length).map_err(|_| Stop::Limit(Limit::Memory))?;
+        self.budget.borrow_for(bytes_of(length));
+        self.try_allocate(class, length, T::default()).ok_or(Stop::Limit(Limit::Memory))
     }
 
     pub fn allocate_from(&mut self, class: ClassId, cells: &[Slot<T>]) -> Result<u64, Stop> {
@@ -259,6 +321,27 @@ impl<T: Copy + Default> Heap<T> {
         self.cells.watch_all(all) | self.statics.watch_all(all)
     }
 
+    pub fn may_collect(&self) -> bool {
+        (self.objects.len() - self.kept_objects) as u64 <= self.budget.limit / LIMIT_PER_OBJECT
+    }
+
+    /// Frees the cells of the run's objects that aren't live, and closes the gaps. The objects stay in order.
+    pub fn compact(&mut self, is_live: &[bool]) {
+        let (mut end, mut freed) = (self.cells.kept, 0);
+        self.is_freed.resize(is_live.len(), false);
+        let flags = is_live.iter().zip(&mut self.is_freed);
+        for (object, (&is_live, is_freed)) in self.objects[self.kept_objects..].iter_mut().zip(flags) {
+            if !is_live && !std::mem::replace(is_freed, true) {
+                freed += bytes_of(std::mem::take(&mut object.length));
+            }
+            self.cells.values.copy_within(object.cells(), end);
+            object.start = end as u32;
+            end += object.length as usize;
+        }
+        self.cells.values.truncate(end);
+        self.budget.give_back(freed);
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.objects.shrink_to_fit();
         self.cells.values.shrink_to_fit();
@@ -270,12 +353,14 @@ impl<T: Copy + Default> Heap<T> {
         self.cells.roll_back();
         self.statics.roll_back();
         self.twins.clear();
-        self.room = memory.min(MAX_MEMORY);
+        self.is_freed.clear();
+        self.budget = Budget::new(memory);
     }
 
     /// Makes the present state the one that runs start from.
     pub fn commit(&mut self) {
         self.kept_objects = self.objects.len();
+        self.is_freed.clear();
         self.cells.commit();
         self.statics.commit();
     }

@@ -11,7 +11,7 @@ pub struct Limits {
     pub steps: u64,
     /// Nested calls.
     pub depth: u32,
-    /// Bytes allocated, at 8 for each field or element and 16 for each object. Nothing is freed during a run.
+    /// Bytes in use, at 8 for each field or element and 16 for each object. Garbage is collected when they run out.
     pub memory: u64,
 }
 

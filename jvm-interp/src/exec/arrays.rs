@@ -1,5 +1,6 @@
 //! Array instructions in full: with their checks, and with symbolic indices and lengths.
 
+use crate::heap::CELL_BYTES;
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::observer::{SlotOf, is_symbolic};
@@ -84,6 +85,11 @@ impl<S: Shadow> Interpreter<S> {
             if !self.check_ints(BranchKind::ArraySize, length, Relation::Ge, Slot::concrete(0)) {
                 return Err(self.raise("java/lang/NegativeArraySizeException", &(length.bits as i32).to_string()));
             }
+        }
+        // The check below tells the search that memory has run out, so garbage must not make it fail.
+        let could_fit = self.heap.cells_that_fit() + 1..=self.heap.budget.limit / CELL_BYTES;
+        if lengths.iter().any(|length| could_fit.contains(&length.bits)) {
+            self.collect_garbage();
         }
         let fits = Slot::concrete(self.heap.cells_that_fit().min(i32::MAX as u64));
         for &length in lengths.iter().take_while(|length| length.bits != 0 || is_symbolic(length)) {

@@ -199,7 +199,9 @@ impl<S: Shadow> Interpreter<S> {
         self.enter(entry, base)?;
         self.stack[base..base + arguments.len()].copy_from_slice(arguments);
         self.meter.forget_state();
+        self.pins.enter_java(self.heap.object_count());
         let outcome = self.nested(Self::execute);
+        self.pins.leave_java();
         self.meter.forget_state();
         if matches!(outcome, Ok(()) | Err(Stop::Threw(_))) {
             self.frames.truncate(depth);

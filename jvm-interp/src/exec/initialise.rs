@@ -2,6 +2,7 @@
 
 use super::Meter;
 use crate::classfile::Constant;
+use crate::heap::Budget;
 use crate::interpreter::{Initialisers, Interpreter};
 use crate::link::inst::Opcode;
 use crate::link::{ClassId, Initialisation};
@@ -66,10 +67,10 @@ impl<S: Shadow> Interpreter<S> {
     /// Initialises a class in the middle of a run, whose limits it doesn't count against.
     fn initialise_in_place(&mut self, class: ClassId) -> Result<(), Stop> {
         let meter = std::mem::replace(&mut self.meter, Meter::new(LIMITS.steps));
-        let room = std::mem::replace(&mut self.heap.room, LIMITS.memory);
+        let budget = std::mem::replace(&mut self.heap.budget, Budget::new(LIMITS.memory));
         let max_depth = std::mem::replace(&mut self.max_depth, self.frames.len() + LIMITS.depth as usize);
         let outcome = self.initialise_unobserved(class);
-        (self.meter, self.heap.room, self.max_depth) = (meter, room, max_depth);
+        (self.meter, self.heap.budget, self.max_depth) = (meter, budget, max_depth);
         self.meter.forget_state();
         outcome
     }

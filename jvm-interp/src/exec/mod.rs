@@ -2,6 +2,7 @@
 
 mod arrays;
 mod call;
+mod collect;
 mod exceptions;
 mod fast;
 mod initialise;
@@ -9,6 +10,7 @@ mod meter;
 mod resolve;
 
 pub(crate) use arrays::CELLS_PER_STEP;
+pub(crate) use collect::Pins;
 pub(crate) use exceptions::Backtrace;
 pub(crate) use meter::Meter;
 
@@ -16,7 +18,7 @@ use crate::interpreter::Interpreter;
 use crate::link::inst::{Inst, Opcode};
 use crate::link::{ClassId, HOST_PC};
 use crate::observer::SlotOf;
-use crate::outcome::{Limit, Stop};
+use crate::outcome::Stop;
 use crate::shadow::{Shadow, Site, Slot};
 
 /// A position in the code, and where its registers start on the stack. The default is outside all Java code.
@@ -48,10 +50,16 @@ impl<S: Shadow> Interpreter<S> {
     /// Runs until the frame that Rust code entered returns.
     fn execute(&mut self) -> Result<(), Stop> {
         loop {
+            if self.heap.budget.is_overdrawn() {
+                self.pins.since = self.heap.object_count();
+                self.settle_memory()?;
+            }
             if S::SINGLE_STEPS {
                 self.log_step();
             }
-            let outcome = match self.run_until_pause() {
+            let pause = self.run_until_pause();
+            self.pins.since = self.heap.object_count();
+            let outcome = match pause {
                 Pause::Stepped => Ok(()),
                 Pause::Returned => return Ok(()),
                 Pause::Slow => self.step_slowly(),
@@ -76,6 +84,10 @@ impl<S: Shadow> Interpreter<S> {
             Opcode::Shared => {
                 let reference = self.shared_by_number(inst.x)?;
                 self.set_register(inst.a, Slot::concrete(reference));
+            }
+            Opcode::New => {
+                let object = self.heap.allocate(ClassId(inst.x), inst.y as usize)?;
+                self.set_register(inst.a, Slot::concrete(object));
             }
             Opcode::ArrayLoad => {
                 let element = self.array_load(self.register(inst.b).bits, self.register(inst.c))?;
@@ -102,7 +114,6 @@ impl<S: Shadow> Interpreter<S> {
         let subject =
             self.register(if matches!(inst.opcode, Opcode::Throw | Opcode::NullCheck) { inst.a } else { inst.b }).bits;
         match inst.opcode {
-            Opcode::New => Stop::Limit(Limit::Memory),
             _ if subject == 0 => self.null_pointer(),
             Opcode::CheckCast => self.class_cast(self.class_of(subject), ClassId(inst.x)),
             Opcode::Throw if self.program.extends(self.class_of(subject), "java/lang/Throwable") => {

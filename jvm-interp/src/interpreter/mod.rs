@@ -18,7 +18,7 @@ use crate::audit::Audit;
 use crate::class_path::ClassPath;
 use crate::classfile::{Insn, MemberRef};
 use crate::environment::{Environment, Influences};
-use crate::exec::{Backtrace, Frame, Meter};
+use crate::exec::{Backtrace, Frame, Meter, Pins};
 use crate::heap::{Heap, SideTable};
 use crate::link::inst::Opcode;
 use crate::link::{ClassId, Program};
@@ -60,6 +60,7 @@ pub struct Interpreter<S: Shadow> {
     pub(crate) spellings: FxHashMap<(Prim, u64), Arc<[u16]>>,
 
     pub(crate) heap: Heap<S::Tag>,
+    pub(crate) pins: Pins,
     pub(crate) shared: SharedObjects,
     pub(crate) identity_hashes: SideTable<i32>,
     pub(crate) backtraces: SideTable<Backtrace>,
@@ -111,6 +112,7 @@ impl<S: Shadow> Interpreter<S> {
             main_thread: 0,
             spellings: FxHashMap::default(),
             heap: Heap::new(),
+            pins: Pins::default(),
             shared: SharedObjects::default(),
             identity_hashes: SideTable::default(),
             backtraces: SideTable::default(),
@@ -235,6 +237,7 @@ impl<S: Shadow> Interpreter<S> {
             to_share.into_iter().for_each(|number| _ = self.shared_by_number(number));
             self.commit();
         }
+        self.pins.since = 0;
         self.frames.clear();
         self.at = Frame::default();
         self.wanted = None;

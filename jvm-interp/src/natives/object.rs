@@ -41,7 +41,7 @@ pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
         ("java/lang/reflect/Array", _) if name.starts_with("get") => Shadowed(get_element),
         ("java/lang/reflect/Array", _) if name.starts_with("set") => Shadowed(set_element),
 
-        // Nothing is ever collected.
+        // The collector takes every reference for a strong one.
         ("java/lang/ref/Reference", "<clinit>" | "reachabilityFence") => Behaviour::NOTHING,
         ("java/lang/ref/Reference" | "java/lang/ref/PhantomReference", "refersTo0") => {
             Native(|vm, call| Ok((vm.field(call[0], "referent")? == call[1]).into()))

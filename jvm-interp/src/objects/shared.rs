@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::heap::Budget;
 use crate::interpreter::Interpreter;
 use crate::link::ClassId;
 use crate::outcome::Stop;
@@ -46,6 +47,11 @@ impl SharedObjects {
         self.references.get(object).copied().filter(|&reference| reference != 0)
     }
 
+    /// The references of those that the present run made.
+    pub fn recent(&self) -> impl Iterator<Item = u64> {
+        self.recent.iter().map(|&(number, _)| self.references[number as usize])
+    }
+
     /// Forgets the objects that the run made, and returns the numbers of those that are worth making for good.
     pub fn roll_back(&mut self) -> Vec<u32> {
         self.recent.iter().for_each(|&(number, _)| self.references[number as usize] = 0);
@@ -81,14 +87,14 @@ impl<S: Shadow> Interpreter<S> {
             return Ok(reference);
         }
         let (object, _) = self.shared.references.get_index(number as usize).expect("numbers come from the table");
-        let (object, room) = (object.clone(), std::mem::replace(&mut self.heap.room, u64::MAX));
+        let (object, budget) = (object.clone(), std::mem::replace(&mut self.heap.budget, Budget::UNLIMITED));
         let made = match object {
             SharedObject::String(text) => self.string_from_utf16(&text),
             SharedObject::Mirror(class) => self.make_mirror(class),
             SharedObject::Box(prim, bits) => self.make_box(prim, Slot::concrete(bits)),
             SharedObject::Instance(class) => self.heap.allocate(class, self.program.class(class).size as usize),
         };
-        self.heap.room = room;
+        self.heap.budget = budget;
         Ok(self.shared.set(number, made?, true))
     }
 
@@ -97,9 +103,9 @@ impl<S: Shadow> Interpreter<S> {
         if let Some(string) = self.shared.find(&SharedObject::String(text.clone())) {
             return Ok(string);
         }
-        let room = std::mem::replace(&mut self.heap.room, u64::MAX);
+        let budget = std::mem::replace(&mut self.heap.budget, Budget::UNLIMITED);
         let string = self.string_from_utf16(&text);
-        self.heap.room = room;
+        self.heap.budget = budget;
         Ok(self.shared.intern(text, string?))
     }
 

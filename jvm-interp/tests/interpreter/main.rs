@@ -2,6 +2,7 @@
 
 mod class_path;
 mod fuzz;
+mod garbage;
 mod inputs;
 mod operators;
 mod portability;

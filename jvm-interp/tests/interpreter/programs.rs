@@ -21,15 +21,19 @@ fn outcome(jdk: &Jdk, vm: &mut Interpreter<()>, method: &MemberRef) -> String {
     shown.unwrap_or_else(|stop| format!("{stop:?} at {:?}", names(vm, &vm.stop_trace())))
 }
 
-/// Each method runs twice, which shows that a run leaves nothing behind.
 fn agrees_with_hotspot(class: &str, since: u32) {
+    agrees_within(class, since, Limits { steps: 50_000_000, ..Limits::default() });
+}
+
+/// Each method runs twice, which shows that a run leaves nothing behind.
+pub fn agrees_within(class: &str, since: u32, limits: Limits) {
     let mut differences = Vec::new();
     for jdk in JDKS.iter().filter(|jdk| jdk.class_path.java_version() >= since) {
         let expected = jdk.java(&["Oracle", class]);
         assert!(!expected.is_empty());
         for (name, expected) in expected.lines().map(|line| line.split_once(' ').unwrap()) {
             let mut vm = jdk.interpreter();
-            vm.set_limits(Limits { steps: 50_000_000, ..Limits::default() });
+            vm.set_limits(limits);
             let outcomes = [(); 2].map(|()| outcome(jdk, &mut vm, &jdk.method(class, name)));
             if let Some(found) = outcomes.iter().find(|&found| found != expected) {
                 let version = jdk.class_path.java_version();
