@@ -14,16 +14,33 @@ use crate::outcome::{Limit, Stop};
 use crate::shadow::Shadow;
 use crate::types::Type;
 
-/// The objects that Rust code may be holding: all that were made while a native method, or the client, had control.
+/// The objects that Rust code may be holding: all that were made while a native method or the client had control, and
+/// those that the client was given.
 #[derive(Default)]
 pub(crate) struct Pins {
     /// For each call from Rust that is in progress, those of its caller.
     outer: Vec<Range<usize>>,
+    clients: Vec<Range<usize>>,
     /// The first object made since Java code last gave up control.
     pub since: usize,
 }
 
 impl Pins {
+    pub fn clear(&mut self) {
+        self.clients.clear();
+        self.since = 0;
+    }
+
+    /// Keeps a value for the client, if it is a reference.
+    pub fn hand_out(&mut self, bits: u64) {
+        self.clients.push(bits as usize..(bits as usize).saturating_add(1));
+    }
+
+    /// Keeps what the client has made, and goes on with what its call makes.
+    pub fn start_client_call(&mut self, object_count: usize) {
+        self.clients.push(std::mem::replace(&mut self.since, object_count)..object_count);
+    }
+
     pub fn enter_java(&mut self, object_count: usize) {
         self.outer.push(self.since..object_count);
     }
@@ -89,8 +106,9 @@ impl<S: Shadow> Interpreter<S> {
         };
         marking.pending.sort_unstable();
         marking.pending.dedup();
-        let pinned = self.pins.outer.iter().cloned().chain(std::iter::once(self.pins.since..count));
-        let pinned = pinned.flat_map(|range| range.start.max(first)..range.end).map(|object| object as u64);
+        let pinned =
+            self.pins.outer.iter().chain(&self.pins.clients).cloned().chain(std::iter::once(self.pins.since..count));
+        let pinned = pinned.flat_map(|range| range.start.max(first)..range.end.min(count)).map(|object| object as u64);
         let registers = self.stack[..self.frame_end()].iter().map(|register| register.bits);
         let statics = self.heap.statics.writes().map(|(cell, _)| self.heap.statics.get(cell as usize).bits);
         pinned.chain(registers).chain(statics).chain(self.shared.recent()).for_each(|root| marking.reach(root));

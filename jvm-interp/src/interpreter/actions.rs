@@ -4,6 +4,7 @@ use super::Interpreter;
 use crate::classfile::{Code, MemberRef};
 use crate::exec::Frame;
 use crate::objects::SharedObject;
+use crate::observer::SlotOf;
 use crate::outcome::Stop;
 use crate::shadow::{MethodId, Shadow, Slot};
 use crate::synthetic;
@@ -13,15 +14,13 @@ impl<S: Shadow> Interpreter<S> {
     /// Calls a static method, or the receiver's override of an instance method. `None` is the result of `void`.
     pub fn invoke(&mut self, method: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Option<Slot<S::Tag>>, Stop> {
         let method = self.called_method(method)?;
-        let result = self.call_dispatched(method, args);
         let has_result = self.program.method(method).declaration().ty.result.is_some();
-        self.leave(result).map(|result| has_result.then_some(result))
+        self.client_call(|vm| vm.call_dispatched(method, args)).map(|result| has_result.then_some(result))
     }
 
     pub fn construct(&mut self, constructor: &MemberRef, args: &[Slot<S::Tag>]) -> Result<Slot<S::Tag>, Stop> {
         let constructor = self.called_method(constructor)?;
-        let object = self.construct_with(constructor, args);
-        self.leave(object).map(Slot::concrete)
+        self.client_call(|vm| vm.construct_with(constructor, args).map(Slot::concrete))
     }
 
     fn called_method(&mut self, member: &MemberRef) -> Result<MethodId, Stop> {
@@ -33,28 +32,40 @@ impl<S: Shadow> Interpreter<S> {
         Ok(method)
     }
 
-    /// Clears away the frames that a stop has left.
-    fn leave<T>(&mut self, outcome: Result<T, Stop>) -> Result<T, Stop> {
-        if !matches!(outcome, Ok(_) | Err(Stop::Threw(_))) {
-            self.stop_trace = self.trace(|_| false);
-            self.frames.clear();
-            self.at = Frame::default();
+    /// Runs Java code, of whose objects the client then holds only the outcome. Clears away the frames of a stop.
+    fn client_call(&mut self, call: impl FnOnce(&mut Self) -> Result<SlotOf<S>, Stop>) -> Result<SlotOf<S>, Stop> {
+        self.pins.start_client_call(self.heap.object_count());
+        let outcome = call(self);
+        self.pins.since = self.heap.object_count();
+        match outcome {
+            Ok(Slot { bits, .. }) | Err(Stop::Threw(bits)) => self.pins.hand_out(bits),
+            Err(_) => {
+                self.stop_trace = self.trace(|_| false);
+                self.frames.clear();
+                self.at = Frame::default();
+            }
         }
         outcome
+    }
+
+    /// The client may keep what it reads, even if a later call overwrites it.
+    fn hand_out(&mut self, value: SlotOf<S>) -> SlotOf<S> {
+        self.pins.hand_out(value.bits);
+        value
     }
 
     pub fn get_static(&mut self, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
         let field = self.find_field(field, true)?;
         self.ensure_initialised(field.class)?;
         self.log_field_use(field.class, field.cell);
-        Ok(self.heap.statics.get(field.cell as usize))
+        Ok(self.hand_out(self.heap.statics.get(field.cell as usize)))
     }
 
     pub fn get_field(&mut self, object: Slot<S::Tag>, field: &MemberRef) -> Result<Slot<S::Tag>, Stop> {
         let field = self.find_field(field, false)?;
         self.non_null(object.bits)?;
         match self.program.is_subtype(self.class_of(object.bits), field.class) {
-            true => Ok(self.heap.get(object.bits, field.cell)),
+            true => Ok(self.hand_out(self.heap.get(object.bits, field.cell))),
             false => Err(self.class_cast(self.class_of(object.bits), field.class)),
         }
     }
@@ -76,7 +87,9 @@ impl<S: Shadow> Interpreter<S> {
 
     pub fn get_element(&mut self, array: Slot<S::Tag>, index: u32) -> Result<Slot<S::Tag>, Stop> {
         match self.type_of(array) {
-            Some(Type::Array(_)) | None => self.array_load(array.bits, Slot::concrete(index.into())),
+            Some(Type::Array(_)) | None => {
+                self.array_load(array.bits, Slot::concrete(index.into())).map(|element| self.hand_out(element))
+            }
             Some(_) => Err(self.raise("java/lang/ClassCastException", "not an array")),
         }
     }
@@ -131,8 +144,7 @@ impl<S: Shadow> Interpreter<S> {
 
     /// Makes `System.in` give the UTF-8 bytes of a string, for this run. Those of ASCII text keep their shadows.
     pub fn set_standard_input(&mut self, text: Slot<S::Tag>) -> Result<(), Stop> {
-        let outcome = self.feed_standard_input(text.bits);
-        self.leave(outcome)
+        self.client_call(|vm| vm.feed_standard_input(text.bits).map(|()| text)).map(drop)
     }
 
     /// Calls the only constructor of a class that stands for an anonymous class in a test's source.
@@ -146,8 +158,7 @@ impl<S: Shadow> Interpreter<S> {
                 *self.anonymous_classes.entry(class_file.into()).or_insert(constructor)
             }
         };
-        let object = self.construct_with(constructor, args);
-        self.leave(object).map(Slot::concrete)
+        self.client_call(|vm| vm.construct_with(constructor, args).map(Slot::concrete))
     }
 
     /// Boxes as `valueOf` does.

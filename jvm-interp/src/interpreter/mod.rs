@@ -237,7 +237,7 @@ impl<S: Shadow> Interpreter<S> {
             to_share.into_iter().for_each(|number| _ = self.shared_by_number(number));
             self.commit();
         }
-        self.pins.since = 0;
+        self.pins.clear();
         self.frames.clear();
         self.at = Frame::default();
         self.wanted = None;

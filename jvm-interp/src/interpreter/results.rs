@@ -15,6 +15,7 @@ impl<S: Shadow> Interpreter<S> {
         self.program.type_of(self.class_of(reference.bits))
     }
 
+    /// Unlike `get_element`, this keeps no element from being collected once a later call has taken it out.
     pub fn array_elements(&self, array: Slot<S::Tag>) -> Vec<Slot<S::Tag>> {
         self.heap.contents(array.bits).to_vec()
     }

@@ -1,5 +1,6 @@
 //! The limit on memory counts only what a run still uses.
 
+use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Limit, Limits, Prim, Slot, Stop, Type};
 
 use crate::programs::agrees_within;
@@ -26,15 +27,21 @@ fn a_collection_costs_steps_only_when_memory_runs_out() {
 }
 
 #[test]
-fn what_the_caller_holds_survives_a_later_call() {
+fn of_earlier_calls_only_what_the_caller_holds_survives() {
     let mut vm = jdk().interpreter();
     vm.set_limits(SMALL);
     let elements = vm.run(|vm| {
         let array = vm.new_array(&Type::Prim(Prim::Int), &[Slot::concrete(7)], ())?;
-        vm.invoke(&jdk().method("Garbage", "arrays"), &[Slot::concrete(20_000)])?;
-        Ok(vm.array_elements(array))
+        let returned = vm.invoke(&jdk().method("Garbage", "replaceLatest"), &[Slot::concrete(8)])?.unwrap();
+        vm.invoke(&jdk().method("Garbage", "replaceLatest"), &[Slot::concrete(9)])?;
+        let read = vm.get_static(&MemberRef::new("Garbage", "latest", "[J"))?;
+        vm.invoke(&jdk().method("Garbage", "replaceLatest"), &[Slot::concrete(0)])?;
+        for _ in 0..20 {
+            vm.invoke(&jdk().method("Garbage", "arrays"), &[Slot::concrete(1_000)])?;
+        }
+        Ok([array, returned, read].map(|array| vm.array_elements(array)))
     });
-    assert_eq!(elements, Ok(vec![Slot::concrete(7)]));
+    assert_eq!(elements, Ok([7, 8, 9].map(|bits| vec![Slot::concrete(bits)])));
 }
 
 #[test]

@@ -32,6 +32,11 @@ public final class Garbage {
         return sum;
     }
 
+    static long[] replaceLatest(long value) {
+        latest = new long[] {value};
+        return latest.clone();
+    }
+
     public static Object keepsWhatEachRootHolds() {
         KEPT[0] = new int[][] {{1, 2}, {3}};
         latest = new long[] {4};
