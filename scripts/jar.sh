@@ -14,6 +14,9 @@ coordinates() {
         junit4) echo junit:junit:4.13.2 ;;
         hamcrest) echo org.hamcrest:hamcrest-core:1.3 ;;
         slf4j) echo org.slf4j:slf4j-api:2.0.17 ;;
+        log4j-api | log4j-core) echo "org.apache.logging.log4j:$1:2.24.3" ;;
+        logback-classic | logback-core) echo "ch.qos.logback:$1:1.3.15" ;;
+        commons-logging) echo commons-logging:commons-logging:1.3.5 ;;
         commons-math3) echo org.apache.commons:commons-math3:3.6.1 ;;
         jts-core) echo org.locationtech.jts:jts-core:1.20.0 ;;
         guava) echo com.google.guava:guava:33.4.8-jre ;;

@@ -4,6 +4,7 @@ mod class_path;
 mod fuzz;
 mod garbage;
 mod inputs;
+mod logging;
 mod operators;
 mod portability;
 mod programs;

@@ -1,5 +1,9 @@
 //! Loggers that drop what they are given. Real ones read configuration files and look for services.
 
+mod libraries;
+
+pub(super) use libraries::find_in_library;
+
 use super::Behaviour::{Native, Unsupported};
 use super::{Behaviour, Call, Signature};
 use crate::interpreter::Interpreter;
@@ -11,7 +15,8 @@ const LEVEL: &str = "java/util/logging/Level";
 /// The field of a logger that is borrowed to hold its level. Only a `LogManager` would read it.
 const LEVEL_FIELD: &str = "manager";
 
-pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Signature) -> Option<Behaviour<S>> {
+pub(super) fn find<S: Shadow>(signature: Signature) -> Option<Behaviour<S>> {
+    let Signature { class, name, descriptor, method } = signature;
     Some(match (class, name) {
         (LOGGER, "getLogger") => Native(|vm, call| vm.non_null(call[0]).and_then(|name| new_logger(vm, name))),
         (LOGGER, "getGlobal") => Native(|vm, _| vm.literal("global").and_then(|name| new_logger(vm, name))),
@@ -29,27 +34,13 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, method }: Sig
         (LOGGER, _) if descriptor.ends_with("Supplier;)V") => Native(log_supplied),
         (LOGGER, _) if method.ty.result.is_none() => Behaviour::NOTHING,
         ("java/util/logging/Level$KnownLevel", "<clinit>" | "add") => Behaviour::NOTHING,
-        _ => return None,
+        _ => return libraries::find(signature),
     })
 }
 
 /// Getting a logger gives one wherever it is done. What the logger then does depends on its configuration.
 pub(super) fn is_exact(Signature { class, name, .. }: Signature) -> bool {
     (class, name) == (LOGGER, "getLogger")
-}
-
-/// SLF4J, as it is without a provider.
-pub(super) fn find_in_library<S: Shadow>(Signature { class, name, .. }: Signature) -> Option<Behaviour<S>> {
-    match (class, name) {
-        ("org/slf4j/LoggerFactory", "getILoggerFactory") => {
-            Some(Native(|vm, _| vm.construct_named("org/slf4j/helpers/NOPLoggerFactory.<init>()V", &[])))
-        }
-        ("org/slf4j/LoggerFactory", "getLogger") => {
-            Some(Native(|vm, _| vm.static_named("org/slf4j/helpers/NOPLogger", "NOP_LOGGER")))
-        }
-        ("org/slf4j/LoggerFactory", "<clinit>") => Some(Behaviour::NOTHING),
-        _ => None,
-    }
 }
 
 fn new_logger<S: Shadow>(vm: &mut Interpreter<S>, name: u64) -> Result<u64, Stop> {
