@@ -7,10 +7,14 @@ use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
-use crate::hints;
 use crate::input_kind::InputKind;
+use crate::lambda::Lambda;
+use crate::mutators::{Mutator, mutators, static_mutators};
 use crate::overloads::javac_selects;
+use crate::plan::InputLimits;
 use crate::scope::{Scope, Target};
+use crate::script::Expr;
+use crate::stub::Stub;
 
 /// The JDK's packages whose classes are plain values. Of others, such as files and threads, none is built.
 const VALUE_PACKAGES: [&str; 8] = [
@@ -25,7 +29,16 @@ const VALUE_PACKAGES: [&str; 8] = [
 ];
 
 /// The class that is built for each of these abstract types of the JDK.
-const IMPLEMENTATIONS: [(&str, &str); 13] = [
+const IMPLEMENTATIONS: [(&str, &str); 22] = [
+    ("java/time/temporal/Temporal", "java/time/LocalDate"),
+    ("java/time/temporal/TemporalAccessor", "java/time/LocalDateTime"),
+    ("java/time/temporal/TemporalAdjuster", "java/time/LocalDate"),
+    ("java/time/temporal/TemporalAmount", "java/time/Period"),
+    ("java/time/temporal/TemporalField", "java/time/temporal/ChronoField"),
+    ("java/time/temporal/TemporalUnit", "java/time/temporal/ChronoUnit"),
+    ("java/time/chrono/ChronoLocalDate", "java/time/LocalDate"),
+    ("java/util/NavigableMap", "java/util/TreeMap"),
+    ("java/util/NavigableSet", "java/util/TreeSet"),
     ("java/time/ZoneId", "java/time/ZoneOffset"),
     ("java/util/TimeZone", "java/util/SimpleTimeZone"),
     ("java/util/SortedMap", "java/util/TreeMap"),
@@ -43,7 +56,18 @@ const IMPLEMENTATIONS: [(&str, &str); 13] = [
 
 /// Instances of these classes of the JDK come only from the named members. The others would turn a symbolic number
 /// into a concrete one, or depend on the clock or the machine.
-const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 10] = [
+const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 18] = [
+    ("java/time/ZonedDateTime", &[("of", "(Ljava/time/LocalDateTime;Ljava/time/ZoneId;)Ljava/time/ZonedDateTime;")]),
+    (
+        "java/time/OffsetDateTime",
+        &[("of", "(Ljava/time/LocalDateTime;Ljava/time/ZoneOffset;)Ljava/time/OffsetDateTime;")],
+    ),
+    ("java/time/OffsetTime", &[("of", "(Ljava/time/LocalTime;Ljava/time/ZoneOffset;)Ljava/time/OffsetTime;")]),
+    ("java/nio/ByteBuffer", &[("wrap", "([B)Ljava/nio/ByteBuffer;"), ("allocate", "(I)Ljava/nio/ByteBuffer;")]),
+    ("java/nio/IntBuffer", &[("wrap", "([I)Ljava/nio/IntBuffer;")]),
+    ("java/nio/LongBuffer", &[("wrap", "([J)Ljava/nio/LongBuffer;")]),
+    ("java/nio/FloatBuffer", &[("wrap", "([F)Ljava/nio/FloatBuffer;")]),
+    ("java/nio/DoubleBuffer", &[("wrap", "([D)Ljava/nio/DoubleBuffer;")]),
     ("java/time/Clock", &[("fixed", "(Ljava/time/Instant;Ljava/time/ZoneId;)Ljava/time/Clock;")]),
     ("java/util/SimpleTimeZone", &[("<init>", "(ILjava/lang/String;)V")]),
     ("java/math/BigInteger", &[("valueOf", "(J)Ljava/math/BigInteger;"), ("<init>", "([B)V")]),
@@ -80,6 +104,10 @@ const NOT_VALUES: [&str; 10] = [
     "ThreadGroup",
     "Timer",
 ];
+
+/// Of objects that are made from objects.
+const MAX_LEVELS: usize = 8;
+const MAX_EXAMPLE_STRINGS: usize = 24;
 
 /// A way to get an object.
 #[derive(Clone, Debug)]
@@ -174,24 +202,128 @@ pub struct Catalog {
     own_entries: Vec<usize>,
     indexes: Vec<OnceLock<Index>>,
     makers: Cache<Maker>,
-    mutators: Cache<Target>,
+    mutators: Cache<Mutator>,
+    static_mutators: Cache<Mutator>,
+    stubs: Cache<Arc<Stub>>,
+    /// By a number of levels, whether that is enough to build the class.
+    is_buildable: [Cache<bool>; MAX_LEVELS],
+    suggestions: Suggestions,
+    pub(crate) limits: InputLimits,
+}
+
+/// Ways to build objects that come from the user.
+#[derive(Clone, Default)]
+pub struct Suggestions {
+    /// Static methods and constructors, each with the class that it is to make. They go before all other makers.
+    pub factories: Vec<(String, Target)>,
+    /// What the project's own tests build, each with its class.
+    pub examples: Vec<(String, Expr)>,
 }
 
 impl Catalog {
-    pub fn new(class_path: Arc<ClassPath>, own_entries: Vec<usize>) -> Catalog {
+    pub fn new(
+        class_path: Arc<ClassPath>,
+        own_entries: Vec<usize>,
+        suggestions: Suggestions,
+        limits: InputLimits,
+    ) -> Catalog {
         let indexes = class_path.entries().iter().map(|_| OnceLock::new()).collect();
-        Catalog { class_path, own_entries, indexes, makers: Cache::new(), mutators: Cache::new() }
+        let (makers, mutators, static_mutators, stubs) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
+        let is_buildable = std::array::from_fn(|_| Cache::new());
+        Catalog {
+            class_path,
+            own_entries,
+            indexes,
+            makers,
+            mutators,
+            static_mutators,
+            stubs,
+            is_buildable,
+            suggestions,
+            limits,
+        }
     }
 
     /// The makers of `class` and of its subtypes, simplest first.
     pub(crate) fn makers(&self, scope: &Scope, class: &str) -> Arc<[Maker]> {
-        self.makers
-            .get_or_find(scope, class, || scope.load(class).map_or(Vec::new(), |class| self.find_makers(scope, &class)))
+        self.makers.get_or_find(scope, class, || {
+            let named =
+                self.suggestions.factories.iter().filter(|(made, factory)| made == class && can_supply(scope, factory));
+            let found = scope.load(class).map_or(Vec::new(), |class| self.find_makers(scope, &class));
+            named.map(|(_, factory)| Maker::Call(factory.clone())).chain(found).collect()
+        })
     }
 
-    /// See [`hints::mutators`].
-    pub(crate) fn mutators(&self, scope: &Scope, class: &str) -> Arc<[Target]> {
-        self.mutators.get_or_find(scope, class, || hints::mutators(scope, class))
+    /// Whether the user has named it.
+    pub(crate) fn is_factory(&self, maker: &Target) -> bool {
+        self.suggestions
+            .factories
+            .iter()
+            .any(|(_, named)| named.class.name == maker.class.name && named.index == maker.index)
+    }
+
+    pub(crate) fn examples_of<'a>(&'a self, class: &'a str) -> impl Iterator<Item = &'a (String, Expr)> {
+        self.suggestions.examples.iter().filter(move |(made, _)| self.class_path.is_subtype(made, class))
+    }
+
+    /// The strings that the examples pass to methods of the class.
+    pub(crate) fn example_strings(&self, class: &str) -> Vec<&str> {
+        let mut found = indexmap::IndexSet::new();
+        for (_, example) in &self.suggestions.examples {
+            example.visit(&mut |part| match part {
+                Expr::Call { method, arguments, .. } if *method.class == *class => {
+                    found.extend(
+                        arguments
+                            .iter()
+                            .filter_map(|given| if let Expr::Text(text) = given { Some(&**text) } else { None }),
+                    );
+                }
+                _ => {}
+            });
+        }
+        found.into_iter().take(MAX_EXAMPLE_STRINGS).collect()
+    }
+
+    pub(crate) fn mutators(&self, scope: &Scope, class: &str) -> Arc<[Mutator]> {
+        self.mutators.get_or_find(scope, class, || mutators(scope, class))
+    }
+
+    pub(crate) fn static_mutators(&self, scope: &Scope, class: &str) -> Arc<[Mutator]> {
+        self.static_mutators.get_or_find(scope, class, || static_mutators(scope, class))
+    }
+
+    pub(crate) fn stubs(&self, scope: &Scope, class: &str) -> Arc<[Arc<Stub>]> {
+        self.stubs.get_or_find(scope, class, || Stub::all_for(scope, class))
+    }
+
+    /// How many levels of objects it takes to use the maker, its own included, if that is at most `most`.
+    pub(crate) fn levels(&self, scope: &Scope, maker: &Maker, most: usize) -> Option<usize> {
+        (1..=most.min(MAX_LEVELS)).find(|&levels| self.can_use(scope, maker, levels))
+    }
+
+    fn can_use(&self, scope: &Scope, maker: &Maker, levels: usize) -> bool {
+        let Maker::Call(call) = maker else { return true };
+        let classes = call
+            .method()
+            .ty
+            .parameters
+            .iter()
+            .filter_map(|ty| if let Type::Class(class) = ty { Some(class) } else { None });
+        let owner = call.needs_receiver().then_some(&call.class.name);
+        classes.chain(owner).all(|class| self.can_build(scope, class, levels - 1))
+    }
+
+    fn can_build(&self, scope: &Scope, class: &str, levels: usize) -> bool {
+        let has_maker = || {
+            self.makers(scope, class).iter().any(|maker| self.can_use(scope, maker, levels))
+                || !self.stubs(scope, class).is_empty()
+                || self.examples_of(class).next().is_some()
+        };
+        self.is_buildable[levels].get_or_find(scope, class, || {
+            let is_plain = InputKind::of(&self.class_path, class) != InputKind::Other
+                || !Lambda::all_for(scope, class, &[]).is_empty();
+            vec![is_plain || (levels > 0 && has_maker())]
+        })[0]
     }
 
     fn find_makers(&self, scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
@@ -203,10 +335,17 @@ impl Catalog {
         }
         let makers = own_makers(scope, class);
         let constructs = |maker: &Maker| matches!(maker, Maker::Call(target) if target.is_constructor());
-        if class.access.is_enum() || makers.iter().any(constructs) {
+        if class.access.is_enum() || (class.access.is_final() && makers.iter().any(constructs)) {
             return makers;
         }
         let indexes = self.indexes_near(class);
+        if makers.iter().any(constructs) {
+            // Code often tells a subclass apart, or calls what it overrides.
+            let subclasses = subtypes(&indexes, &class.name).into_iter().skip(1).filter_map(|name| scope.load(&name));
+            let groups =
+                subclasses.filter(|_| class.origin != Origin::Jdk).map(|subclass| own_makers(scope, &subclass));
+            return [makers, interleave(scope, groups.collect())].concat();
+        }
         let mut groups = vec![makers];
         for name in subtypes(&indexes, &class.name) {
             let mut group =
@@ -305,7 +444,8 @@ fn jdk_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     }
     let package = package_of(&class.name);
     let is_value = VALUE_PACKAGES.contains(&package) && !NOT_VALUES.contains(&unqualified(&class.name));
-    if implementation.is_none() && !is_value && !class.access.is_enum() {
+    let is_chosen = CHOSEN_MAKERS.iter().any(|(name, _)| *name == class.name);
+    if implementation.is_none() && !is_chosen && !is_value && !class.access.is_enum() {
         return Vec::new();
     }
     let class = implementation.as_ref().unwrap_or(class);

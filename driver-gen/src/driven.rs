@@ -61,14 +61,14 @@ impl Driver {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct SymbolicField {
     pub field: MemberRef,
     pub is_static: bool,
     pub shape: Shape,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Driven {
     queues: Vec<(Queue, std::ops::Range<u32>)>,
     /// Here each `input` is a variable of the plan.
@@ -82,12 +82,10 @@ impl Plan {
     /// Adds `length` inputs, which a step supplies just before the call under test.
     pub(crate) fn supply(&mut self, queue: Queue, length: u32) {
         let first = self.variables.len() as u32;
-        self.variables.extend((0..length).map(|index| Variable {
-            name: if length == 1 { queue.label() } else { format!("{}[{index}]", queue.label()) },
-            prim: queue.prim,
-            role: Role::Value,
-            parameter: None,
-        }));
+        for index in 0..length {
+            let name = if length == 1 { queue.label() } else { format!("{}[{index}]", queue.label()) };
+            self.variables.add(Variable::value(name, queue.prim, None));
+        }
         self.driven.queues.push((queue, first..first + length));
     }
 
@@ -95,18 +93,16 @@ impl Plan {
     pub(crate) fn start_with_one_of(&mut self, mut preludes: Vec<Prelude>) {
         if preludes.len() > 1 {
             let role = Role::Choice { count: preludes.len() as u32, nullable: false };
-            self.driven.choice = Some(self.variables.len() as u32);
-            self.variables.push(Variable { name: "call in main".to_owned(), prim: Prim::Int, role, parameter: None });
+            let choice =
+                Variable { role, usual: Some(0), ..Variable::value("call in main".to_owned(), Prim::Int, None) };
+            self.driven.choice = Some(self.variables.add(choice));
         }
         let first = self.variables.len();
         for Prelude { steps, inputs, .. } in &mut preludes {
             // Preludes that start alike share their variables.
             let variable = |input: Variable| {
-                let known = self.variables[first..].iter().position(|known| *known == input);
-                known.map(|known| first + known).unwrap_or_else(|| {
-                    self.variables.push(input);
-                    self.variables.len() - 1
-                })
+                let known = self.variables.iter().skip(first).position(|known| *known == input);
+                known.map_or_else(|| self.variables.add(input) as usize, |known| first + known)
             };
             let variables: Vec<usize> = inputs.drain(..).map(variable).collect();
             edit_inputs(steps, |_, input| *input = variables[*input as usize] as u32);
@@ -164,9 +160,10 @@ impl Driven {
             let values = Expr::Array { element: Type::Prim(*prim), items, length_input: None };
             let (descriptor, arguments) = match name.is_empty() {
                 true => ("(Ljava/lang/Object;)Lpolywalk/Inputs;", vec![values]),
-                false => {
-                    ("(Ljava/lang/String;Ljava/lang/Object;)Lpolywalk/Inputs;", vec![Expr::Text(name.clone()), values])
-                }
+                false => (
+                    "(Ljava/lang/String;Ljava/lang/Object;)Lpolywalk/Inputs;",
+                    vec![Expr::Text(name.clone().into()), values],
+                ),
             };
             let method = MemberRef::new(INPUTS_CLASS, "supply", descriptor);
             let expr = Expr::Call { receiver: None, method, arguments };

@@ -1,78 +1,103 @@
-//! What a class's bytecode suggests about its inputs: the strings that it expects, and the calls that change it.
+//! What a method's bytecode suggests about its inputs: the strings, classes and fields that it looks at.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
-use jvm_interp::classfile::{ClassFile, Constant, Insn, InvokeKind, MemberRef, Origin};
-use jvm_interp::{Prim, Type};
+use jvm_interp::Type;
+use jvm_interp::classfile::{Constant, Insn, InvokeKind, MemberRef, Origin};
 
 use crate::scope::{Scope, Target};
 
-const MAX_SET_UP_METHODS: usize = 8;
-pub const MAX_STRINGS: usize = 16;
-const NUMERIC_SPELLINGS: [&str; 8] = ["1", "-2.5", "0", "1e3", "", "abc", "NaN", " 7 "];
+/// How many of the methods that a target leads to are read, nearest first.
+const MAX_METHODS: usize = 32;
+/// Longer strings are messages, which code doesn't compare its inputs with.
+const MAX_STRING_LENGTH: usize = 24;
 
-/// The strings of a method, then a few numeric spellings, then the strings of the rest of its class.
-pub fn strings(class: &ClassFile, method: usize) -> impl Iterator<Item = String> {
-    let constants = |index: usize| {
-        let code = class.methods[index].code().ok().flatten();
-        code.into_iter().flat_map(|code| &code.instructions).filter_map(|instruction| match instruction {
-            // Longer ones are messages, which code doesn't compare its inputs with.
-            Insn::Push(Constant::String(text)) if text.len() <= 24 => String::from_utf16(text).ok(),
-            _ => None,
-        })
-    };
-    let (first, others) = NUMERIC_SPELLINGS.split_at(1);
-    let mut found: IndexSet<String> = first.iter().map(|&text| text.to_owned()).collect();
-    found.extend(constants(method).take(MAX_STRINGS / 2));
-    found.extend(others.iter().map(|&text| text.to_owned()));
-    found.extend((0..class.methods.len()).flat_map(constants).take(MAX_STRINGS));
-    found.into_iter()
+pub(crate) fn instructions(method: &Target) -> &[Insn] {
+    method.method().code().ok().flatten().map_or(&[], |code| &code.instructions)
 }
 
-/// The methods that a test can call to change an instance of `receiver`, those with plain parameters first.
-pub fn mutators(scope: &Scope, receiver: &str) -> Vec<Target> {
-    let is_mutator = |candidate: &Target| {
-        let method = candidate.method();
-        // An inherited generic method has other parameter types here than its descriptor says.
-        let is_inherited_generic = candidate.class.name != receiver && method.signature.is_some();
-        candidate.needs_receiver()
-            && scope.can_call(candidate)
-            && method.ty.parameters.iter().all(|ty| scope.can_name_type(ty))
-            && !is_inherited_generic
-            && changes_receiver(scope, candidate, 2)
-    };
-    let classes = scope.superclasses(receiver).filter(|class| class.origin != Origin::Jdk);
-    let mut found: Vec<Target> = classes.flat_map(|class| Target::all(&class)).filter(is_mutator).collect();
-    // An override comes before the method that it overrides.
-    let mut seen = HashSet::new();
-    found.retain(|mutator| seen.insert((mutator.method().name.clone(), mutator.method().ty.parameters.clone())));
-    found.sort_by_key(|mutator| {
-        let parameters = &mutator.method().ty.parameters;
-        (parameters.iter().filter(|ty| matches!(ty, Type::Class(_))).count(), parameters.is_empty())
-    });
-    found.truncate(MAX_SET_UP_METHODS);
+/// `start`, and then the user's methods that it calls, directly or not, where `this` is an instance of `class`.
+pub(crate) fn reach(scope: &Scope, class: &str, start: &Target, may_enter: impl Fn(&MemberRef) -> bool) -> Vec<Target> {
+    let (mut found, mut seen, mut next) = (vec![start.clone()], HashSet::new(), 0);
+    while let Some(caller) = found.get(next).cloned() {
+        for instruction in instructions(&caller) {
+            let Insn::Invoke(kind, callee) = instruction else { continue };
+            if found.len() == MAX_METHODS {
+                return found;
+            }
+            if callee.class.starts_with("java/") || !may_enter(callee) || !seen.insert(callee.clone()) {
+                continue;
+            }
+            let is_on_this = *kind == InvokeKind::Virtual && scope.class_path.is_subtype(class, &callee.class);
+            let resolved =
+                scope.resolve(if is_on_this { class } else { &callee.class }, &callee.name, &callee.descriptor);
+            found.extend(resolved.filter(|callee| callee.class.origin != Origin::Jdk));
+        }
+        next += 1;
+    }
     found
 }
 
-/// A guess from the bytecode: it writes a field, or it is `void` and reads one, which it may change through.
-fn changes_receiver(scope: &Scope, target: &Target, depth: u32) -> bool {
-    let Ok(Some(code)) = target.method().code() else { return false };
-    let is_own = |member: &MemberRef| scope.class_path.is_subtype(&target.class.name, &member.class);
-    let is_command = match &target.method().ty.result {
-        None => true,
-        Some(result) => *result == Type::Prim(Prim::Boolean) && target.method().name.starts_with("add"),
-    };
-    code.instructions.iter().any(|instruction| match instruction {
-        Insn::PutField(field) => is_own(field),
-        Insn::GetField(field) => is_command && is_own(field) && field.descriptor.len() > 1,
-        Insn::Invoke(kind, callee)
-            if depth > 0 && *kind != InvokeKind::Static && &*callee.name != "<init>" && is_own(callee) =>
-        {
-            let callee = scope.resolve(&target.class.name, &callee.name, &callee.descriptor);
-            callee
-                .is_some_and(|callee| callee.class.origin != Origin::Jdk && changes_receiver(scope, &callee, depth - 1))
-        }
-        _ => false,
-    })
+/// The code that a target leads to.
+pub(crate) struct Hints {
+    methods: Vec<Target>,
+}
+
+impl Hints {
+    pub fn new(scope: &Scope, target: &Target) -> Hints {
+        Hints { methods: reach(scope, &target.class.name, target, |_| true) }
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Insn> {
+        self.methods.iter().flat_map(instructions)
+    }
+
+    /// The short strings in that code, and then those in the rest of the target's class.
+    pub fn strings(&self) -> IndexSet<String> {
+        let neighbours: Vec<Target> = Target::all(&self.methods[0].class).collect();
+        let text = |instruction: &Insn| match instruction {
+            Insn::Push(Constant::String(text)) if text.len() <= MAX_STRING_LENGTH => String::from_utf16(text).ok(),
+            _ => None,
+        };
+        self.instructions().chain(neighbours.iter().flat_map(instructions)).filter_map(text).collect()
+    }
+
+    pub fn class_literals(&self) -> impl Iterator<Item = &Type> {
+        self.instructions()
+            .filter_map(|found| if let Insn::Push(Constant::Class(ty)) = found { Some(ty) } else { None })
+    }
+
+    /// The classes that it asks objects to be of.
+    pub fn tested_classes(&self) -> IndexSet<&str> {
+        self.instructions().filter_map(tested_class).collect()
+    }
+
+    pub fn static_reads(&self) -> HashSet<&Arc<str>> {
+        let name = |found| if let &Insn::GetStatic(ref field) = found { Some(&field.name) } else { None };
+        self.instructions().filter_map(name).collect()
+    }
+
+    pub fn reads_standard_input(&self) -> bool {
+        let is_it = |field: &MemberRef| &*field.class == "java/lang/System" && &*field.name == "in";
+        self.instructions().any(|found| matches!(found, Insn::GetStatic(field) if is_it(field)))
+    }
+
+    pub fn parses_numbers(&self) -> bool {
+        let parses = |callee: &MemberRef| match &*callee.class {
+            "java/util/Scanner" => callee.name.starts_with("next") && !callee.descriptor.ends_with(';'),
+            "java/lang/String" => false,
+            class if class.starts_with("java/lang/") || class.starts_with("java/math/") => {
+                let may_parse = callee.name.starts_with("parse") || &*callee.name == "valueOf" || class.contains("Big");
+                may_parse && callee.descriptor.starts_with("(Ljava/lang/String;")
+            }
+            _ => false,
+        };
+        self.instructions().any(|found| matches!(found, Insn::Invoke(_, callee) if parses(callee)))
+    }
+}
+
+pub(crate) fn tested_class(instruction: &Insn) -> Option<&str> {
+    if let Insn::InstanceOf(Type::Class(class)) = instruction { Some(class) } else { None }
 }

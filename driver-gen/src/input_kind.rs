@@ -1,12 +1,12 @@
 //! Sorts the types of inputs by how their values are built.
 
 use jvm_interp::classfile::Origin;
-use jvm_interp::names::STRING;
+use jvm_interp::names::{CLASS, STRING};
 use jvm_interp::{ClassPath, Prim};
 
 pub const ARRAY_LIST: &str = "java/util/ArrayList";
 pub const LINKED_HASH_SET: &str = "java/util/LinkedHashSet";
-pub const HASH_MAP: &str = "java/util/HashMap";
+pub const LINKED_HASH_MAP: &str = "java/util/LinkedHashMap";
 pub const OPTIONAL: &str = "java/util/Optional";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,7 @@ pub enum InputKind {
     /// A supertype of `Double`, such as `Object`, `Number` or `Comparable`.
     AnyNumber,
     Text,
+    Class,
     List,
     Set,
     Map,
@@ -35,13 +36,14 @@ impl InputKind {
         // The upper bound keeps out marker interfaces such as `Cloneable`, which say nothing about the value.
         let is_between = |lower, upper| class_path.is_subtype(class, upper) && class_path.is_subtype(lower, class);
         match class {
+            CLASS => InputKind::Class,
             OPTIONAL => InputKind::Optional,
             "java/util/Iterator" => InputKind::Iterator,
             _ if accepts_double(class_path, class) => InputKind::AnyNumber,
             _ if is_between(STRING, "java/lang/CharSequence") => InputKind::Text,
             _ if is_between(ARRAY_LIST, "java/lang/Iterable") => InputKind::List,
             _ if is_between(LINKED_HASH_SET, "java/util/Set") => InputKind::Set,
-            _ if is_between(HASH_MAP, "java/util/Map") => InputKind::Map,
+            _ if is_between(LINKED_HASH_MAP, "java/util/Map") => InputKind::Map,
             _ => InputKind::Other,
         }
     }
@@ -72,7 +74,7 @@ mod tests {
             ("java/util/AbstractMap", InputKind::Map),
             ("java/util/SortedSet", InputKind::Other),
             ("java/lang/Cloneable", InputKind::Other),
-            ("java/lang/Class", InputKind::Other),
+            ("java/lang/Class", InputKind::Class),
             ("java/util/Absent", InputKind::Other),
         ];
         for (class, kind) in cases {

@@ -25,6 +25,12 @@ pub enum Formula {
     Parabola,
     /// `1.0`
     Constant,
+    /// `x * x * x - 2.0`, whose root no iteration hits exactly.
+    Cubic,
+    /// The parabola plus `y * (y - 4.0)`, where `y` is the last item of the one array. It has a single minimum.
+    Bowl,
+    /// `x.clone()`, from an array to an array.
+    Identity,
 }
 
 /// How a number is passed or returned.
@@ -75,7 +81,11 @@ impl Lambda {
         let Some(line) = Lambda::line(scope, interface, arguments) else { return Vec::new() };
         let formulas: &[Formula] = match line.parameters.len() {
             0 => &[Formula::Constant],
-            _ => &[Formula::Line, Formula::Parabola, Formula::Constant],
+            _ if matches!(line.result, Operand::First(_)) => &[Formula::Identity],
+            1 if matches!(line.parameters[0], Operand::First(_)) => {
+                &[Formula::Bowl, Formula::Line, Formula::Parabola, Formula::Constant]
+            }
+            _ => &[Formula::Line, Formula::Parabola, Formula::Cubic, Formula::Constant],
         };
         formulas.iter().map(|&formula| Lambda { formula, ..line.clone() }).collect()
     }
@@ -102,7 +112,8 @@ impl Lambda {
         let operand = |ty: &Generic| Operand::of(&substitute(ty, &bindings)?);
         let (parameters, result) = method_types(target.method());
         let parameters: Vec<Operand> = parameters.iter().map(operand).collect::<Option<_>>()?;
-        let result = operand(&result?).filter(|result| !matches!(result, Operand::First(_)))?;
+        let result =
+            operand(&result?).filter(|result| !matches!(result, Operand::First(_)) || parameters == [*result])?;
         let is_numeric = parameters.iter().all(|operand| operand.prim() != Prim::Boolean);
         let method = MemberRef::new(interface, &target.method().name, &target.method().descriptor);
         let lambda = Lambda { method, type_arguments, parameters, result, formula: Formula::Line };
@@ -124,6 +135,9 @@ impl Lambda {
             Formula::Line => format!("2.0 * {x} - 1.0"),
             Formula::Parabola => format!("{x} * ({x} - 2.0)"),
             Formula::Constant => "1.0".to_owned(),
+            Formula::Cubic => format!("{x} * {x} * {x} - 2.0"),
+            Formula::Bowl => format!("{x} * ({x} - 2.0) + x[x.length - 1] * (x[x.length - 1] - 4.0)"),
+            Formula::Identity => return "x -> x.clone()".to_owned(),
         };
         let number = values.fold(formula, |sum, value| format!("{sum} - {value}"));
         let body = match self.result.prim() {
@@ -147,19 +161,32 @@ impl Lambda {
             casts.flat_map(|load| [load[0].clone(), load[1].clone(), Insn::Stack(StackOp::Pop)]).collect();
         let mut loads = loads.into_iter();
         let x = loads.next().unwrap_or_default();
+        let parabola = |x: &[Insn], root| [x, x, &number(root), &compute(Op::Sub), &compute(Op::Mul)].concat();
         instructions.extend(match self.formula {
             Formula::Line => [number(2.0), x, compute(Op::Mul), number(1.0), compute(Op::Sub)].concat(),
-            Formula::Parabola => [x.clone(), x, number(2.0), compute(Op::Sub), compute(Op::Mul)].concat(),
+            Formula::Parabola => parabola(&x, 2.0),
             Formula::Constant => number(1.0),
+            Formula::Cubic => {
+                [x.clone(), x.clone(), compute(Op::Mul), x, compute(Op::Mul), number(2.0), compute(Op::Sub)].concat()
+            }
+            Formula::Bowl => [parabola(&x, 2.0), parabola(&last_item(&x), 4.0), compute(Op::Add)].concat(),
+            Formula::Identity => {
+                let array = Type::Prim(self.result.prim()).array();
+                let clone = MemberRef::new(&array.descriptor(), "clone", "()Ljava/lang/Object;");
+                vec![Insn::Load(Kind::Reference, 1), Insn::Invoke(InvokeKind::Virtual, clone), Insn::CheckCast(array)]
+            }
         });
         instructions.extend(loads.flat_map(|load| [load, compute(Op::Sub)].concat()));
         self.append_return(&mut instructions);
         let offsets = (0..instructions.len() as u32).collect();
-        Code { max_stack: 6, max_locals: next_local, instructions, offsets, ..Code::default() }
+        Code { max_stack: 10, max_locals: next_local, instructions, offsets, ..Code::default() }
     }
 
     fn append_return(&self, code: &mut Vec<Insn>) {
         let prim = self.result.prim();
+        if let Operand::First(_) = self.result {
+            return code.push(Insn::Return(Some(Kind::Reference)));
+        }
         if prim == Prim::Boolean {
             let start = code.len() as u32;
             code.extend([
@@ -181,6 +208,14 @@ impl Lambda {
             code.push(Insn::Return(Some(Kind::Number(prim.num()))));
         }
     }
+}
+
+/// The code that loads an array's last item, from that for its first.
+fn last_item(first: &[Insn]) -> Vec<Insn> {
+    let [array, _, rest @ ..] = first else { return first.to_vec() };
+    let index =
+        [array.clone(), Insn::ArrayLength, Insn::Push(Constant::Number(Num::Int, 1)), Insn::Compute(Op::Sub(Num::Int))];
+    [std::slice::from_ref(array), &index, rest].concat()
 }
 
 fn load_as_double(operand: Operand, next_local: &mut u16) -> Vec<Insn> {

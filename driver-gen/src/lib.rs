@@ -8,12 +8,14 @@
 mod catalog;
 mod driven;
 mod family;
+mod filling;
 mod generic;
 mod getters;
 mod hints;
 mod input_kind;
 mod java;
 mod lambda;
+mod mutators;
 mod overloads;
 mod plan;
 mod planner;
@@ -22,11 +24,13 @@ mod scope;
 mod script;
 mod signature;
 mod spelling;
+mod stub;
 mod subtyping;
 mod test_case;
+mod text;
 mod value;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Suggestions};
 pub use driven::{Driver, INPUTS_CLASS, Prelude, Queue};
 pub use family::family;
 pub use getters::{getters, static_getters};
@@ -35,9 +39,12 @@ pub use java::{
     variable_name_for, write_test_class,
 };
 pub use lambda::{Formula, Lambda, Operand};
-pub use plan::{Plan, Role, Variable};
+pub use mutators::Mutator;
+pub use plan::{InputLimits, Layout, Plan, Role, Sequence, SequenceLayout, Variable, Variables};
 pub use queries::queries;
 pub use scope::{Scope, Target, simple_name, top_level_class};
 pub use script::{Expr, Scalar, Script, Step};
+pub use stub::Stub;
 pub use test_case::{Check, MathCall, Restore, Statics, TestCase};
+pub use text::{Text, TextInputs};
 pub use value::{MAX_ARRAY_ITEMS, Value};

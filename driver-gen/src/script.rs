@@ -4,17 +4,28 @@ use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::names::STRING;
-use jvm_interp::{Bits, MethodType, Prim, Type};
+use jvm_interp::{Bits, MethodType, Num, Op, Prim, Type, apply};
 use serde::{Deserialize, Serialize};
 
 use crate::lambda::Lambda;
 use crate::spelling;
+use crate::stub::Stub;
+use crate::text::Text;
 
 /// A primitive value, as raw bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scalar(#[serde(with = "spelling")] pub Prim, pub u64);
 
 impl Scalar {
+    /// The item at `index` of an array that counts up.
+    pub fn of_index(prim: Prim, index: usize) -> Scalar {
+        match prim {
+            Prim::Int => Scalar(prim, index as u64),
+            Prim::Boolean => Scalar(prim, index as u64 % 2),
+            _ => Scalar(prim, apply(Op::Convert(Num::Int, prim), [index as u64, 0, 0])),
+        }
+    }
+
     /// The value of a `float` or `double`.
     pub fn floating(self) -> Option<f64> {
         match self.0 {
@@ -45,7 +56,9 @@ pub enum Expr {
         #[serde(skip)]
         input: Option<u32>,
     },
-    Text(String),
+    Text(Text),
+    /// A class literal.
+    Class(#[serde(with = "spelling")] Type),
     Array {
         #[serde(with = "spelling")]
         element: Type,
@@ -59,7 +72,22 @@ pub enum Expr {
         element: Type,
         items: Vec<Expr>,
         distinct: bool,
+        #[serde(skip)]
+        length_input: Option<u32>,
     },
+    /// An empty `LinkedHashMap`.
+    Map {
+        #[serde(with = "spelling")]
+        key: Type,
+        #[serde(with = "spelling")]
+        value: Type,
+    },
+    Stub {
+        stub: Arc<Stub>,
+        arguments: Vec<Expr>,
+    },
+    /// Makes this the text that `System.in` gives. It is a step of its own.
+    StandardInput(Text),
     Lambda(Arc<Lambda>),
     /// The value of an earlier step.
     Local(usize),
@@ -95,11 +123,28 @@ impl Expr {
         Expr::Field { object: None, field }
     }
 
+    /// The number that it is, boxed or not.
+    pub fn number(&self) -> Option<Scalar> {
+        if let Expr::Scalar { value, .. } | Expr::Boxed { value, .. } = self { Some(*value) } else { None }
+    }
+
+    /// Whether it may give a new object that can be changed.
+    pub(crate) fn makes_object(&self) -> bool {
+        matches!(self, Expr::Array { .. } | Expr::Collection { .. } | Expr::Map { .. } | Expr::Call { .. })
+    }
+
+    /// How many expressions it has, itself included.
+    pub(crate) fn size(&self) -> usize {
+        let mut parts = 0;
+        self.visit(&mut |_| parts += 1);
+        parts
+    }
+
     /// Visits this expression and all inside it.
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr)) {
         visitor(self);
         match self {
-            Expr::Array { items, .. } | Expr::Collection { items, .. } => {
+            Expr::Array { items, .. } | Expr::Collection { items, .. } | Expr::Stub { arguments: items, .. } => {
                 items.iter().for_each(|item| item.visit(visitor));
             }
             Expr::Field { object: Some(inner), .. } | Expr::Element(inner, _) => inner.visit(visitor),
@@ -115,7 +160,7 @@ impl Expr {
     pub fn edit(&mut self, editor: &mut impl FnMut(&mut Expr)) {
         editor(self);
         match self {
-            Expr::Array { items, .. } | Expr::Collection { items, .. } => {
+            Expr::Array { items, .. } | Expr::Collection { items, .. } | Expr::Stub { arguments: items, .. } => {
                 items.iter_mut().for_each(|item| item.edit(editor));
             }
             Expr::Field { object: Some(inner), .. } | Expr::Element(inner, _) => inner.edit(editor),
@@ -215,6 +260,10 @@ impl Script {
     /// Whether the steps after the call run even if it throws.
     pub fn observes_exception(&self) -> bool {
         self.steps[self.call + 1..].iter().any(|step| step.expr.contains(|part| *part == Expr::Thrown))
+    }
+
+    pub fn has_standard_input(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.expr, Expr::StandardInput(_)))
     }
 
     /// Whether any expression that makes an input is `wanted`.

@@ -12,7 +12,7 @@ use jvm_interp::classfile::{ClassFile, MemberRef};
 use jvm_interp::{ClassPath, MethodType, Prim, Type};
 
 /// `print` prints, and every other method throws.
-fn test_of(catalog: &Catalog, scope: &Scope, target: &Target) -> TestCase {
+fn test_of(catalog: &Arc<Catalog>, scope: &Scope, target: &Target) -> TestCase {
     let name = &target.method().name;
     let printed = (name == "print").then(|| "done".to_owned());
     let expected = if printed.is_some() { Value::Unknown } else { Value::Threw("java/io/IOException".to_owned()) };
@@ -57,7 +57,7 @@ fn passing_source(scope: &Scope, junit: Junit, class: &str, tests: &[TestCase]) 
 fn a_test_compiles_whatever_its_method_declares_that_it_throws() {
     let classes = tempfile::tempdir().unwrap();
     let (scope, class) = compiled("Throwing", classes.path());
-    let catalog = Catalog::new(scope.class_path.clone(), vec![0]);
+    let catalog = Arc::new(Catalog::new(scope.class_path.clone(), vec![0], Default::default(), Default::default()));
     let targets = Target::all(&class).filter(|target| scope.can_call(target));
     let tests: Vec<TestCase> = targets.map(|target| test_of(&catalog, &scope, &target)).collect();
     assert_eq!(tests.len(), 4);

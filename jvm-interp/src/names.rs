@@ -2,7 +2,7 @@
 
 pub const OBJECT: &str = "java/lang/Object";
 pub const STRING: &str = "java/lang/String";
-pub(crate) const CLASS: &str = "java/lang/Class";
+pub const CLASS: &str = "java/lang/Class";
 pub(crate) const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
 
 /// The name of a class or package as `Class.getName` spells it: `java.util.Map$Entry`.

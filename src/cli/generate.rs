@@ -10,7 +10,7 @@ use super::{Exit, conclude};
 use crate::error::Result;
 use crate::generate::{EarlierTests, Header, Options};
 use crate::host::Encoding;
-use crate::project::{Check, Config, MethodRule, Pattern, Request};
+use crate::project::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule, Pattern, Request};
 use crate::report::{Shard, describe};
 use crate::search::{Range, Restrictions};
 
@@ -77,6 +77,15 @@ pub struct Surroundings {
     /// Pass no NaN or infinity
     #[arg(long, help_heading = "Scope")]
     finite: bool,
+    /// The most items in an array, a collection or a string [default: 20000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(MAX_LENGTHS), help_heading = "Scope")]
+    max_length: Option<u32>,
+    /// The most calls that set one object up [default: 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(MAX_CALLS), help_heading = "Scope")]
+    max_calls: Option<u32>,
+    /// Also try the objects that the compiled tests in this folder build [default: the project's]
+    #[arg(long, value_name = "DIR", help_heading = "Scope")]
+    examples: Vec<PathBuf>,
     /// Solve through this pure static method by calling it, rather than by following its branches
     #[arg(long, value_name = "CLASS#METHOD", help_heading = "Scope")]
     opaque: Vec<String>,
@@ -137,6 +146,11 @@ impl Surroundings {
             self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect();
         options.request.encoding = self.encoding.as_ref().or(config.encoding()).cloned().unwrap_or_default();
         options.request.cover = patterns(if self.cover.is_empty() { &config.cover } else { &self.cover });
+        options.request.factories = config.factories.clone().into_iter().collect();
+        options.request.examples = [&self.examples[..], &config.examples].concat();
+        let limits = &mut options.input_limits;
+        limits.length = self.max_length.or(config.max_length).unwrap_or(limits.length);
+        limits.calls = self.max_calls.or(config.max_calls).unwrap_or(limits.calls);
         options.opaque = patterns(self.opaque.iter().chain(&config.opaque));
         let finite = MethodRule {
             pattern: pattern("*"),

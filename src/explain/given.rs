@@ -51,7 +51,7 @@ pub fn inputs(plan: &Plan, list: &str) -> Result<Vec<(u32, u64)>, String> {
 }
 
 fn parameter(plan: &Plan, position: usize, text: &str) -> Result<Vec<(u32, u64)>, String> {
-    let own = || (0..).zip(&plan.variables).filter(|(_, variable)| variable.parameter == Some(position));
+    let own = || (0..).zip(plan.variables.iter()).filter(|(_, variable)| variable.parameter == Some(position));
     let length = own().find_map(|(index, variable)| match variable.role {
         Role::Length(most) => Some((index, most as usize)),
         _ => None,

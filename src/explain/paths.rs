@@ -104,7 +104,7 @@ impl Paths<'_> {
         let comment = |line: &str| format!("; {}\n", tame(line, 1000));
         let mut text =
             comment(&format!("The paths of {}. Every number is its bits, and $x is the input x.", words.title()));
-        let (arena, domains) = (&words.journal.arena, &words.subject.space.domains);
+        let (arena, domains) = (&words.journal.arena, &words.subject.space.domains(&[]));
         for (number, (path, _)) in (1..).zip(ends.by_ref().take(MAX_EXPORTED_PATHS)) {
             let (constraints, start) = (&words.journal.condition(path), &vec![0; domains.len()]);
             text += "\n";

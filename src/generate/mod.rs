@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use driver_gen::{Catalog, Junit};
+use driver_gen::{Catalog, InputLimits, Junit};
 use jvm_interp::classfile::Origin;
 
 use crate::error::{Result, bad_input};
@@ -45,6 +45,7 @@ pub struct Options {
     pub junit: Option<Junit>,
     pub header: Option<Header>,
     pub search: SearchOptions,
+    pub input_limits: InputLimits,
     /// For each class.
     pub time: Option<Duration>,
     /// By default one for each processor.
@@ -87,7 +88,7 @@ struct Job<'a> {
     listener: Option<&'a dyn SearchListener>,
     context: RunContext,
     jvms: Arc<HelperJvms>,
-    catalog: Catalog,
+    catalog: Arc<Catalog>,
     workers: Workers,
     out: PathBuf,
     junit: Junit,
@@ -116,7 +117,12 @@ impl<'a> Job<'a> {
                 prover: Arc::new(Prover::new(project.class_path.clone())),
             },
             jvms,
-            catalog: Catalog::new(project.class_path.clone(), own_entries.into_iter().collect()),
+            catalog: Arc::new(Catalog::new(
+                project.class_path.clone(),
+                own_entries.into_iter().collect(),
+                project.suggestions.clone(),
+                options.input_limits,
+            )),
             workers: Workers::new(jobs),
             out: options.out.clone().or(project.test_folder.clone()).unwrap_or_else(|| DEFAULT_OUT.into()),
             junit: options.junit.or(project.junit).unwrap_or(Junit::Five),

@@ -8,7 +8,9 @@ use super::workers::isolated;
 use super::{Job, opaque, subjects};
 use crate::mutants::Mutants;
 use crate::project::TargetClass;
-use crate::search::{CodeUnderTest, GoalSet, KillTask, Round, Search, SearchOptions, SearchResult, Subject};
+use crate::search::{
+    CodeUnderTest, GoalSet, KillTask, ObjectPool, PooledObject, Round, Search, SearchOptions, SearchResult, Subject,
+};
 use crate::suite::Searched;
 
 /// A class, ready for its search.
@@ -37,6 +39,8 @@ impl Stage {
     }
 }
 
+/// A method's goals so far, and the objects that it has built in its turn.
+type Found = (GoalSet, Vec<PooledObject>);
 type MustStop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<'a> ClassSearch<'a> {
@@ -96,7 +100,7 @@ impl<'a> ClassSearch<'a> {
     ) -> Vec<Result<SearchResult, String>> {
         let mut all: Vec<Stage> = subjects.iter().map(|_| Stage::Waiting).collect();
         let is_timed = self.job.options.time.is_some() || self.options.limits.is_some();
-        let mut known = GoalSet::new();
+        let (mut known, mut pool) = (GoalSet::new(), ObjectPool::default());
         for number in 0.. {
             let spent: u64 = all.iter().map(Stage::work).sum();
             let unfinished: Vec<_> =
@@ -105,19 +109,21 @@ impl<'a> ClassSearch<'a> {
                 break;
             }
             let share_for_mutants = work_for_mutants.map(|work| work.saturating_sub(spent) / unfinished.len() as u64);
-            let round = Round { number, known: &known, is_timed, must_stop, share_for_mutants };
+            let round = Round { number, known: &known, pool: &pool, is_timed, must_stop, share_for_mutants };
             let gained = self.job.workers.map(unfinished, |(subject, stage)| self.take_turn(subject, stage, &round));
-            known.extend(gained.into_iter().flatten().filter(|goal| !goal.is_outcome()));
+            for (goals, objects) in gained {
+                known.extend(goals.into_iter().filter(|goal| !goal.is_outcome()));
+                pool.extend(objects);
+            }
         }
         let result = |stage| if let Stage::Done(found) = stage { Some(found.map(|found| *found)) } else { None };
         all.into_iter().filter_map(result).collect()
     }
 
-    /// Gives the method's goals so far.
-    fn take_turn(&self, subject: &Subject, stage: &mut Stage, round: &Round) -> GoalSet {
+    fn take_turn(&self, subject: &Subject, stage: &mut Stage, round: &Round) -> Found {
         let before = std::mem::replace(stage, Stage::Waiting);
         let (next, goals) = isolated(|| self.advance(subject, before, round))
-            .unwrap_or_else(|fault| (Stage::Done(Err(fault)), GoalSet::new()));
+            .unwrap_or_else(|fault| (Stage::Done(Err(fault)), Found::default()));
         if matches!(next, Stage::Done(_)) && subject.kill_task.is_none() {
             self.job.monitor.method_done();
         }
@@ -125,16 +131,16 @@ impl<'a> ClassSearch<'a> {
         goals
     }
 
-    fn advance(&self, subject: &Subject, stage: Stage, round: &Round) -> (Stage, GoalSet) {
+    fn advance(&self, subject: &Subject, stage: Stage, round: &Round) -> (Stage, Found) {
         let mut search = match stage {
             Stage::Searching(search) => search,
             _ if subject.kill_task.is_some() && (round.must_stop)() => {
-                return (Stage::Done(Ok(Box::default())), GoalSet::new());
+                return (Stage::Done(Ok(Box::default())), Found::default());
             }
             _ => Box::new(Search::new(&self.job.context, subject.clone(), &self.options)),
         };
         let goes_on = search.advance(round) && !(round.must_stop)();
-        let goals = search.reached().clone();
+        let goals = (search.reached().clone(), search.built_objects());
         if goes_on {
             return (Stage::Searching(search), goals);
         }

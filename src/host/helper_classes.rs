@@ -11,9 +11,10 @@ use super::javac::QUICK_START;
 use super::{Jdk, temporary_folder, write_scratch_file};
 use crate::error::{Error, Result, bad_input};
 
-const SOURCES: [(&str, &str); 5] = [
+const SOURCES: [(&str, &str); 6] = [
     ("Formula.java", include_str!("java/Formula.java")),
     ("Helper.java", include_str!("java/Helper.java")),
+    ("Loader.java", include_str!("java/Loader.java")),
     ("MathFunctions.java", include_str!("java/MathFunctions.java")),
     ("Replay.java", include_str!("java/Replay.java")),
     ("Values.java", include_str!("java/Values.java")),

@@ -86,6 +86,22 @@ impl Message {
                 self.0.push(b'T');
                 self.text(text);
             }
+            Expr::StandardInput(text) => {
+                self.0.push(b'I');
+                self.text(text);
+            }
+            Expr::Class(ty) => {
+                self.0.push(b'Y');
+                self.ty(ty);
+            }
+            Expr::Map { .. } => self.0.push(b'M'),
+            Expr::Stub { stub, arguments } => {
+                let (name, bytes) = stub.class_file();
+                self.0.push(b'B');
+                self.text(&dotted(name));
+                self.nested(&Message(bytes.clone()));
+                self.all(arguments);
+            }
             Expr::Local(step) => {
                 self.0.push(b'V');
                 self.count(*step);
@@ -106,6 +122,9 @@ impl Message {
                     Formula::Line => b'L',
                     Formula::Parabola => b'P',
                     Formula::Constant => b'C',
+                    Formula::Cubic => b'U',
+                    Formula::Bowl => b'B',
+                    Formula::Identity => b'I',
                 };
                 self.0.extend([formula, lambda.result.prim().descriptor() as u8]);
                 self.count(lambda.parameters.len());

@@ -20,6 +20,8 @@ pub struct Build {
     pub class_path: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
     pub test_folder: Option<PathBuf>,
+    /// Where the build puts its compiled tests. They needn't be there.
+    pub compiled_tests: Vec<PathBuf>,
     pub junit: Option<Junit>,
     pub warnings: Vec<String>,
 }
@@ -68,6 +70,7 @@ fn of_maven(jdk: &Jdk, status: &dyn Fn(&str)) -> Result<Build> {
         .map(|(_, junit)| junit);
     let no_junit = "pom.xml has no JUnit: add org.junit.jupiter:junit-jupiter with scope test";
     Ok(Build {
+        compiled_tests: vec!["target/test-classes".into()],
         targets: vec![classes.to_owned()],
         class_path: [vec![classes.into()], dependencies].concat(),
         test_folder: Some(TESTS.into()),
@@ -96,6 +99,7 @@ fn of_gradle(script: &str) -> Result<Build> {
         }
         _ => (build.targets, build.sources) = (vec![SOURCES.to_owned()], super::files::sources_in(Path::new(SOURCES))),
     }
+    build.compiled_tests.push("build/classes/java/test".into());
     build.class_path.extend(Some(PathBuf::from("src/main/resources")).filter(|resources| resources.is_dir()));
     Ok(build)
 }

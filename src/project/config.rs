@@ -1,6 +1,7 @@
 //! `polywalk.toml`: a project's options, and each method's ranges and preconditions.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -12,6 +13,11 @@ use super::{Pattern, precondition};
 use crate::error::{Result, bad_input};
 use crate::host::{Encoding, read_text};
 use crate::search::{Precondition, Range, Restrictions};
+
+/// What `--max-length` may be. Longer arrays would outgrow a run's memory.
+pub const MAX_LENGTHS: RangeInclusive<i64> = 8..=200_000;
+/// What `--max-calls` may be. More calls might not fit in one test method.
+pub const MAX_CALLS: RangeInclusive<i64> = 0..=500;
 
 /// A kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
@@ -62,6 +68,11 @@ pub struct Config {
     pub fail_on_findings: bool,
     pub finite: bool,
     pub no_mutants: bool,
+    pub max_length: Option<u32>,
+    pub max_calls: Option<u32>,
+    pub examples: Vec<PathBuf>,
+    /// For a class, the method that makes it.
+    pub factories: IndexMap<String, String>,
     method: IndexMap<String, MethodTable>,
 }
 
@@ -101,9 +112,20 @@ impl Config {
         let text = read_text(path)?;
         let mut config: Config = toml::from_str(&text)
             .map_err(|cause| bad_input!("{}: {}", path.display(), cause.to_string().trim_end()))?;
+        let limits = [("max-length", config.max_length, MAX_LENGTHS), ("max-calls", config.max_calls, MAX_CALLS)];
+        if let Some((key, _, allowed)) =
+            limits.iter().find(|(_, given, allowed)| given.is_some_and(|given| !allowed.contains(&given.into())))
+        {
+            return Err(bad_input!("{}: {key} must be from {} to {}", path.display(), allowed.start(), allowed.end()));
+        }
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in
-            config.classpath.iter_mut().chain(&mut config.out).chain(&mut config.report).chain(&mut config.header)
+        for path in config
+            .classpath
+            .iter_mut()
+            .chain(&mut config.examples)
+            .chain(&mut config.out)
+            .chain(&mut config.report)
+            .chain(&mut config.header)
         {
             *path = folder.join(&*path);
         }

@@ -9,12 +9,13 @@ mod names;
 mod pattern;
 mod precondition;
 mod reach;
+mod suggestions;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use driver_gen::{Junit, Scope, Target, top_level_class};
+use driver_gen::{Junit, Scope, Suggestions, Target, top_level_class};
 use indexmap::{IndexMap, IndexSet};
 use jvm_interp::ClassPath;
 use jvm_interp::classfile::ClassFile;
@@ -26,7 +27,7 @@ use crate::error::{Result, bad_input};
 use crate::host::{Encoding, Jdk, temporary_folder};
 pub use build_tool::is_in_project;
 pub use checksums::{Checksums, describe_driver, hash_of_classes};
-pub use config::{Check, Config, MethodRule};
+pub use config::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule};
 pub use drivers::is_concrete;
 pub use drivers::jpf::is_jpf_file;
 use drivers::jpf::{Entry, JpfFile};
@@ -48,6 +49,10 @@ pub struct Request {
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
     pub cover: Vec<Pattern>,
+    /// Classes, each with the method that makes it.
+    pub factories: Vec<(String, String)>,
+    /// Folders of compiled tests, besides those of the project.
+    pub examples: Vec<PathBuf>,
     /// [`Request::read_jpf_files`] moves them here from the targets.
     pub jpf_files: Vec<JpfFile>,
 }
@@ -73,6 +78,7 @@ pub struct Project {
     /// Where its build tool wants tests, and the JUnit that it has.
     pub test_folder: Option<PathBuf>,
     pub junit: Option<Junit>,
+    pub suggestions: Suggestions,
     pub warnings: Vec<String>,
     /// The sources that the tests of other tools' drivers need, by their paths among the tests.
     pub stand_ins: Vec<(String, String)>,
@@ -153,7 +159,15 @@ impl Prepared {
         let Resolved { class_path, mut target_classes, entries, warnings } = resolved;
         let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut target_classes);
         let preview = class_path.uses_preview_features().then(|| preview_warning(jdk));
+        if let Some(missing) = request.examples.iter().find(|folder| !folder.is_dir()) {
+            return Err(bad_input!("--examples {} is no folder of compiled tests", missing.display()));
+        }
+        let suggestions = Suggestions {
+            factories: suggestions::factories(&class_path, &request.factories)?,
+            examples: suggestions::examples_in(&class_path, &[&request.examples[..], &build.compiled_tests].concat()),
+        };
         Ok(Project {
+            suggestions,
             class_path,
             target_classes,
             test_folder: build.test_folder,

@@ -1,6 +1,6 @@
 //! Carries a script's steps out in the interpreter.
 
-use driver_gen::{Expr, Scalar, Script};
+use driver_gen::{Expr, Scalar, Script, Text, TextInputs};
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Interpreter, Prim, Slot, Stop, Type};
 
@@ -120,13 +120,25 @@ impl Evaluator<'_> {
                 let number = self.number(*value, *input);
                 self.vm.new_box(value.0, number)?
             }
-            Expr::Text(text) => self.vm.new_string(&text.encode_utf16().collect::<Vec<u16>>())?,
+            Expr::Text(text) => self.text(text)?,
+            Expr::Class(ty) => self.vm.class_object(ty)?,
+            Expr::Map { .. } => self.vm.construct(&MemberRef::new("java/util/LinkedHashMap", "<init>", "()V"), &[])?,
+            Expr::Stub { stub, arguments } => {
+                let arguments = self.all(arguments)?;
+                self.vm.construct_anonymous(&stub.class_file().1, &arguments)?
+            }
+            Expr::StandardInput(text) => {
+                let text = self.text(text)?;
+                return self.vm.set_standard_input(text).map(|()| None);
+            }
             Expr::Array { element, items, length_input } => {
                 let length = self.number(Scalar(Prim::Int, items.len() as u64), *length_input);
                 let items = self.all(items)?;
                 self.vm.new_array(element, &items, length.tag)?
             }
-            Expr::Collection { items, distinct, .. } => self.collection(items, *distinct)?,
+            Expr::Collection { items, distinct, length_input, .. } => {
+                self.collection(items, *distinct, *length_input)?
+            }
             Expr::Lambda(lambda) => self.vm.new_function(&lambda.method, &lambda.code())?,
             Expr::Local(step) => return self.results[*step].map_err(Stop::Threw),
             Expr::Field { object: None, field } => self.vm.get_static(field)?,
@@ -149,6 +161,32 @@ impl Evaluator<'_> {
         }))
     }
 
+    /// A string that a search has made up is interned, as a literal is, only if its run may become a test.
+    fn text(&mut self, text: &Text) -> Result<TracedSlot, Stop> {
+        let units: Vec<u16> = text.encode_utf16().collect();
+        let (length, letters) = match &text.inputs {
+            TextInputs::Letters { length, letters } => (Some(*length), &letters[..]),
+            TextInputs::Numbers(numbers) if units.iter().all(|&unit| unit <= 0xff) => {
+                for number in numbers.iter().filter(|_| self.symbolic == Symbolic::Inputs).collect::<Vec<_>>() {
+                    let value = self.number(number.value, Some(number.input));
+                    self.vm.note_spelled_number(&number.text, number.value.0, value);
+                }
+                (None, &[][..])
+            }
+            _ => return self.vm.new_string(&units),
+        };
+        let symbolic = |input: Option<u32>| input.filter(|_| self.symbolic == Symbolic::Inputs);
+        let inputs: Vec<Option<u32>> = (0..units.len()).map(|index| symbolic(letters.get(index).copied())).collect();
+        let length = symbolic(length).map(|length| self.vm.shadow_mut().arena.variable(length, Prim::Int));
+        let arena = &mut self.vm.shadow_mut().arena;
+        let letter = |(unit, input): (u16, Option<u32>)| Slot {
+            bits: unit.into(),
+            tag: input.map(|input| arena.variable(input, Prim::Char)),
+        };
+        let letters: Vec<TracedSlot> = units.into_iter().zip(inputs).map(letter).collect();
+        self.vm.new_symbolic_string(&letters, length, self.is_observed)
+    }
+
     fn assign(&mut self, place: &Expr, value: &Expr) -> Result<(), Stop> {
         match place {
             Expr::Field { object, field } => {
@@ -165,13 +203,15 @@ impl Evaluator<'_> {
     }
 
     /// Builds it as the test's source does, since a hash set's order can depend on how it was built.
-    fn collection(&mut self, items: &[Expr], distinct: bool) -> Result<TracedSlot, Stop> {
+    fn collection(&mut self, items: &[Expr], distinct: bool, length: Option<u32>) -> Result<TracedSlot, Stop> {
         let class = if distinct { "java/util/LinkedHashSet" } else { "java/util/ArrayList" };
         if items.is_empty() {
             return self.vm.construct(&MemberRef::new(class, "<init>", "()V"), &[]);
         }
+        // A set's size is its own count of what it was given, and its capacity would only add conditions.
+        let length = self.number(Scalar(Prim::Int, items.len() as u64), length).tag.filter(|_| !distinct);
         let items = self.all(items)?;
-        let array = self.vm.new_array(&Type::class("java/lang/Object"), &items, None)?;
+        let array = self.vm.new_array(&Type::class("java/lang/Object"), &items, length)?;
         let as_list = MemberRef::new("java/util/Arrays", "asList", "([Ljava/lang/Object;)Ljava/util/List;");
         let list = self.vm.invoke(&as_list, &[array])?.unwrap_or_default();
         self.vm.construct(&MemberRef::new(class, "<init>", "(Ljava/util/Collection;)V"), &[list])

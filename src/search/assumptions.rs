@@ -31,10 +31,11 @@ impl Assumptions {
         let mut runner = Runner::new(context, checks).without_output().auditing(target, graph.methods.iter().copied());
         let (mut reliances, limit) = (IndexSet::new(), *work + tuning::MAX_AUDIT_WORK);
         for (&leaf, sample) in evidence.completeness.samples() {
-            let input = evidence.inputs.input(evidence.inputs.unpack(&sample.values).into());
+            let values = evidence.inputs.unpack(&sample.values);
+            let script = evidence.subject.script(&values);
             let mut arena = Arena::default();
-            let run = runner.run(&mut arena, &input.script, RunOptions { math: sample.math, ..RunOptions::TRACED });
-            *work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
+            let run = runner.run(&mut arena, &script, RunOptions { math: sample.math, ..RunOptions::TRACED });
+            *work += tuning::work_of_run(values.len(), values.len(), run.steps);
             let decisions = evidence.tree.condition(leaf).len() - evidence.subject.space.precondition_count();
             if *work > limit || run.path.condition(&mut arena).len() != decisions {
                 return Err(Gap::TooManyPaths);

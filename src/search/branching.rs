@@ -13,7 +13,7 @@ use super::policy::Policy;
 use super::stops::is_unfinished;
 use super::strategy::{Candidate, Destination, Progress, Strategy};
 use super::tree::{NodeId, PathTree, Status};
-use super::tuning::{FIRST_VISITS, LAST_VISITS, MAX_PINNED_VALUES};
+use super::tuning::{FIRST_VISITS, LAST_SET_UP_EVENTS, LAST_VISITS, MAX_PINNED_VALUES};
 use super::{Subject, Task};
 use crate::expr::{Arena, Constraint, ExprId};
 use crate::runner::RunResult;
@@ -32,6 +32,9 @@ pub struct PathAdder<'a> {
     pub packed: Packed,
     pub mode: Mode,
     pub progress: Progress,
+    pub has_long_set_up: bool,
+    /// Gets the new candidates for other paths, in the order of the path.
+    pub offered: &'a mut Vec<Candidate>,
 }
 
 /// How far down the tree the path has got.
@@ -74,6 +77,8 @@ impl PathAdder<'_> {
             if let Some((seen, total)) = event.site().and_then(|site| visits.get_mut(&site)) {
                 *seen += 1;
                 cursor.offers = *seen <= FIRST_VISITS || *seen + LAST_VISITS > *total;
+                cursor.offers &= !self.has_long_set_up
+                    || position + LAST_SET_UP_EVENTS >= path.set_up_events.unwrap_or(path.events.len());
             }
             self.add_event(&mut cursor, event);
             if event.site().is_some() {
@@ -223,7 +228,9 @@ impl PathAdder<'_> {
         } else if node.status == Status::Passing || (was_only_a_value_goal && node.status != Status::Visited) {
             (node.status, node.candidate) = (Status::Open, Some((destination, self.packed.clone())));
             let (cost, progress) = (node.cost.work(), self.progress);
-            self.strategy.offer(Candidate { node: id, destination, cost, effort: 0, progress });
+            let candidate = Candidate { node: id, destination, cost, effort: 0, progress };
+            self.strategy.offer(candidate);
+            self.offered.push(candidate);
         }
     }
 

@@ -1,16 +1,19 @@
 //! Learns which ways of building a method's objects get through to the call.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use driver_gen::{Plan, Scope, family};
 use rustc_hash::FxHashMap;
 
+use super::Subject;
+
 pub struct ConstructionStatistics {
-    /// See [`Plan::implementations`].
-    implementations: HashMap<u32, Vec<Option<Arc<str>>>>,
-    /// For each class among them, its [`family`].
+    plan: Arc<Plan>,
+    scope: Scope,
+    /// For each class that has been looked at, its [`family`].
     families: FxHashMap<Arc<str>, BTreeSet<String>>,
+    has_choice_of_classes: bool,
     /// How many runs built something this way, and how many of those got through to the call.
     outcomes: FxHashMap<Way, (u32, u32)>,
 }
@@ -23,21 +26,25 @@ enum Way {
 }
 
 impl ConstructionStatistics {
-    pub fn new(plan: &Plan, scope: &Scope) -> ConstructionStatistics {
-        let (implementations, mut families) = (plan.implementations(), FxHashMap::default());
-        for class in implementations.values().flatten().flatten() {
-            families.entry(class.clone()).or_insert_with(|| family(scope, class));
+    pub fn new(subject: &Subject) -> ConstructionStatistics {
+        let (plan, scope) = (subject.plan.clone(), subject.code.scope.clone());
+        let has_choice_of_classes = plan.variables.iter().any(|variable| !variable.classes.is_empty());
+        ConstructionStatistics {
+            plan,
+            scope,
+            families: FxHashMap::default(),
+            has_choice_of_classes,
+            outcomes: FxHashMap::default(),
         }
-        ConstructionStatistics { implementations, families, outcomes: FxHashMap::default() }
     }
 
     pub fn has_choice_of_classes(&self) -> bool {
-        !self.implementations.is_empty()
+        self.has_choice_of_classes
     }
 
     /// The class that this value of a choice builds.
     pub fn class(&self, variable: u32, value: u64) -> Option<Arc<str>> {
-        self.implementations.get(&variable)?.get(value as usize)?.clone()
+        self.plan.variables[variable as usize].classes.get(value as usize)?.clone()
     }
 
     fn ways(&self, variable: u32, value: u64) -> impl Iterator<Item = Way> + use<> {
@@ -58,8 +65,11 @@ impl ConstructionStatistics {
     }
 
     /// The next option from `drawn` on whose class is of the same family as one that is `chosen` already.
-    pub fn option_in_family(&self, variable: u32, drawn: u64, chosen: &[Arc<str>]) -> Option<u64> {
-        let options = self.implementations.get(&variable)?;
+    pub fn option_in_family(&mut self, variable: u32, drawn: u64, chosen: &[Arc<str>]) -> Option<u64> {
+        let options = Some(&self.plan.variables[variable as usize].classes).filter(|options| !options.is_empty())?;
+        for class in options.iter().flatten().chain(chosen) {
+            self.families.entry(class.clone()).or_insert_with(|| family(&self.scope, class));
+        }
         let are_related = |a: &str, b: &str| !self.families[a].is_disjoint(&self.families[b]);
         let is_in_family = |&option: &u64| {
             options[option as usize]

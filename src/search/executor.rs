@@ -80,7 +80,7 @@ impl Executor {
         };
         let options = mode.mutant.map_or(options, |(number, steps)| options.with_mutant(number, steps));
         let run = self.runner(mode).run(arena, &input.script, options);
-        effort.work += tuning::work_of_run(input.values.len(), input.used.len(), run.steps);
+        effort.work += tuning::work_of_run(input.values.len(), input.layout.used.len(), run.steps);
         effort.work += if mode.is_traced { tuning::work_of_tracing(run.path.events.len(), run.steps) } else { 0 };
         run
     }

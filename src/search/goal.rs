@@ -49,6 +49,9 @@ pub type GoalSet = BTreeSet<Goal>;
 
 /// The goals that a run of `script` reached, or `None` if it can't be a test.
 pub fn goals_reached(code: &CodeUnderTest, script: &Script, run: &RunResult) -> Option<GoalSet> {
+    if script.any_input(Expr::is_too_long_to_write) {
+        return None;
+    }
     let mut goals: GoalSet = outcome_goals(script, &run.outcome)?.into_iter().collect();
     let first_probe = code.map.edges().len() as u32;
     for &mark in run.marks.iter().filter(|&&mark| mark >= first_probe) {
@@ -117,16 +120,12 @@ pub fn fault_kind(thrown: &Exception) -> Option<FaultKind> {
     is_fault.then_some(FaultKind::Exception)
 }
 
-fn number_in(expr: &Expr) -> Option<Scalar> {
-    if let Expr::Scalar { value, .. } | Expr::Boxed { value, .. } = expr { Some(*value) } else { None }
-}
-
 fn has_finite_inputs(script: &Script) -> bool {
-    !script.any_input(|input| number_in(input).is_some_and(|scalar| !scalar.number().is_finite()))
+    !script.any_input(|input| input.number().is_some_and(|scalar| !scalar.number().is_finite()))
 }
 
 fn is_unrounded(script: &Script) -> bool {
-    let floating = |input: &Expr| number_in(input).filter(|scalar| scalar.floating().is_some());
+    let floating = |input: &Expr| input.number().filter(|scalar| scalar.floating().is_some());
     script.any_input(|input| floating(input).is_some())
         && !script.any_input(|input| floating(input).is_some_and(|scalar| scalar.1.trailing_zeros() > 8))
 }
@@ -142,7 +141,8 @@ fn is_ordinary(script: &Script, result: Option<TracedSlot>) -> bool {
     let is_remarkable = |input: &Expr| match input {
         Expr::Null => true,
         Expr::Array { items, .. } | Expr::Collection { items, .. } => items.len() < 2,
-        _ => number_in(input)
+        _ => input
+            .number()
             .filter(is_number)
             .map(Scalar::number)
             .is_some_and(|number| !(0.001..=10_000.0).contains(&number.abs()) || number.abs() == 1.0),

@@ -1,9 +1,10 @@
-//! The inputs of a search: ordinary ones first, then random draws and mutations of good ones.
+//! The inputs of a search: ordinary ones first, then random draws, mutations of good ones, and edits.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use driver_gen::{Plan, Role, Scalar, Script};
+use driver_gen::{Layout, Plan, Role, Scalar, Script};
 use indexmap::IndexSet;
 use jvm_interp::classfile::{Constant, Insn};
 use jvm_interp::{Num, Stop};
@@ -11,41 +12,76 @@ use rand::RngExt;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use super::construction::ConstructionStatistics;
+use super::edit::{Edit, Recipe, RecipeReader};
 use super::policy::InputMix;
 use super::result::Effort;
 use super::sample::{Sampler, from_double};
-use super::{Subject, code_of, ordinary, tuning};
-use crate::runner::{Outcome, RunResult};
+use super::{Subject, code_of, tuning};
+use crate::runner::{Location, Outcome, RunResult};
 use crate::solve::Domain;
 
-/// A value for each variable, and what the plan makes of them.
+/// A value for each variable that the plan has so far, and what the plan makes of them.
 pub struct Input {
     pub values: Arc<[u64]>,
     pub script: Script,
-    /// The variables that the script uses.
-    pub used: Vec<u32>,
+    pub layout: Layout,
 }
 
 /// The values that differ from the ordinary ones. A plan for objects has thousands of variables, and a run uses few.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Packed(Arc<[(u32, u64)]>);
 
+/// What is known of each variable. It follows the plan as that grows.
+struct Known {
+    subject: Subject,
+    domains: Vec<Domain>,
+    /// The value of each variable that no draw or solve has touched.
+    ordinary: Vec<u64>,
+    lengths: Vec<u32>,
+}
+
+impl Known {
+    fn catch_up(&mut self) {
+        for variable in self.domains.len() as u32..self.subject.plan.variables.len() as u32 {
+            self.domains.push(self.subject.space.domain(variable));
+            self.ordinary.push(self.subject.ordinary(variable));
+            let is_length = matches!(self.subject.plan.variables[variable as usize].role, Role::Length(_));
+            self.lengths.extend(is_length.then_some(variable));
+        }
+    }
+
+    /// `choose` gets each variable that the script uses, with its domain and its value so far.
+    fn build(&mut self, mut values: Vec<u64>, mut choose: impl FnMut(u32, &Domain, u64) -> u64) -> Input {
+        let plan = self.subject.plan.clone();
+        let (script, layout) = plan.script_and_layout(&mut |variable| {
+            if variable as usize >= values.len() {
+                self.pad(&mut values);
+            }
+            let value = &mut values[variable as usize];
+            *value = choose(variable, &self.domains[variable as usize], *value);
+            *value
+        });
+        self.pad(&mut values);
+        Input { values: values.into(), script, layout }
+    }
+
+    fn pad(&mut self, values: &mut Vec<u64>) {
+        self.catch_up();
+        values.extend_from_slice(&self.ordinary[values.len()..]);
+    }
+}
+
 pub struct InputSource {
     plan: Arc<Plan>,
-    domains: Vec<Domain>,
+    known: Known,
     mix: InputMix,
     sampler: Sampler,
-    /// The value of each variable that no draw or solve has touched.
-    ordinary: Arc<[u64]>,
     /// The inputs that made progress, which random tests mutate, with the variables that they use.
-    seeds: Vec<(Arc<[u64]>, Vec<u32>)>,
+    seeds: Vec<(Packed, Vec<u32>)>,
     construction: ConstructionStatistics,
     /// The marks of the runs that threw before they got to the call.
     marks_before_call: FxHashSet<u32>,
-}
-
-fn is_structural(role: Role) -> bool {
-    matches!(role, Role::Choice { .. } | Role::Length(_))
+    exceptions: FxHashSet<(String, Option<Location>)>,
 }
 
 fn constants(subject: &Subject, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
@@ -61,40 +97,46 @@ fn constants(subject: &Subject, methods: &IndexSet<u32>) -> Vec<(Num, u64)> {
 impl InputSource {
     /// Random tests also draw from the constants in `methods`.
     pub fn new(subject: &Subject, methods: &IndexSet<u32>, mix: InputMix, seed: u64) -> InputSource {
-        let variables = subject.plan.variables.iter().zip(&subject.space.domains).enumerate();
-        let ordinary = variables.map(|(position, (variable, domain))| {
-            subject.task().given(position).unwrap_or_else(|| ordinary(variable, domain, position))
-        });
+        let mut known =
+            Known { subject: subject.clone(), domains: Vec::new(), ordinary: Vec::new(), lengths: Vec::new() };
+        known.catch_up();
         InputSource {
             plan: subject.plan.clone(),
-            domains: subject.space.domains.clone(),
+            known,
             mix,
             sampler: Sampler::new(seed, constants(subject, methods)),
-            ordinary: ordinary.collect(),
             seeds: Vec::new(),
-            construction: ConstructionStatistics::new(&subject.plan, &subject.code.scope),
+            construction: ConstructionStatistics::new(subject),
             marks_before_call: FxHashSet::default(),
+            exceptions: FxHashSet::default(),
         }
     }
 
-    pub fn input(&self, values: Arc<[u64]>) -> Input {
-        let mut used = Vec::new();
-        let script = self.plan.script(&mut |variable| {
-            used.push(variable);
-            values[variable as usize]
-        });
-        Input { values, script, used }
+    pub fn input(&mut self, values: Vec<u64>) -> Input {
+        self.known.build(values, |_, _, value| value)
     }
 
     pub fn pack(&self, values: &[u64]) -> Packed {
-        let differs = |&(variable, value): &(u32, u64)| value != self.ordinary[variable as usize];
+        let differs = |&(variable, value): &(u32, u64)| value != self.known.ordinary[variable as usize];
         Packed((0..).zip(values.iter().copied()).filter(differs).collect())
     }
 
     pub fn unpack(&self, packed: &Packed) -> Vec<u64> {
-        let mut values = self.ordinary.to_vec();
+        let mut values = self.known.ordinary.clone();
         packed.0.iter().for_each(|&(variable, value)| values[variable as usize] = value);
         values
+    }
+
+    /// The domains for a solve from `start`. A length may stay as it is there, or go up to `least_length`.
+    pub fn domains(&self, start: &[u64], least_length: u64) -> Cow<'_, [Domain]> {
+        let mut domains = Cow::from(&self.known.domains[..]);
+        for index in self.known.lengths.iter().map(|&variable| variable as usize) {
+            let most = start.get(index).copied().unwrap_or(0).max(least_length);
+            if domains[index].range.is_some_and(|(_, usual)| usual < most) {
+                domains.to_mut()[index].range = Some((0, most));
+            }
+        }
+        domains
     }
 
     /// The inputs that a search begins with. There is at least one.
@@ -102,26 +144,15 @@ impl InputSource {
         if self.mix == InputMix::Uniform {
             return vec![self.drawn_input(&Effort::default())];
         }
-        let all = [Some(self.ordinary.clone()), self.without_set_up(), has_long_arithmetic.then(|| self.unrounded())];
-        all.into_iter().flatten().map(|values| self.input(values)).collect()
-    }
-
-    /// The ordinary input, with a receiver as it comes from its constructor.
-    fn without_set_up(&self) -> Option<Arc<[u64]>> {
-        let mut values = self.ordinary.to_vec();
-        values[self.plan.set_up_variable()? as usize] = 0;
-        Some(values.into())
-    }
-
-    /// The ordinary input, moved to fractions that aren't round in binary.
-    fn unrounded(&self) -> Arc<[u64]> {
-        let moved = self.ordinary.iter().zip(&self.domains).map(|(&raw, domain)| {
-            let moved = Scalar(domain.prim, raw)
-                .floating()
-                .map(|number| from_double((number * 10.0 + 2.0).round() / 10.0, domain.prim));
-            moved.filter(|&moved| domain.contains(moved)).unwrap_or(raw)
-        });
-        moved.collect()
+        let ordinary = self.input(Vec::new());
+        let is_set_up = |variable: u32| matches!(self.plan.variables[variable as usize].role, Role::Calls(_));
+        let has_set_up =
+            ordinary.layout.used.iter().any(|&variable| is_set_up(variable) && ordinary.values[variable as usize] > 0);
+        let without_set_up = has_set_up
+            .then(|| self.known.build(Vec::new(), |variable, _, value| if is_set_up(variable) { 0 } else { value }));
+        let unrounded =
+            has_long_arithmetic.then(|| self.known.build(Vec::new(), |_, domain, raw| unrounded(domain, raw)));
+        [Some(ordinary), without_set_up, unrounded].into_iter().flatten().collect()
     }
 
     pub fn random_input(&mut self, effort: &Effort) -> Input {
@@ -134,59 +165,74 @@ impl InputSource {
     }
 
     fn drawn_input(&mut self, effort: &Effort) -> Input {
-        let (plan, mut values, mut used) = (self.plan.clone(), self.ordinary.to_vec(), Vec::new());
-        self.sampler.start_test();
-        let keeps_to_family =
-            self.construction.has_choice_of_classes() && self.sampler.chance(tuning::ONE_FAMILY_SHARE);
+        let InputSource { plan, known, mix, sampler, construction, .. } = self;
+        sampler.start_test();
+        let keeps_to_family = construction.has_choice_of_classes() && sampler.chance(tuning::ONE_FAMILY_SHARE);
+        let usual = (effort.calls + 1) as f64 / (effort.runs + 1) as f64;
         let mut chosen_classes = Vec::new();
-        let script = plan.script(&mut |variable| {
-            let mut value = self.draw(variable, effort);
+        known.build(Vec::new(), |variable, domain, ordinary| {
+            let described = &plan.variables[variable as usize];
+            if *mix == InputMix::Uniform {
+                return sampler.draw_uniform(described, domain, effort.random_tests.is_multiple_of(2));
+            }
+            if sampler.keeps_ordinary(described) {
+                return ordinary;
+            }
+            let mut value = sampler.draw(described, domain);
+            for _ in 0..if described.role.is_structural() { tuning::MAX_REDRAWS } else { 0 } {
+                if sampler.chance(construction.fitness(variable, value, usual)) {
+                    break;
+                }
+                value = sampler.redraw(described, domain);
+            }
             if keeps_to_family {
-                value = self.construction.option_in_family(variable, value, &chosen_classes).unwrap_or(value);
-                chosen_classes.extend(self.construction.class(variable, value));
+                value = construction.option_in_family(variable, value, &chosen_classes).unwrap_or(value);
+                chosen_classes.extend(construction.class(variable, value));
             }
-            used.push(variable);
-            values[variable as usize] = value;
             value
-        });
-        Input { values: values.into(), script, used }
-    }
-
-    fn draw(&mut self, variable: u32, effort: &Effort) -> u64 {
-        let (described, domain) = (&self.plan.variables[variable as usize], &self.domains[variable as usize]);
-        if self.mix == InputMix::Uniform {
-            return self.sampler.draw_uniform(described, domain, effort.random_tests.is_multiple_of(2));
-        }
-        let mut value = self.sampler.draw(described, domain);
-        for _ in 0..if is_structural(described.role) { tuning::MAX_REDRAWS } else { 0 } {
-            let usual = (effort.calls + 1) as f64 / (effort.runs + 1) as f64;
-            if self.sampler.chance(self.construction.fitness(variable, value, usual)) {
-                break;
-            }
-            value = self.sampler.redraw(described, domain);
-        }
-        value
+        })
     }
 
     /// A seed with a variable or a few changed. Later seeds have got further, so they are drawn more often.
     fn mutated_seed(&mut self) -> Input {
-        let (sampler, count) = (&mut self.sampler, self.seeds.len() as u32);
-        let pick = sampler.random.random_range(0..count).max(sampler.random.random_range(0..count));
+        let count = self.seeds.len() as u32;
+        let pick = self.sampler.random.random_range(0..count).max(self.sampler.random.random_range(0..count));
         let (values, used) = &self.seeds[pick as usize];
-        let mut values = values.to_vec();
+        let (mut values, sampler) = (self.unpack(values), &mut self.sampler);
         for _ in 0..if sampler.chance(tuning::SINGLE_MUTATION_SHARE) { 1 } else { tuning::MUTATED_VARIABLES } {
             let position = sampler.random.random_range(0..used.len().max(1) as u32);
             let Some(index) = used.get(position as usize).map(|&variable| variable as usize) else { break };
-            values[index] = sampler.mutate(&self.plan.variables[index], &self.domains[index], values[index]);
+            values[index] = sampler.mutate(&self.plan.variables[index], &self.known.domains[index], values[index]);
         }
-        self.input(values.into())
+        self.input(values)
+    }
+
+    pub fn edited(&mut self, seed: &Packed, edit: &Edit) -> Input {
+        let (mut values, plan) = (self.unpack(seed), &self.plan);
+        self.known.pad(&mut values);
+        edit.values.iter().for_each(|&(variable, value)| values[variable as usize] = value);
+        let mut reader = RecipeReader::default();
+        self.known.build(values, |variable, domain, value| {
+            if let Some((_, recipe)) = edit.recipes.iter().find(|(first, _)| *first == variable) {
+                reader = RecipeReader::of(recipe);
+            }
+            reader.next(&plan.variables[variable as usize], domain).unwrap_or(value)
+        })
+    }
+
+    /// How the input builds the part whose variables are `used`.
+    pub fn recipe<'a>(&self, input: &Input, used: impl IntoIterator<Item = &'a u32>) -> Recipe {
+        Recipe::new(
+            used.into_iter()
+                .map(|&variable| (&self.plan.variables[variable as usize], input.values[variable as usize])),
+        )
     }
 
     /// A hash of the choices that decide which objects the input has.
     pub fn structure(&self, input: &Input) -> u64 {
         let mut hasher = FxHasher::default();
         input.script.steps.len().hash(&mut hasher);
-        for &variable in &input.used {
+        for &variable in &input.layout.used {
             if matches!(self.plan.variables[variable as usize].role, Role::Choice { .. }) {
                 (variable, input.values[variable as usize]).hash(&mut hasher);
             }
@@ -201,10 +247,10 @@ impl InputSource {
     }
 
     pub fn note_construction(&mut self, input: &Input, got_to_call: bool) {
-        for &variable in
-            input.used.iter().filter(|&&variable| is_structural(self.plan.variables[variable as usize].role))
-        {
-            self.construction.note(variable, input.values[variable as usize], got_to_call);
+        for &variable in &input.layout.used {
+            if self.plan.variables[variable as usize].role.is_structural() {
+                self.construction.note(variable, input.values[variable as usize], got_to_call);
+            }
         }
     }
 
@@ -215,8 +261,23 @@ impl InputSource {
             && run.all_marks().fold(false, |is_new, mark| self.marks_before_call.insert(mark) | is_new)
     }
 
+    /// Whether no run before has ended in this exception from this line. In code that isn't watched, only that shows
+    /// that a check has been passed.
+    pub fn is_new_exception(&mut self, run: &RunResult) -> bool {
+        let (Outcome::NotMade(thrown) | Outcome::Threw(thrown)) = &run.outcome else { return false };
+        self.exceptions.insert((thrown.class.clone(), thrown.location.clone()))
+    }
+
     pub fn add_seed(&mut self, input: &Input) {
         self.seeds.drain(..(self.seeds.len() + 1).saturating_sub(tuning::MAX_SEEDS));
-        self.seeds.push((input.values.clone(), input.used.clone()));
+        self.seeds.push((self.pack(&input.values), input.layout.used.clone()));
     }
+}
+
+/// An ordinary value, moved to a fraction that isn't round in binary.
+fn unrounded(domain: &Domain, raw: u64) -> u64 {
+    let moved = Scalar(domain.prim, raw)
+        .floating()
+        .map(|number| from_double((number * 10.0 + 2.0).round() / 10.0, domain.prim));
+    moved.filter(|&moved| domain.contains(moved)).unwrap_or(raw)
 }

@@ -1,7 +1,8 @@
 //! Searches one method's inputs for runs that are worth a test.
 //!
-//! There is one loop, in [`Search::advance`]. A [`strategy`] chooses a random test or a path to solve. The input is
-//! run, its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/walkthrough.md has an example.
+//! There is one loop, in [`Search::advance`]. A [`strategy`] chooses a random test or a path to solve, and in between
+//! the [`editor`] changes the shape of an input. The input is run,
+//! its path joins the [`tree`], and the run is kept if it reaches a new [`Goal`]. docs/walkthrough.md has an example.
 
 mod assumptions;
 mod branching;
@@ -9,9 +10,12 @@ pub mod chain;
 mod code;
 mod completeness;
 mod construction;
+mod edit;
+mod editor;
 mod executor;
 mod flow;
 mod goal;
+mod growth;
 mod inputs;
 mod journal;
 mod obstacle;
@@ -44,6 +48,8 @@ use crate::solve::SolverOptions;
 use crate::trace::Checks;
 pub use code::{CodeUnderTest, code_of};
 use completeness::{Completeness, Gap};
+use editor::Editor;
+pub use editor::{ObjectPool, PooledObject};
 use executor::Executor;
 pub use goal::{FaultKind, Goal, GoalSet, fault_kind, goals_reached};
 use inputs::InputSource;
@@ -98,6 +104,8 @@ pub struct Search {
     policy: Policy,
     limits: Option<SearchLimits>,
     inputs: InputSource,
+    /// Only polywalk's own search for branches has one.
+    editor: Option<Box<Editor>>,
     executor: Executor,
     solvers: Solvers,
     arena: Arena,
@@ -123,6 +131,8 @@ struct StepCounters {
     detours: u64,
     /// How often a path to each open branch has failed.
     failures: FxHashMap<Destination, u32>,
+    /// How often arrays have been made longer than usual for the sake of each.
+    lengthenings: FxHashMap<Destination, u32>,
     /// The open branches for whose sake an opaque call has been traced.
     looked_inside: FxHashSet<Destination>,
 }
@@ -170,6 +180,7 @@ impl Search {
             policy,
             limits: options.limits,
             inputs: InputSource::new(&subject, &goals.graph().methods, policy.input_mix, seed),
+            editor: (policy.edits_inputs && *subject.task() == Task::Cover).then(|| Box::new(Editor::new(&subject))),
             executor,
             solvers: Solvers::new(context, options, seed),
             arena: Arena::default(),
@@ -192,6 +203,11 @@ impl Search {
         self.goals.reached()
     }
 
+    /// What it has built since it was last asked, for the class's other methods.
+    pub fn built_objects(&mut self) -> Vec<PooledObject> {
+        self.editor.as_mut().map_or(Vec::new(), |editor| editor.built_objects(&mut self.inputs))
+    }
+
     pub fn work(&self) -> u64 {
         self.result.effort.work
     }
@@ -211,17 +227,21 @@ impl Search {
                 self.goals.begin_round(|method| round.is_shared() || self.subject.own.contains(&method), round.known)
             }
         }
+        self.editor.iter_mut().for_each(|editor| editor.begin_round(round.number, round.pool, &mut self.inputs));
         let solver = &mut *self.solvers.for_round(round.number);
         if self.result.effort.runs == 0 {
             self.first_tests(solver, limits);
         }
         let mut has_choices = true;
         while has_choices && self.result.effort.work < end && self.may_go_on(round) {
+            if self.is_edit_due() && self.edit(solver) {
+                continue;
+            }
             let before = self.result.effort.work;
             match self.choose(limits) {
                 Some(Choice::RandomTest) => self.random_test(solver, limits),
                 Some(Choice::Solve(candidate)) => self.solve(candidate, solver),
-                None => has_choices = false,
+                None => has_choices = self.edit(solver),
             }
             self.strategy.learn(self.result.effort.work - before);
         }
@@ -300,7 +320,8 @@ impl Search {
 
     fn evidence(&self) -> Evidence<'_> {
         let Search { subject, inputs, arena, tree, completeness, goals, result, .. } = self;
-        Evidence { subject, inputs, arena, tree, completeness, goals, result }
+        let is_out_of_calls = self.editor.as_ref().is_some_and(|editor| editor.is_out_of_calls);
+        Evidence { subject, inputs, arena, tree, completeness, goals, result, is_out_of_calls }
     }
 
     /// Ends the search. `known` spares it the verdicts on what others have covered.
@@ -308,9 +329,11 @@ impl Search {
         if self.survivors.is_some() {
             return self.result;
         }
+        let is_out_of_calls = self.evidence().is_out_of_calls;
         let Search { subject, inputs, arena, tree, completeness, goals, mut solvers, recorder, mut result, .. } = self;
         let (subject, inputs, tree, completeness, goals) = (&subject, &inputs, &tree, &completeness, &goals);
-        let evidence = Evidence { subject, inputs, arena: &arena, tree, completeness, goals, result: &result };
+        let evidence =
+            Evidence { subject, inputs, arena: &arena, tree, completeness, goals, result: &result, is_out_of_calls };
         let mut effort = result.effort.clone();
         let verdicts = Examiner::new(evidence, context, checks, &mut solvers, &mut effort).verdicts(known);
         (result.verdicts, result.effort) = (verdicts, effort);

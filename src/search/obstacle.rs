@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use driver_gen::{Scalar, literal, simple_name};
+use driver_gen::{Role, Scalar, literal, simple_name};
 use jvm_interp::Type;
 use jvm_interp::classfile::{Insn, Test};
 use rustc_hash::FxHashSet;
@@ -49,6 +49,8 @@ pub enum Obstacle {
         length: String,
         most: u32,
     },
+    /// With the most calls that a test may make on an object.
+    ShortSequence(u32),
     GaveUp {
         condition: String,
         nearest: Option<String>,
@@ -76,9 +78,13 @@ impl Obstacle {
         match self {
             Unknown | NotThrown => Nearness::Unknown,
             Stopped(_) | NoInputs | BrokenAssumptions => Nearness::Elsewhere,
-            Concrete(_) | SetByMain | Reference(_) | Untried | Refuted { .. } | ShortArray { .. } => {
-                Nearness::AtCondition
-            }
+            Concrete(_)
+            | SetByMain
+            | Reference(_)
+            | Untried
+            | Refuted { .. }
+            | ShortArray { .. }
+            | ShortSequence(_) => Nearness::AtCondition,
             GaveUp { .. } => Nearness::AtSolver,
             TakenByUnfinishedRuns(_) | TakenAgainstAssumptions | TakenButNotCounted => Nearness::Taken,
         }
@@ -113,7 +119,13 @@ impl fmt::Display for Obstacle {
                 }
             }
             Obstacle::ShortArray { length, most } => {
-                write!(out, "it needs `{length}` above {most}, the most that polywalk builds")
+                write!(out, "it needs `{length}` above {most}, the most that polywalk builds; --max-length raises that")
+            }
+            Obstacle::ShortSequence(most) => {
+                write!(
+                    out,
+                    "runs were still coming nearer after {most} calls, the most that a test makes; --max-calls raises that"
+                )
             }
             Obstacle::GaveUp { condition, nearest: None } => write!(out, "on a path that ends in {condition}"),
             Obstacle::GaveUp { condition, nearest: Some(inputs) } => {
@@ -196,6 +208,7 @@ impl Evidence<'_> {
                 Some(seen) => Obstacle::Reference(seen),
                 None => match self.completeness.gap_from_runs(can_reach).filter(|gap| gap.hides_constraints()) {
                     None if self.subject.plan.follows_main() => Obstacle::SetByMain,
+                    _ if self.is_out_of_calls => Obstacle::ShortSequence(self.subject.plan.limits().calls),
                     gap => Obstacle::Concrete(gap),
                 },
             },
@@ -272,6 +285,13 @@ impl Evidence<'_> {
                 .join(", ")
         });
         Obstacle::GaveUp { condition: self.arena.show(&last, &names, MAX_CONDITION_LENGTH), nearest }
+    }
+
+    /// The first variable in the constraint that is the length of an array, a collection or a string.
+    pub(super) fn length_in(&self, constraint: &Constraint) -> Option<usize> {
+        let is_length = |&variable: &usize| matches!(self.subject.plan.variables[variable].role, Role::Length(_));
+        // A comparison of floating-point numbers can be large, and is seldom about a length.
+        (!constraint.comparison.num.is_floating()).then(|| self.variables_in(constraint).into_iter().find(is_length))?
     }
 
     /// In ascending order.

@@ -13,6 +13,7 @@ use super::goal::{goals_reached, outcome_goals};
 use super::strategy::Progress;
 use super::value_goals::ValueGoals;
 use super::{CodeUnderTest, Goal, GoalSet, Policy, code_of, tuning};
+use crate::coverage::Edge;
 use crate::runner::RunResult;
 use crate::trace::{ProgramPoint, ValueGoal};
 
@@ -140,13 +141,13 @@ impl OpenGoals {
     }
 
     /// Whether the run may have reached a new goal. Most have not, so this is quick.
-    pub fn may_gain_from(&self, script: &Script, run: &RunResult) -> bool {
+    pub fn may_gain_from(&self, script: &Script, run: &RunResult, is_direct: bool) -> bool {
         let Some(outcomes) = outcome_goals(script, &run.outcome) else { return false };
         let is_unmet = |(point, goal): (ProgramPoint, ValueGoal)| {
             self.code.contains(point.method) && !self.reached.contains(&Goal::of_value_goal(point, goal))
         };
         run.marks.iter().any(|mark| !self.seen_marks.contains(mark))
-            || outcomes.iter().any(|goal| !self.reached.contains(goal))
+            || (is_direct && outcomes.iter().any(|goal| !self.reached.contains(goal)))
             || run.path.met.iter().map(|met| met.0).chain(run.path.result_origin).any(is_unmet)
     }
 
@@ -161,6 +162,23 @@ impl OpenGoals {
             progress = progress.max(if is_nearer { Progress::Advanced } else { Progress::AtFrontier });
         }
         progress
+    }
+
+    pub fn is_at_frontier(&self, point: ProgramPoint) -> bool {
+        self.frontier.contains_key(&point)
+    }
+
+    /// The `if`s with an open branch to which no run has come nearer than this one, with its branch distances.
+    pub fn least_distances<'a>(&'a self, run: &'a RunResult) -> impl Iterator<Item = (ProgramPoint, f64)> {
+        run.path.gaps.iter().copied().filter(|(point, gap)| self.frontier.get(point).is_some_and(|least| gap <= least))
+    }
+
+    /// The methods in which a run with these marks went past an open branch.
+    pub fn methods_with_blocked_branches(&self, marks: &[u32]) -> IndexSet<u32> {
+        let edges = marks.iter().filter_map(|&mark| self.code.map.edges().get(mark as usize));
+        let is_blocked =
+            |edge: &&Edge| self.is_at_frontier(ProgramPoint { method: edge.method, instruction: edge.from });
+        edges.filter(is_blocked).map(|edge| edge.method).collect()
     }
 
     /// For each open branch whose `if` the run got to, its branch distance.
@@ -188,11 +206,13 @@ impl OpenGoals {
     }
 
     /// Counts the run's edges in the chain, and closes the goals that it reached.
-    pub fn learn(&mut self, script: &Script, run: &RunResult) -> Option<Gains> {
+    /// How another method's call ends, on its way into the target's code, is no outcome of the target's.
+    pub fn learn(&mut self, script: &Script, run: &RunResult, is_direct: bool) -> Option<Gains> {
         for edge in run.marks.iter().filter_map(|mark| self.graph.edges.get(mark)) {
             self.chain.count(edge.from, edge.state);
         }
-        let all = self.may_gain_from(script, run).then(|| goals_reached(&self.code, script, run))??;
+        let mut all = self.may_gain_from(script, run, is_direct).then(|| goals_reached(&self.code, script, run))??;
+        all.retain(|goal| is_direct || !goal.is_outcome());
         self.seen_marks.extend(&run.marks);
         let new: Vec<Goal> = all.difference(&self.reached).cloned().collect();
         self.reached.extend(new.iter().cloned());

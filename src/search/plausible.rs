@@ -19,7 +19,7 @@ const fn meaning(words: &'static [&'static str], range: [f64; 2], first: f64, un
     Meaning { words, range, first, unit }
 }
 
-const MEANINGS: [Meaning; 13] = [
+const MEANINGS: [Meaning; 14] = [
     meaning(&["lat", "latitude"], [-90.0, 90.0], 48.25, 1.5),
     meaning(&["lon", "lng", "longitude"], [-180.0, 180.0], 11.5, 1.75),
     meaning(&["probability", "prob", "fraction", "ratio", "confidence"], [0.0, 1.0], 0.3, 0.05),
@@ -32,6 +32,7 @@ const MEANINGS: [Meaning; 13] = [
     meaning(&["day", "date"], [1.0, 31.0], 12.0, 1.25),
     meaning(&["hour"], [0.0, 23.0], 9.0, 1.0),
     meaning(&["minute", "second"], [0.0, 59.0], 20.0, 3.0),
+    meaning(&["evaluations", "eval", "iterations", "iter"], [1.0, 100_000.0], 200.0, 0.0),
     meaning(&["index", "idx"], [0.0, 1000.0], 2.0, 0.0),
 ];
 
@@ -91,15 +92,14 @@ pub fn ordinary(variable: &Variable, domain: &Domain, position: usize) -> u64 {
     let by_name =
         meaning_of(variable).map(|known| ((known.first + known.unit * UNEVEN_STEPS[cycle]) * 1e3).round() / 1e3);
     let wanted = by_name.unwrap_or(match (variable.role, variable.prim) {
-        (Role::Length(most), _) => most.min(3).into(),
-        (Role::Choice { .. }, _) | (_, Prim::Boolean) => 0.0,
+        (_, Prim::Boolean) => 0.0,
         (Role::Scale, _) => 1.0,
         _ if may_be_size(variable) => 2.0 + step % 3.0,
         (_, Prim::Char) => f64::from(b'a') + step,
         (_, Prim::Float | Prim::Double) => FLOATS[position % FLOATS.len()],
         _ => 3.0 + 2.0 * step + INTEGER_OFFSETS[cycle] + 7.0 * (step / 8.0).floor(),
     });
-    let raw = from_double(wanted, variable.prim);
+    let raw = variable.usual.unwrap_or_else(|| from_double(wanted, variable.prim));
     if domain.contains(raw) { raw } else { within(domain, 0.75) }
 }
 
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
 
     fn ordinary_number(name: &str, prim: Prim, position: usize) -> f64 {
-        let variable = Variable { name: name.to_owned(), prim, role: Role::Value, parameter: None };
+        let variable = Variable::value(name.to_owned(), prim, None);
         Scalar(prim, ordinary(&variable, &Domain { prim, range: None }, position)).number()
     }
 

@@ -24,6 +24,8 @@ pub struct Policy {
     pub single_try_effort: Option<u32>,
     /// Whether the last constraint of a path that failed is tried alone.
     pub relaxes_paths: bool,
+    /// Whether inputs are edited and lengthened towards blocked branches, rather than only drawn.
+    pub edits_inputs: bool,
     /// Whether the body of an opaque method is traced when the solver fails on a condition with its call.
     pub looks_inside_opaque_calls: bool,
     /// Whether the solver's nearest miss is run as if it were a model.
@@ -45,6 +47,7 @@ impl Policy {
         skips_dead_branches: true,
         single_try_effort: None,
         relaxes_paths: true,
+        edits_inputs: true,
         looks_inside_opaque_calls: true,
         runs_wrong_models: false,
         stops_when_covered: false,
@@ -68,6 +71,7 @@ impl Policy {
             // At effort 0 the published solvers have their published budgets. Ours has less, since it counts on a retry.
             single_try_effort: Some(u32::from(solver == SolverKind::Walk)),
             relaxes_paths: false,
+            edits_inputs: false,
             looks_inside_opaque_calls: false,
             // A tool that concretises terms can't tell that a model is wrong before it has run it.
             runs_wrong_models: matches!(solver, SolverKind::Jcute | SolverKind::Z3),

@@ -1,12 +1,14 @@
 //! A class's methods take turns in rounds, so that one stops looking for what another has found.
 
-use super::GoalSet;
 use super::tuning::{FIRST_SHARED_ROUND, FURTHER_ROUND, ROUNDS, ROUNDS_FOR_MUTANTS, RoundLimits};
+use super::{GoalSet, ObjectPool};
 
 pub struct Round<'a> {
     pub number: u32,
     /// What the class's other methods have reached.
     pub known: &'a GoalSet,
+    /// The objects that they have built.
+    pub pool: &'a ObjectPool,
     /// Whether the clock or a study's limit ends the search, rather than the last round.
     pub is_timed: bool,
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
@@ -74,7 +76,14 @@ mod tests {
     use super::*;
 
     fn goes_on(number: u32, is_timed: bool, standing: Standing) -> bool {
-        let round = Round { number, known: &GoalSet::new(), is_timed, must_stop: &|| false, share_for_mutants: None };
+        let round = Round {
+            number,
+            known: &GoalSet::new(),
+            pool: &ObjectPool::default(),
+            is_timed,
+            must_stop: &|| false,
+            share_for_mutants: None,
+        };
         !round.is_last() && round.is_next_worth_it(standing, false, || false)
     }
 

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::tuning::{EXTREME_SHARE, EXTREME_SHARE_RECOVERY, SMALL_RADIUS};
+use super::tuning::{EXTREME_SHARE, EXTREME_SHARE_RECOVERY, ORDINARY_PART_SHARE, SMALL_RADIUS};
 use crate::solve::Domain;
 
 const SPECIAL_DOUBLES: [f64; 12] = [
@@ -112,17 +112,29 @@ impl Sampler {
         self.random.random_bool(probability)
     }
 
+    /// An input whose every part is drawn is large, and seldom valid.
+    pub fn keeps_ordinary(&mut self, variable: &Variable) -> bool {
+        let chance = match variable.role {
+            Role::Calls(_) if variable.usual == Some(0) && variable.name.contains(['.', '[']) => 0.9,
+            Role::Calls(_) if variable.usual == Some(0) => ORDINARY_PART_SHARE,
+            Role::Choice { .. } if variable.name.contains('.') => ORDINARY_PART_SHARE,
+            Role::Value if variable.usual.is_some() => 0.8,
+            _ => return false,
+        };
+        self.chance(chance)
+    }
+
     pub fn draw(&mut self, variable: &Variable, domain: &Domain) -> u64 {
         let raw = match variable.role {
-            Role::Length(most) => match self.profile.length {
+            Role::Length(most) | Role::Calls(most) => match self.profile.length {
                 Some(length) if !self.random.random_bool(self.profile.extreme_chance / 4.0) => length.min(most.into()),
                 _ => self.random.random_range(0..=most).into(),
             },
             Role::Choice { count, nullable } => self.choice(count, nullable).into(),
             Role::Scale => self.random.random_range(0..5),
             Role::Value if variable.prim == Prim::Boolean => self.chance(0.5).into(),
-            Role::Value if self.chance(self.profile.extreme_chance) => self.extreme(variable.prim),
-            Role::Value => self.small(variable.prim),
+            Role::Value | Role::Letter if self.chance(self.profile.extreme_chance) => self.extreme(variable.prim),
+            Role::Value | Role::Letter => self.small(variable.prim),
         };
         let raw = self.confined(raw, domain);
         if variable.role == Role::Value {
@@ -134,14 +146,14 @@ impl Sampler {
     /// A uniform draw, from small numbers or else from all of the type's bit patterns.
     pub fn draw_uniform(&mut self, variable: &Variable, domain: &Domain, is_small: bool) -> u64 {
         let raw = match variable.role {
-            Role::Length(most) => self.random.random_range(0..=most).into(),
+            Role::Length(most) | Role::Calls(most) => self.random.random_range(0..=most).into(),
             Role::Choice { count, .. } => self.random.random_range(0..count).into(),
             Role::Value if variable.prim == Prim::Boolean => self.chance(0.5).into(),
             Role::Value if is_small => {
                 from_double(self.random.random_range(-SMALL_RADIUS..SMALL_RADIUS), variable.prim)
             }
             Role::Value => bit_pattern(self.random.random(), variable.prim, false),
-            Role::Scale => self.draw(variable, domain),
+            Role::Scale | Role::Letter => self.draw(variable, domain),
         };
         self.confined(raw, domain)
     }

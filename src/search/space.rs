@@ -1,6 +1,6 @@
 //! The user's restrictions, bound to the variables of one method's plan.
 
-use driver_gen::{Plan, Role, Variable};
+use driver_gen::{Plan, Role, Variable, Variables};
 use jvm_interp::{Bits, Comparison, Num, Op, Prim, apply};
 
 use super::restrict::{Number, Precondition, Range, Restrictions, Term, parameter_position};
@@ -8,9 +8,13 @@ use crate::expr::{Arena, Constraint, ExprId};
 use crate::solve::Domain;
 
 /// The inputs that a search may use.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct InputSpace {
-    pub domains: Vec<Domain>,
+    variables: Variables,
+    parameter_names: Vec<String>,
+    restrictions: Restrictions,
+    /// The variables that have been made constants.
+    held: Vec<(u32, u64)>,
     preconditions: Vec<Bound>,
     /// Whether the user has narrowed it.
     pub is_restricted: bool,
@@ -40,7 +44,8 @@ fn domain(variable: &Variable, given: Option<Range>, finite: bool) -> Result<Dom
     let prim = variable.prim;
     let empty = || format!("the range of `{}` holds no {}", variable.name, prim.keyword());
     let range = match variable.role {
-        Role::Length(most) => Some((0, most.into())),
+        Role::Length(most) | Role::Calls(most) => Some((0, most.into())),
+        Role::Letter => Some((0, 0xff)),
         Role::Choice { count, .. } => Some((0, u64::from(count) - 1)),
         Role::Scale => Some(((-20i64).raw(), 40)),
         Role::Value => given.map(|range| range.bounds(prim, finite).ok_or_else(empty)).transpose()?,
@@ -51,16 +56,47 @@ fn domain(variable: &Variable, given: Option<Range>, finite: bool) -> Result<Dom
 impl InputSpace {
     pub fn new(plan: &Plan, restrictions: &Restrictions) -> Result<InputSpace, String> {
         let names = plan.target.parameter_names();
-        let given: Vec<Option<Range>> =
-            plan.variables.iter().map(|variable| given_range(variable, &names, restrictions)).collect();
-        let domains = plan.variables.iter().zip(&given);
-        let domains = domains.map(|(variable, &given)| domain(variable, given, restrictions.finite));
+        let mut is_restricted = !restrictions.preconditions.is_empty();
+        for variable in plan.variables.iter() {
+            let given = given_range(variable, &names, restrictions);
+            is_restricted |= given.is_some();
+            domain(variable, given, restrictions.finite)?;
+        }
         let preconditions = restrictions.preconditions.iter().map(|condition| Bound::new(condition, plan, &names));
         Ok(InputSpace {
-            domains: domains.collect::<Result<_, _>>()?,
             preconditions: preconditions.collect::<Result<_, _>>()?,
-            is_restricted: !restrictions.preconditions.is_empty() || given.iter().any(Option::is_some),
+            variables: plan.variables.clone(),
+            parameter_names: names,
+            restrictions: restrictions.clone(),
+            held: Vec::new(),
+            is_restricted,
         })
+    }
+
+    pub fn hold(&mut self, variable: u32, value: u64) {
+        self.held.push((variable, value));
+    }
+
+    /// That of a length or a count is the usual one.
+    pub fn domain(&self, variable: u32) -> Domain {
+        let described = &self.variables[variable as usize];
+        if let Some(&(_, value)) = self.held.iter().find(|held| held.0 == variable) {
+            return Domain { prim: described.prim, range: Some((value, value)) };
+        }
+        // A range that holds no value of a type is an error where the ordinary input has that type, and else doesn't apply.
+        let given = given_range(described, &self.parameter_names, &self.restrictions);
+        domain(described, given, self.restrictions.finite).unwrap_or(Domain { prim: described.prim, range: None })
+    }
+
+    /// For each variable so far. A length or a count may be as it is in `values`.
+    pub fn domains(&self, values: &[u64]) -> Vec<Domain> {
+        let widened = |(variable, described): (u32, &Variable)| match (described.role, values.get(variable as usize)) {
+            (Role::Length(most) | Role::Calls(most), Some(&now)) => {
+                Domain { prim: Prim::Int, range: Some((0, now.max(most.into()))) }
+            }
+            _ => self.domain(variable),
+        };
+        (0..).zip(self.variables.iter()).map(widened).collect()
     }
 
     pub fn precondition_count(&self) -> usize {
@@ -68,10 +104,12 @@ impl InputSpace {
     }
 
     /// The domains without NaN and the infinities, wherever the user gave no range.
-    pub fn finite_domains(&self, plan: &Plan) -> Option<Vec<Domain>> {
-        let finite = InputSpace::new(plan, &Restrictions { finite: true, ..Restrictions::default() }).ok()?;
-        let narrower = |(&own, finite): (&Domain, Domain)| if own.range.is_some() { own } else { finite };
-        Some(self.domains.iter().zip(finite.domains).map(narrower).collect())
+    pub fn finite_domains(&self, values: &[u64]) -> Vec<Domain> {
+        let finite = |own: Domain| {
+            let is_open = own.range.is_none() && own.prim.num().is_floating();
+            if is_open { Domain { range: Range::EVERYTHING.bounds(own.prim, true), ..own } } else { own }
+        };
+        self.domains(values).into_iter().map(finite).collect()
     }
 
     pub fn admits(&self, values: &[u64]) -> bool {

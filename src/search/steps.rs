@@ -1,5 +1,6 @@
 //! The loop's two steps, a random test and a solve, and the run in which both end.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jvm_interp::Relation;
@@ -17,14 +18,23 @@ use super::tree::{NodeId, Root, Status};
 use super::tuning::{self, RoundLimits};
 use super::{Goal, KeptRun, Search};
 use crate::expr::{Constraint, Traits};
-use crate::runner::{MathMode, RunResult};
+use crate::runner::{MathMode, Outcome, RunResult};
 use crate::solve::{Answer, Domain, Query, Solver};
-use crate::trace::ValueGoal;
+use crate::trace::{ProgramPoint, ValueGoal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+pub(super) enum Origin {
     Random,
     Solved,
+}
+
+/// What came of an input.
+pub(super) struct Tried {
+    pub progress: Progress,
+    /// See [`PathRecord::gaps`](crate::trace::PathRecord::gaps).
+    pub gaps: Vec<(ProgramPoint, f64)>,
+    /// The candidates that its path gave.
+    pub offered: Vec<Candidate>,
 }
 
 /// Random tests.
@@ -57,11 +67,12 @@ impl Search {
     /// Tries the input, or else one near it that meets the user's preconditions.
     fn try_within_preconditions(&mut self, input: Input, mode: Mode, solver: &mut dyn Solver, limits: RoundLimits) {
         if self.subject.space.admits(&input.values) {
-            return self.try_input(&input, Origin::Random, mode);
+            self.try_input(&input, Origin::Random, mode);
+            return;
         }
         let constraints = self.subject.space.constraints(&mut self.arena);
         if let Answer::Model(values) = self.ask(solver, &constraints, None, &input.values, limits.max_effort.min(1)) {
-            self.try_input(&self.inputs.input(values.into()), Origin::Random, mode);
+            self.try_values(values, Origin::Random, mode);
         }
     }
 }
@@ -77,7 +88,7 @@ impl Search {
         self.result.effort.solves += 1;
         self.counters.detours += u64::from(!is_to_open_branch && !matches!(destination, Destination::ValueGoal(_)));
         let constraints = self.tree.condition(candidate.node);
-        let domains = self.begin_try_at_value_goal(destination);
+        let domains = self.begin_try_at_value_goal(destination, &start);
         let effort = self.policy.single_try_effort.unwrap_or(candidate.effort);
         let status = match self.ask(solver, &constraints, domains.as_deref(), &start, effort) {
             Answer::Model(values) => return self.try_model(candidate, &constraints, values),
@@ -93,6 +104,9 @@ impl Search {
                 Status::GaveUp(nearest.map(|values| self.inputs.pack(&values)))
             }
         };
+        if status == Status::Infeasible && self.editor.is_some() && !matches!(destination, Destination::ValueGoal(_)) {
+            self.lengthen(destination, is_to_open_branch, &constraints, &start, solver);
+        }
         // What holds within narrower domains says nothing of the path.
         if domains.is_none() {
             self.tree.node_mut(candidate.node).status = status;
@@ -110,20 +124,16 @@ impl Search {
         let has_call =
             |held: &Constraint| (self.arena.traits(held.left) | self.arena.traits(held.right)).has(Traits::CALL);
         if path.iter().any(has_call) && self.counters.looked_inside.insert(destination) {
-            self.try_input(
-                &self.inputs.input(start.into()),
-                Origin::Solved,
-                Mode { looks_inside: true, ..Mode::TRACED },
-            );
+            self.try_values(start, Origin::Solved, Mode { looks_inside: true, ..Mode::TRACED });
         }
     }
 
     /// Counts a try at a value goal. A NaN or infinity is a fault only from finite inputs, so those get narrower domains.
-    fn begin_try_at_value_goal(&mut self, destination: Destination) -> Option<Vec<Domain>> {
+    fn begin_try_at_value_goal(&mut self, destination: Destination, start: &[u64]) -> Option<Vec<Domain>> {
         let Destination::ValueGoal(index) = destination else { return None };
         self.goals.count_try_at_value_goal(index);
         let (_, goal) = self.goals.value_goals().get(index);
-        goal.needs_finite_inputs().then(|| self.subject.space.finite_domains(&self.subject.plan))?
+        goal.needs_finite_inputs().then(|| self.subject.space.finite_domains(start))
     }
 
     fn try_model(&mut self, candidate: Candidate, constraints: &[Constraint], values: Vec<u64>) {
@@ -131,7 +141,7 @@ impl Search {
         let has_inexact = constraints.iter().any(|held| is_inexact(&held));
         let needs_exact_math =
             constraints.iter().filter(is_inexact).any(|held| held.comparison.relation == Relation::Eq);
-        let input = self.inputs.input(values.into());
+        let input = self.inputs.input(values);
         let looks_inside = self.tree.looks_inside(candidate.node);
         let [traced, exact] = [Mode::TRACED, Mode::EXACT].map(|mode| Mode { looks_inside, ..mode });
         self.try_input(&input, Origin::Solved, if needs_exact_math { exact } else { traced });
@@ -162,11 +172,11 @@ impl Search {
         let mut relaxed = self.subject.space.constraints(&mut self.arena);
         relaxed.push(*last);
         if let Answer::Model(values) = self.ask(solver, &relaxed, None, start, 0) {
-            self.try_input(&self.inputs.input(values.into()), Origin::Solved, Mode::TRACED);
+            self.try_values(values, Origin::Solved, Mode::TRACED);
         }
     }
 
-    fn ask(
+    pub(super) fn ask(
         &mut self,
         solver: &mut dyn Solver,
         constraints: &[Constraint],
@@ -174,7 +184,7 @@ impl Search {
         start: &[u64],
         effort: u32,
     ) -> Answer {
-        let domains = domains.unwrap_or(&self.subject.space.domains);
+        let domains = &domains.map_or_else(|| self.inputs.domains(start, 0), Cow::from);
         let query = Query { arena: &self.arena, domains, constraints, start, effort };
         self.solvers.ask(solver, &query, self.recorder.as_deref_mut(), &mut self.result.effort)
     }
@@ -182,10 +192,17 @@ impl Search {
 
 /// Runs.
 impl Search {
+    fn try_values(&mut self, values: Vec<u64>, origin: Origin, mode: Mode) {
+        let input = self.inputs.input(values);
+        self.try_input(&input, origin, mode);
+    }
+
     /// Runs an input, and tells each part what it needs to know of the run.
-    fn try_input(&mut self, input: &Input, origin: Origin, mode: Mode) {
+    pub(super) fn try_input(&mut self, input: &Input, origin: Origin, mode: Mode) -> Tried {
+        let mut offered = Vec::new();
         if self.survivors.is_some() {
-            return self.try_on_mutants(input, origin, mode);
+            self.try_on_mutants(input, origin, mode);
+            return Tried { progress: Progress::None, gaps: Vec::new(), offered };
         }
         let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
@@ -194,9 +211,18 @@ impl Search {
             self.inputs.add_seed(input);
         }
         self.result.stops.note(&input.values, &run);
-        let gains = self.goals.learn(&input.script, &run);
+        let gains = self.goals.learn(&input.script, &run, self.subject.plan.is_direct(&input.script));
+        if let Some(editor) =
+            self.editor.as_mut().filter(|_| progress == Progress::Advanced || self.result.effort.runs == 1)
+        {
+            let values = self.inputs.pack(&input.values);
+            if matches!(run.outcome, Outcome::Returned(_)) && gains.is_some() {
+                editor.note_gain(values.clone());
+            }
+            editor.note_progress(input, values, &run, &self.goals);
+        }
         let new = gains.as_ref().map_or(&[][..], |gains| &gains.new);
-        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode, new.len(), progress));
+        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode, new.len(), progress, &mut offered));
         if let Some(recorder) = &mut self.recorder {
             let entry = RunEntry { values: &input.values, run: &run, new, leaf, work: self.result.effort.work };
             if recorder.note_run(&entry, &self.tree, &self.subject.code.map) {
@@ -206,6 +232,7 @@ impl Search {
         if let Some(gains) = gains {
             self.keep(input, gains, leaf, origin);
         }
+        Tried { progress, gaps: run.path.gaps, offered }
     }
 
     /// Gives the run that counts, how it was made, and its progress. Most runs are quick ones without shadows
@@ -221,8 +248,11 @@ impl Search {
         let run = self.executor.run(&mut self.arena, input, mode, effort);
         self.inputs.note_length(&run);
 
-        let may_gain = self.goals.may_gain_from(&input.script, &run);
-        let got_further = may_gain | (has_kept_none && self.inputs.got_further_in_set_up(&run));
+        let is_direct = self.subject.plan.is_direct(&input.script);
+        let may_gain = self.goals.may_gain_from(&input.script, &run, is_direct);
+        let is_past_a_check =
+            self.editor.is_some() && (!is_direct || !self.goals.has_returned()) && self.inputs.is_new_exception(&run);
+        let got_further = may_gain | is_past_a_check | (has_kept_none && self.inputs.got_further_in_set_up(&run));
         let progress = self.goals.approach(&run).max(if got_further { Progress::Advanced } else { Progress::None });
         let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
         let more_steps = self.executor.steps_for_a_retry(&run, effort);
@@ -230,7 +260,7 @@ impl Search {
             return (run, mode, progress);
         }
         let math = if may_gain { MathMode::Platform } else { mode.math };
-        let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(0), ..mode };
+        let again = Mode { is_traced: can_trace, math, min_steps: more_steps.unwrap_or(mode.min_steps), ..mode };
         let run = self.executor.run(&mut self.arena, input, again, effort);
         // If even the first run to finish is this long, others will be too.
         if more_steps.is_some() && has_kept_none {
@@ -244,7 +274,15 @@ impl Search {
     }
 
     /// Gives the node at which the path ends.
-    fn add_path(&mut self, input: &Input, run: &RunResult, mode: Mode, new_goals: usize, progress: Progress) -> NodeId {
+    fn add_path(
+        &mut self,
+        input: &Input,
+        run: &RunResult,
+        mode: Mode,
+        new_goals: usize,
+        progress: Progress,
+        offered: &mut Vec<Candidate>,
+    ) -> NodeId {
         let distances = if self.policy.needs_distances { self.goals.distances(run) } else { Vec::new() };
         self.strategy.begin_run(&Run { gain: new_goals as u32, distances: &distances });
         for &reason in &run.path.concretised {
@@ -263,6 +301,12 @@ impl Search {
             packed: self.inputs.pack(&input.values),
             mode,
             progress,
+            has_long_set_up: input
+                .layout
+                .sequences
+                .iter()
+                .any(|sequence| sequence.calls.len() > tuning::LONG_SET_UP_STEPS),
+            offered,
         };
         adder.add(root, run)
     }
@@ -289,7 +333,7 @@ impl Search {
         for (position, values) in seeds.iter().enumerate() {
             // The very first run initialises the classes for good, so it needs the real JVM's `Math`.
             let mode = if position == 0 { Mode::EXACT } else { Mode::TRACED };
-            self.try_on_mutants(&self.inputs.input(values.clone()), Origin::Solved, mode);
+            self.try_values(values.to_vec(), Origin::Solved, mode);
         }
     }
 
@@ -320,7 +364,14 @@ impl Search {
             let is_open = |mutant| goals.value_goals().is_open(survivors.point_of(mutant), ValueGoal::Kills(mutant));
             survivors.add_partings(&mut trial, is_open);
             let mode = trial.mode;
-            self.add_path(input, run, mode, killed.len(), if is_rare { Progress::Advanced } else { Progress::None });
+            self.add_path(
+                input,
+                run,
+                mode,
+                killed.len(),
+                if is_rare { Progress::Advanced } else { Progress::None },
+                &mut Vec::new(),
+            );
         }
         if !killed.is_empty() {
             let new: Vec<Goal> = killed.into_iter().map(Goal::Kills).collect();

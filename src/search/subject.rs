@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use jvm_interp::classfile::Insn;
 
 use super::strategy::{EveryPath, Killing, Strategy};
-use super::{CodeUnderTest, InputSpace, code_of};
+use super::{CodeUnderTest, InputSpace, code_of, ordinary};
 use crate::mutants::Mutants;
 
 /// A method to search, and its surroundings.
@@ -34,9 +34,24 @@ pub struct KillTask {
 }
 
 impl Subject {
-    /// What its plan makes of a value for each variable.
+    /// What its plan makes of these values. Variables that the plan has gained since are ordinary.
     pub fn script(&self, values: &[u64]) -> Script {
-        self.plan.script(&mut |variable| values[variable as usize])
+        self.plan
+            .script(&mut |variable| values.get(variable as usize).copied().unwrap_or_else(|| self.ordinary(variable)))
+    }
+
+    /// The value of a variable that no draw or solve has touched.
+    pub fn ordinary(&self, variable: u32) -> u64 {
+        let index = variable as usize;
+        self.task()
+            .given(index)
+            .unwrap_or_else(|| ordinary(&self.plan.variables[index], &self.space.domain(variable), index))
+    }
+
+    /// The values, and ordinary ones for the variables that the plan has gained since.
+    pub fn padded(&self, values: &[u64]) -> Vec<u64> {
+        let gained = (values.len() as u32..self.plan.variables.len() as u32).map(|variable| self.ordinary(variable));
+        values.iter().copied().chain(gained).collect()
     }
 
     /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
@@ -53,7 +68,7 @@ impl Subject {
     pub fn hold(&mut self, parameter: usize, value: Scalar) {
         // A precondition may still speak of its variable.
         if let Some(variable) = self.plan.parameter_variable(parameter).filter(|_| !value.number().is_nan()) {
-            self.space.domains[variable as usize].range = Some((value.1, value.1));
+            self.space.hold(variable, value.1);
         }
         Arc::make_mut(&mut self.plan).hold(parameter, value);
     }

@@ -53,11 +53,42 @@ pub const EXTREME_SHARE_RECOVERY: f64 = 0.002;
 pub const MAX_REDRAWS: usize = 3;
 /// The share of random tests whose objects keep to one family of implementations.
 pub const ONE_FAMILY_SHARE: f64 = 0.75;
+/// The share of random tests that keep the ordinary way to build each part that lies inside an object.
+pub const ORDINARY_PART_SHARE: f64 = 0.5;
 /// The bound on the numbers of a baseline's small tests.
 pub const SMALL_RADIUS: f64 = 100.0;
 /// Random tests are traced at first and now and then, which brings in paths that add no coverage by themselves.
 pub const FIRST_UNTRACED_TEST: u64 = 4;
 pub const TRACING_INTERVAL: u64 = 32;
+
+// Edits.
+
+/// The share of a method's work that edits get, while there are any.
+pub const EDIT_SHARE: f64 = 0.35;
+pub const WORK_OF_AN_EDIT: u64 = 300;
+pub const MAX_EDITS_OF_A_SEED: usize = 400;
+/// When a round begins with no edit left, so many seeds are edited again.
+pub const SEEDS_EDITED_AGAIN: usize = 12;
+/// How many copies of a call are appended at once. A sum may need many before it is any nearer to speak of.
+pub const REPEATS: [usize; 4] = [1, 4, 16, 64];
+/// When a repeated call gets no nearer, so many of its last branches are solved to go the other way.
+pub const FLIPS_IN_A_STEP: usize = 6;
+/// An object with more ways to set it up doesn't get all of them in one edit.
+pub const MAX_CALLS_AT_ONCE: u32 = 24;
+pub const EQUAL_LENGTHS: [u64; 4] = [2, 4, 1, 6];
+/// A method gives the pool the objects of so many runs in a round, and tries so many from there.
+pub const POOLED_RUNS_OF_A_METHOD: usize = 4;
+pub const POOLED_OBJECTS_IN_A_ROUND: usize = 32;
+/// The bounds within which a length is solved for, in turn. 0 stands for the usual one.
+pub const LENGTH_BOUNDS: [u64; 5] = [0, 16, 128, 1024, u64::MAX];
+pub const LENGTHENINGS_FOR_A_BRANCH: u32 = 6;
+pub const LENGTHENINGS_FOR_A_DETOUR: u32 = 2;
+pub const MAX_EXTRAPOLATED_VARIABLES: usize = 6;
+pub const MAX_SECANT_STEPS: usize = 24;
+pub const MAX_SECANT_MISSES: i32 = 4;
+/// Of a long set-up, only so many last events give candidates. The earlier ones did when the set-up was shorter.
+pub const LONG_SET_UP_STEPS: usize = 10;
+pub const LAST_SET_UP_EVENTS: usize = 16;
 
 // Runs that exhaust their steps.
 

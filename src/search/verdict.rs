@@ -42,6 +42,8 @@ pub struct Evidence<'a> {
     pub completeness: &'a Completeness,
     pub goals: &'a OpenGoals,
     pub result: &'a SearchResult,
+    /// A sequence that was getting somewhere had all the calls that a test may make.
+    pub is_out_of_calls: bool,
 }
 
 impl Evidence<'_> {
@@ -171,7 +173,7 @@ impl<'a> Examiner<'a> {
         if !self.unrestricted.contains_key(&refuted) && self.unrestricted.len() < tuning::MAX_UNRESTRICTED_SOLVES {
             let whole = InputSpace::new(&subject.plan, &Restrictions::default()).ok()?;
             let constraints = tree.condition(refuted).split_off(subject.space.precondition_count());
-            let answer = self.is_feasible(refuted, &constraints, &whole.domains, 1);
+            let answer = self.is_feasible(refuted, &constraints, &whole.domains(&self.start_of(refuted)?), 1);
             self.unrestricted.insert(refuted, answer);
         }
         *self.unrestricted.get(&refuted)?
@@ -181,15 +183,23 @@ impl<'a> Examiner<'a> {
     fn too_short_array(&mut self, refuted: NodeId) -> Option<Obstacle> {
         let Evidence { subject, tree, .. } = self.evidence;
         let last = tree.node(refuted).link?.1;
-        let (variable, most) = self.evidence.variables_in(&last).into_iter().find_map(|index| {
-            let driver_gen::Role::Length(most) = subject.plan.variables[index].role else { return None };
-            Some((index, most))
-        })?;
-        let mut domains = subject.space.domains.clone();
-        (!self.is_feasible(refuted, &[last], &domains, 0)?).then_some(())?;
-        domains[variable].range = Some((0, i32::MAX as u64));
+        let (variable, most) = (self.evidence.length_in(&last)?, subject.plan.limits().length);
+        let mut domains = subject.space.domains(&[]);
+        let mut is_feasible_up_to = |most: u32| {
+            domains[variable].range = Some((0, most.into()));
+            self.is_feasible(refuted, &[last], &domains, 0)
+        };
         let length = subject.plan.variables[variable].name.clone();
-        self.is_feasible(refuted, &[last], &domains, 0)?.then_some(Obstacle::ShortArray { length, most })
+        (!is_feasible_up_to(most)? && is_feasible_up_to(i32::MAX as u32)?)
+            .then_some(Obstacle::ShortArray { length, most })
+    }
+
+    fn start_of(&self, candidate: NodeId) -> Option<Vec<u64>> {
+        Some(
+            self.evidence
+                .subject
+                .padded(&self.evidence.inputs.unpack(&self.evidence.tree.node(candidate).candidate.as_ref()?.1)),
+        )
     }
 
     fn is_feasible(
@@ -199,8 +209,7 @@ impl<'a> Examiner<'a> {
         domains: &[Domain],
         effort: u32,
     ) -> Option<bool> {
-        let Evidence { inputs, arena, tree, .. } = self.evidence;
-        let start = inputs.unpack(&tree.node(candidate).candidate.as_ref()?.1);
+        let (arena, start) = (self.evidence.arena, self.start_of(candidate)?);
         let query = Query { arena, domains, constraints, start: &start, effort };
         match self.solvers.ask(&mut *self.solver, &query, None, self.effort) {
             Answer::Model(_) => Some(true),

@@ -51,7 +51,8 @@ impl<'a> TestList<'a> {
     }
 
     fn add_with_purpose(&mut self, subject: &Subject, confirmed: ConfirmedTest, purpose: Purpose) -> &mut TestCase {
-        self.covered.add(&subject.plan.target.member(), &confirmed.goals, |goal| is_own_goal(subject, goal));
+        let (called, ..) = confirmed.script.call_parts().expect("a plan's script has a call");
+        self.covered.add(called, &confirmed.goals, |goal| is_own_goal(subject, goal));
         let mut test = self.record(confirmed, String::new(), purpose.sentence);
         test.name = name_test(&test, &purpose.situation, |name| self.names.contains(name));
         self.names.insert(test.name.clone());

@@ -41,8 +41,8 @@ pub fn solve_with_margin(
     for margin in MARGINS {
         let constraints = path.iter().map(|&constraint| with_margin(&mut arena, constraint, margin));
         let constraints: Vec<Constraint> = constraints.collect::<Option<_>>()?;
-        let domains = &subject.space.domains;
-        let query = Query { arena: &arena, domains, constraints: &constraints, start: &run.values, effort: 2 };
+        let (domains, start) = (&subject.space.domains(&run.values), &subject.padded(&run.values));
+        let query = Query { arena: &arena, domains, constraints: &constraints, start, effort: 2 };
         if let Answer::Model(values) = new_solver(&SolverOptions::default(), 0, None).solve(&query, &mut opaque) {
             return Some(values);
         }

@@ -1,6 +1,6 @@
 //! Makes a run's inputs as plain as they can be while it still reaches the goals that it was chosen for.
 
-use driver_gen::{Role, Scalar, Script, literal};
+use driver_gen::{Layout, Role, Scalar, Script, SequenceLayout, literal};
 use jvm_interp::{Bits, Prim};
 
 use super::SuiteContext;
@@ -40,7 +40,8 @@ pub fn minimise<'a>(
     if (context.is_out_of_time)() {
         return values.to_vec();
     }
-    let (arena, values) = (Arena::default(), values.to_vec());
+    let original = values;
+    let (arena, values) = (Arena::default(), subject.padded(values));
     let mut minimiser =
         Minimiser { context, runner, arena, subject, is_acceptable, math: MathMode::Libm, values, work: 0 };
     // `libm` is much quicker than the real JVM's `Math`, but some paths need the last bits of that.
@@ -53,24 +54,34 @@ pub fn minimise<'a>(
         minimiser.simplify_on_path();
         minimiser.round_each();
     }
-    minimiser.values
+    // The caller compares them with those that it gave.
+    if minimiser.values == subject.padded(original)[..minimiser.values.len()] {
+        original.to_vec()
+    } else {
+        minimiser.values
+    }
 }
 
 impl Minimiser<'_> {
+    fn layout(&self) -> Layout {
+        self.subject.plan.script_and_layout(&mut |variable| self.values[variable as usize]).1
+    }
+
     /// The variables that the script of the present values has.
     fn used(&self) -> Vec<u32> {
-        let mut used = Vec::new();
-        self.subject.plan.script(&mut |variable| {
-            used.push(variable);
-            self.values[variable as usize]
-        });
-        used
+        self.layout().used
     }
 
     fn numbers(&self) -> Vec<u32> {
-        let is_number =
-            |&variable: &u32| matches!(self.subject.plan.variables[variable as usize].role, Role::Value | Role::Scale);
-        self.used().into_iter().filter(is_number).collect()
+        let is_number = |&variable: &u32| {
+            matches!(self.subject.plan.variables[variable as usize].role, Role::Value | Role::Scale | Role::Letter)
+        };
+        // What counts up in a long array stays so, which keeps its source short.
+        let is_late = |&variable: &u32| {
+            let described = &self.subject.plan.variables[variable as usize];
+            described.role == Role::Value && described.usual == Some(self.values[variable as usize])
+        };
+        self.used().into_iter().filter(|variable| is_number(variable) && !is_late(variable)).collect()
     }
 
     /// Takes these values if they are acceptable.
@@ -87,10 +98,10 @@ impl Minimiser<'_> {
         let max_steps = if self.work == 0 { MAX_STEPS } else { MAX_WORK / 2 };
         let options = RunOptions { math: self.math, max_steps, ..RunOptions::TRACED };
         let run = self.runner.run(&mut self.arena, &script, options);
-        self.work += 2 * run.steps + 4_000;
+        self.work += 2 * run.steps + 4_000 + 4 * self.values.len() as u64;
         (self.is_acceptable)(&script, &run.outcome, goals_reached(&self.subject.code, &script, &run).as_ref()).then(
             || {
-                self.values = values;
+                self.values = self.subject.padded(&values);
                 run
             },
         )
@@ -99,7 +110,8 @@ impl Minimiser<'_> {
     /// Takes the first of `candidates` that is acceptable for the variable, stopping at the value that it has.
     fn try_values(&mut self, variable: u32, candidates: impl IntoIterator<Item = u64>) {
         let index = variable as usize;
-        for candidate in candidates.into_iter().filter(|&raw| self.subject.space.domains[index].contains(raw)) {
+        let domain = self.subject.space.domain(variable);
+        for candidate in candidates.into_iter().filter(|&raw| domain.contains(raw)) {
             let mut values = self.values.clone();
             if std::mem::replace(&mut values[index], candidate) == candidate || self.accept(values) {
                 return;
@@ -109,17 +121,71 @@ impl Minimiser<'_> {
 
     /// Tries fewer set-up calls, short arrays and the first way to build each object.
     fn shrink_structure(&mut self) {
-        let mut position = 0;
-        while let Some(&variable) = self.used().get(position) {
+        let (mut position, mut used) = (0, self.used());
+        while let Some(&variable) = used.get(position) {
+            let now = self.values[variable as usize];
             match self.subject.plan.variables[variable as usize].role {
-                Role::Length(most) if self.subject.plan.set_up_variable() == Some(variable) => {
-                    self.try_values(variable, 0..most.into())
-                }
-                Role::Length(_) if self.values[variable as usize] != 3 => self.try_values(variable, [2, 3, 4]),
+                Role::Calls(most) => self.try_values(variable, 0..=most.into()),
+                Role::Length(_) if now != 3 => self.try_values(variable, [2, 3, 4]),
                 Role::Choice { .. } => self.try_values(variable, [0]),
                 _ => {}
             }
+            if matches!(self.subject.plan.variables[variable as usize].role, Role::Length(most) | Role::Calls(most) if self.values[variable as usize] > most.into())
+            {
+                self.bisect_count(variable);
+            }
+            if self.values[variable as usize] != now {
+                used = self.used();
+            }
             position += 1;
+        }
+        self.drop_calls();
+        self.regularise_long_arrays();
+    }
+
+    fn accept_with(&mut self, changes: impl IntoIterator<Item = (u32, u64)>) -> bool {
+        let mut values = self.values.clone();
+        changes.into_iter().for_each(|(variable, value)| values[variable as usize] = value);
+        values != self.values && self.accept(values)
+    }
+
+    /// Finds the least count that will do, if all above it do.
+    fn bisect_count(&mut self, variable: u32) {
+        let mut too_few = 0;
+        while too_few + 1 < self.values[variable as usize] {
+            let middle = too_few.midpoint(self.values[variable as usize]);
+            too_few = if self.accept_with([(variable, middle)]) { too_few } else { middle };
+        }
+    }
+
+    /// Leaves out each set-up call that isn't needed.
+    fn drop_calls(&mut self) {
+        let Layout { used, sequences, .. } = self.layout();
+        for SequenceLayout { sequence, calls } in sequences.iter().rev() {
+            for &choice in calls.iter().filter_map(|call| used[call.clone()].first()) {
+                self.accept_with([(choice, sequence.mutators.len() as u64)]);
+            }
+        }
+    }
+
+    /// Puts the late items of long arrays back to what they ordinarily are: all at once, or else by halves.
+    fn regularise_long_arrays(&mut self) {
+        let usual = |variable: u32| {
+            let described = &self.subject.plan.variables[variable as usize];
+            Some((
+                variable,
+                described
+                    .usual
+                    .filter(|&usual| described.role == Role::Value && usual != self.values[variable as usize])?,
+            ))
+        };
+        let changed: Vec<(u32, u64)> = self.used().into_iter().filter_map(usual).collect();
+        let mut parts = vec![&changed[..]];
+        while let Some(part) = parts.pop() {
+            let is_allowed = part.iter().all(|&(variable, usual)| self.subject.space.domain(variable).contains(usual));
+            if !(is_allowed && self.accept_with(part.iter().copied())) && part.len() > 1 && self.work <= MAX_WORK {
+                parts.extend(<[_; 2]>::from(part.split_at(part.len() / 2)));
+            }
         }
     }
 
@@ -152,8 +218,9 @@ impl Minimiser<'_> {
         // The first try leaves out the value goals that the run met, which it needs only if it was chosen for one.
         let mut simplest = Vec::new();
         for constraints in [Some(path.clone()), (!met.is_empty()).then(|| [path, met].concat())].into_iter().flatten() {
-            let arena = &self.arena;
-            simplest = simplify(arena, &self.subject.space.domains, &constraints, &self.values, &numbers, &mut opaque);
+            let (arena, domains) = (&self.arena, self.subject.space.domains(&self.values));
+            simplest =
+                simplify(arena, &domains[..self.values.len()], &constraints, &self.values, &numbers, &mut opaque);
             if self.accept(simplest.clone()) {
                 return;
             }
@@ -173,7 +240,7 @@ impl Minimiser<'_> {
             .collect::<Vec<_>>()
         {
             let index = variable as usize;
-            let (described, domain) = (&self.subject.plan.variables[index], &self.subject.space.domains[index]);
+            let (described, domain) = (&self.subject.plan.variables[index], &self.subject.space.domain(variable));
             let ordinary = ordinary(described, domain, position);
             self.try_values(variable, [ordinary].into_iter().chain(rounder_values(self.scalar(variable))));
         }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use driver_gen::{Script, TestCase};
 use jvm_interp::classfile::MemberRef;
 use rustc_hash::FxHashSet;
 
@@ -11,8 +10,7 @@ use super::confirm::ConfirmedTest;
 use super::factory::TestFactory;
 use super::list::TestList;
 use crate::error::Result;
-use crate::runner::Symbolic;
-use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject, goals_reached};
+use crate::search::{Goal, GoalSet, KeptRun, SearchResult, Subject};
 
 /// Even the smallest suite may get this many.
 const MIN_TESTS_FOR_MUTANTS: usize = 2;
@@ -132,7 +130,7 @@ pub fn add_tests(searched: &Searched, factory: &mut TestFactory, list: &mut Test
             phases.iter().try_for_each(|&phase| cover(method, runs, phase, factory, list))?;
         }
     }
-    searched.iter().try_for_each(|(subject, _)| add_repeated_calls(subject, factory, list))
+    Ok(())
 }
 
 /// Adds one phase's tests for one method. A run that made no test is taken out of `runs`, so it isn't tried again.
@@ -200,35 +198,6 @@ pub fn add_tests_for_mutants(searched: &Searched, factory: &mut TestFactory, lis
         }
     }
     Ok(())
-}
-
-/// Some branches are taken only by a second call, such as the hit in a static cache.
-/// So each test that changes static fields is tried with its call made twice.
-fn add_repeated_calls(subject: &Subject, factory: &mut TestFactory, list: &mut TestList) -> Result<()> {
-    let target = subject.plan.target.member();
-    let is_stateful = |test: &&TestCase| {
-        // A driver's first call uses up the inputs that it is supplied with.
-        let is_supplied = test.script.steps.iter().any(|step| step.supplied().is_some());
-        let is_of_target = test.script.call_parts().is_some_and(|call| *call.0 == target);
-        is_of_target && !is_supplied && !subject.plan.follows_main() && test.statics.is_changed()
-    };
-    let scripts: Vec<Script> = list.tests().iter().filter(is_stateful).map(with_call_repeated).collect();
-    for script in scripts {
-        let mut wanted = goals_reached(&subject.code, &script, &factory.run(&script)).unwrap_or_default();
-        wanted.retain(|goal| matches!(goal, Goal::Branch(_)) && !list.covered().by_anyone.contains(goal));
-        if !wanted.is_empty()
-            && let Some(test) = factory.test_of_call(script, Symbolic::Inputs)?
-            && !wanted.is_disjoint(&test.goals)
-        {
-            add(subject, test, &wanted, factory, list)?;
-        }
-    }
-    Ok(())
-}
-
-fn with_call_repeated(test: &TestCase) -> Script {
-    let Script { steps, call } = &test.script;
-    Script { steps: [&steps[..=*call], &steps[*call..=*call]].concat(), call: call + 1 }
 }
 
 #[cfg(test)]

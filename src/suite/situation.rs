@@ -9,13 +9,9 @@ use super::words::words;
 const MAX_LISTED_LENGTH: usize = 28;
 const MAX_TYPES_LENGTH: usize = 48;
 
-fn number_in(expr: &Expr) -> Option<Scalar> {
-    if let Expr::Scalar { value, .. } | Expr::Boxed { value, .. } = expr { Some(*value) } else { None }
-}
-
 /// The word for a null, a NaN or an infinity.
 fn special(expr: &Expr) -> Option<&'static str> {
-    match number_in(expr).map(Scalar::number) {
+    match expr.number().map(Scalar::number) {
         None => (*expr == Expr::Null).then_some("Null"),
         Some(number) if number.is_nan() => Some("NaN"),
         Some(number) => number.is_infinite().then_some("Infinite"),
@@ -23,7 +19,8 @@ fn special(expr: &Expr) -> Option<&'static str> {
 }
 
 fn arguments<'a>(target: &Target, script: &'a Script) -> impl Iterator<Item = (String, &'a Expr)> {
-    let arguments = script.call_parts().map_or(&[][..], |call| call.2).iter();
+    // The call under test may be that of another method, which leads into the target's code.
+    let arguments = script.call_parts().filter(|call| *call.0 == target.member()).map_or(&[][..], |call| call.2).iter();
     let resolved =
         arguments.map(|argument| if let Expr::Local(step) = argument { &script.steps[*step].expr } else { argument });
     target.parameter_names().into_iter().map(|name| words(&name).unwrap_or_default()).zip(resolved)
@@ -41,11 +38,11 @@ pub fn special_input(target: &Target, script: &Script) -> Option<String> {
 
 /// For a test that no condition describes: its numbers if they are few and short, or else what stands out in them.
 pub fn plain_inputs(target: &Target, script: &Script) -> Option<String> {
-    let spell = |(_, argument)| words(&literal(number_in(argument).filter(|number| number.0 != Prim::Char)?));
+    let spell =
+        |(_, argument): (String, &Expr)| words(&literal(argument.number().filter(|number| number.0 != Prim::Char)?));
     let listed = arguments(target, script).map(spell).collect::<Option<Vec<String>>>().map(|all| all.join("And"));
     let remark = |(name, argument): (String, &Expr)| {
-        let word = match (argument, number_in(argument).filter(|number| number.0 != Prim::Boolean).map(Scalar::number))
-        {
+        let word = match (argument, argument.number().filter(|number| number.0 != Prim::Boolean).map(Scalar::number)) {
             (Expr::Array { items, .. } | Expr::Collection { items, .. }, _) if items.is_empty() => "Empty",
             (_, Some(0.0)) => "Zero",
             (_, Some(number)) if number.abs() > 1e6 => "Huge",

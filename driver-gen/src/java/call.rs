@@ -35,6 +35,11 @@ impl Parameter<'_> {
 
 impl Writer<'_> {
     pub(super) fn call(&mut self, receiver: Option<&Expr>, method: &MemberRef, arguments: &[Expr]) -> String {
+        if let (Some(&Expr::Local(map)), [key, value], "put") = (receiver, arguments, &*method.name)
+            && self.method.type_arguments_of(map).len() == 2
+        {
+            return format!("{}.put({}, {})", self.method.source_of(map), self.item(key), self.item(value));
+        }
         let target = self.scope.resolve(&method.class, &method.name, &method.descriptor);
         let ty = MethodType::parse(&method.descriptor).unwrap_or(MethodType { parameters: Vec::new(), result: None });
         let generics = match &target {
@@ -147,10 +152,7 @@ impl Writer<'_> {
         self.note_throwable();
         let mut sources: Vec<String> = receiver.iter().map(|receiver| self.expr(receiver)).collect();
         for (argument, ty) in arguments.iter().zip(&ty.parameters) {
-            let ty = &self.scope.nameable(ty);
-            sources.push(
-                self.argument(argument, &Parameter { ty, generic: &Generic::raw(ty), variables: &[], is_exact: true }),
-            );
+            sources.push(self.exact_argument(argument, &self.scope.nameable(ty)));
         }
         let call = format!("{handle}.invoke({})", sources.join(", "));
         // Unlike a cast, these forms can also stand as a statement or before a dot.
@@ -203,6 +205,10 @@ impl Writer<'_> {
         self.scope.class_path.is_subtype(prim.box_class(), class) && arguments.iter().all(fits)
     }
 
+    pub(super) fn exact_argument(&mut self, argument: &Expr, ty: &Type) -> String {
+        self.argument(argument, &Parameter { ty, generic: &Generic::raw(ty), variables: &[], is_exact: true })
+    }
+
     fn argument(&mut self, argument: &Expr, parameter: &Parameter) -> String {
         let Parameter { ty, generic, is_exact, .. } = *parameter;
         let has_exact_type = self.static_type(argument).as_ref() == Some(ty);
@@ -213,6 +219,9 @@ impl Writer<'_> {
             Expr::Null => !self.can_pass_bare(argument, parameter),
             Expr::Lambda(lambda) if has_exact_type && !is_exact && lambda.type_arguments.is_empty() => {
                 return lambda.source();
+            }
+            Expr::Class(_) if generic.arguments() == [Generic::Unbounded] && has_exact_type => {
+                return self.expr(argument);
             }
             _ if is_exact && !has_exact_type => true,
             _ if self.needs_downcast(argument, ty) => true,
@@ -236,7 +245,9 @@ impl Writer<'_> {
             Expr::Lambda(lambda) => {
                 Some(lambda.type_arguments.iter().map(|class| Generic::Class(class.clone(), Vec::new())).collect())
             }
-            Expr::Local(step) => Some(vec![Generic::raw(self.method.element_of(*step)?)]),
+            Expr::Map { key, value } => Some(vec![Generic::raw(key), Generic::raw(value)]),
+            Expr::Local(step) => Some(Vec::from_iter(self.method.type_arguments_of(*step).iter().map(Generic::raw)))
+                .filter(|all| !all.is_empty()),
             _ => None,
         }
     }
@@ -252,6 +263,7 @@ impl Writer<'_> {
                 let target = self.scope.resolve(&method.class, &method.name, &method.descriptor);
                 target.is_some_and(|target| target.method().signature.is_some())
             }
+            Expr::Class(_) => true,
             _ => self.planned_type_arguments(expr).is_some(),
         }
     }

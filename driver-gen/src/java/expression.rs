@@ -1,14 +1,15 @@
 //! Expressions, apart from calls.
 
-use jvm_interp::names::STRING;
+use jvm_interp::names::{CLASS, STRING};
 use jvm_interp::{Prim, Type};
 
-use super::limits::{MAX_INPUT_PARTS, parts_of_expr};
+use super::limits::MAX_INPUT_PARTS;
 use super::literal::{literal_with, string_literal};
 use super::test_method::{BODY_WIDTH, THROWN};
 use super::wrap::{indented, wrap};
-use super::{Audience, Writer};
-use crate::input_kind::{ARRAY_LIST, LINKED_HASH_SET};
+use super::{Audience, Warning, Writer};
+use crate::filling::Filling;
+use crate::input_kind::{ARRAY_LIST, LINKED_HASH_MAP, LINKED_HASH_SET};
 use crate::lambda::Lambda;
 use crate::script::{Expr, Scalar, result_type};
 use crate::subtyping::is_erased_subtype;
@@ -26,7 +27,12 @@ impl Writer<'_> {
         let can_move = matches!(expr, Expr::Array { .. } | Expr::Collection { .. })
             && self.audience == Audience::Compiler
             && !expr.contains(|part| matches!(part, Expr::Local(_)));
-        if can_move && self.method.input_parts + parts_of_expr(expr) > MAX_INPUT_PARTS {
+        let is_large = || match expr {
+            Expr::Array { items, .. } if Filling::of(items).is_some() => true,
+            Expr::Collection { items, .. } if Filling::of(items).is_some() => false,
+            _ => self.method.input_parts + expr.size() > MAX_INPUT_PARTS,
+        };
+        if can_move && is_large() {
             return self.call_of_input_method(expr);
         }
         self.method.input_parts += 1;
@@ -35,10 +41,13 @@ impl Writer<'_> {
         self.inline_expr(expr)
     }
 
-    /// Moves an array or a collection into a method of its own, since the current method is full.
+    /// Moves an array or a collection into a method of its own, since it takes statements or the current method is full.
     fn call_of_input_method(&mut self, expr: &Expr) -> String {
         let parts_of_caller = std::mem::take(&mut self.method.input_parts);
-        let statement = format!("return {};", self.inline_expr(expr));
+        let statement = match self.filled_array("items", expr) {
+            Some(filling) => format!("{filling}\nreturn items;"),
+            None => format!("return {};", self.inline_expr(expr)),
+        };
         self.method.input_parts = parts_of_caller + 1;
         let ty = self.declared_type(expr);
         let throws = match expr.contains(|part| matches!(part, Expr::Call { .. })) {
@@ -76,7 +85,25 @@ impl Writer<'_> {
             Expr::Array { element, items, .. } => {
                 format!("new {}[] {}", self.type_name(element), self.array_initialiser(items))
             }
-            Expr::Collection { element, items, distinct } => self.collection(element, items, *distinct),
+            Expr::Collection { element, items, distinct, .. } => self.collection(element, items, *distinct),
+            Expr::Class(ty) => {
+                // Without its type arguments, a class is no raw type here.
+                let suppressed = self.suppressed.clone();
+                let name = self.type_name(ty);
+                self.suppressed.retain(|warning| suppressed.contains(warning) || *warning == Warning::Deprecation);
+                format!("{name}.class")
+            }
+            Expr::Map { .. } => format!("new {}<>()", self.class_name(LINKED_HASH_MAP)),
+            Expr::Stub { stub, arguments } => self.anonymous_class(stub, arguments),
+            Expr::StandardInput(text) => {
+                let [system, stream, charsets] =
+                    ["java/lang/System", "java/io/ByteArrayInputStream", "java/nio/charset/StandardCharsets"]
+                        .map(|class| self.class_name(class));
+                format!(
+                    "{system}.setIn(new {stream}({}.getBytes({charsets}.UTF_8)))",
+                    string_literal(text.encode_utf16())
+                )
+            }
             Expr::Lambda(lambda) => format!("({}) {}", self.lambda_type(lambda), lambda.source()),
             Expr::Local(step) => self.method.source_of(*step),
             Expr::Field { object, field } if self.is_hidden_field(field) => {
@@ -122,7 +149,10 @@ impl Writer<'_> {
     /// The erased type that javac gives the expression; `None` for `null` and `void`.
     pub(super) fn static_type(&self, expr: &Expr) -> Option<Type> {
         match expr {
-            Expr::Null | Expr::Assign { .. } => None,
+            Expr::Null | Expr::Assign { .. } | Expr::StandardInput(_) => None,
+            Expr::Class(_) => Some(Type::class(CLASS)),
+            Expr::Map { .. } => Some(Type::class(LINKED_HASH_MAP)),
+            Expr::Stub { stub, .. } => Some(Type::class(&stub.class)),
             Expr::Scalar { value, .. } => Some(Type::Prim(value.0)),
             Expr::Boxed { value, .. } => Some(Type::class(value.0.box_class())),
             Expr::Text(_) => Some(Type::class(STRING)),
@@ -141,6 +171,9 @@ impl Writer<'_> {
     }
 
     fn array_initialiser(&mut self, items: &[Expr]) -> String {
+        if let Some(start) = self.first_items(items) {
+            return format!("{{{start}}}");
+        }
         let item = |item: &Expr| match item {
             Expr::Scalar { value: Scalar(Prim::Byte | Prim::Short, raw), .. } => (*raw as i64).to_string(),
             _ => self.item(item),
@@ -151,7 +184,7 @@ impl Writer<'_> {
     }
 
     /// An item of an array or list, where boxing is implied.
-    fn item(&mut self, item: &Expr) -> String {
+    pub(super) fn item(&mut self, item: &Expr) -> String {
         if let Expr::Boxed { value, .. } = item { self.literal(*value) } else { self.expr(item) }
     }
 
@@ -163,6 +196,9 @@ impl Writer<'_> {
         let is_plain = items.iter().all(|item| matches!(item, Expr::Boxed { .. } | Expr::Text(_)));
         let type_argument = if is_plain { String::new() } else { format!("<{}>", self.type_name(element)) };
         let items: Vec<String> = match items {
+            _ if Filling::of(items).is_some() => {
+                vec![self.expr(&Expr::Array { element: element.clone(), items: items.to_vec(), length_input: None })]
+            }
             [Expr::Null] => vec![format!("({}) null", self.type_name(element))],
             _ => items.iter().map(|item| self.item(item)).collect(),
         };

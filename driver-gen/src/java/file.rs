@@ -73,7 +73,9 @@ impl Writer<'_> {
 
     /// Keeps all other tests from running beside a class whose tests write what they might read.
     fn lock(&mut self, tests: &[TestCase], restores: &[&Restore]) -> String {
-        let writes = |test: &TestCase| matches!(test.statics, Statics::Restored(_)) || test.printed.is_some();
+        let writes = |test: &TestCase| {
+            matches!(test.statics, Statics::Restored(_)) || test.printed.is_some() || test.script.has_standard_input()
+        };
         if self.junit == Junit::Four || (restores.is_empty() && !tests.iter().any(writes)) {
             return String::new();
         }

@@ -36,12 +36,6 @@ const ENTRIES_PER_LAMBDA: usize = 12;
 /// For its class, name and descriptor, and the entries that join them.
 const ENTRIES_PER_MEMBER: usize = 6;
 
-pub fn parts_of_expr(expr: &Expr) -> usize {
-    let mut parts = 0;
-    expr.visit(&mut |_| parts += 1);
-    parts
-}
-
 pub fn parts_of_value(value: &Value) -> usize {
     match value {
         Value::Array { items, .. } => 1 + items.iter().map(parts_of_value).sum::<usize>(),
@@ -102,7 +96,8 @@ impl<'a> Pool<'a> {
         match expr {
             Expr::Scalar { value, .. } | Expr::Boxed { value, .. } => self.add_number(*value),
             Expr::Text(text) => self.add(Constant::Text(text), 2 * (1 + text.len() / MAX_LITERAL_LENGTH)),
-            Expr::Lambda(_) => self.entries += ENTRIES_PER_LAMBDA,
+            Expr::Lambda(_) | Expr::Stub { .. } | Expr::StandardInput(_) => self.entries += ENTRIES_PER_LAMBDA,
+            Expr::Class(_) | Expr::Map { .. } => self.entries += ENTRIES_PER_MEMBER,
             Expr::Field { field: member, .. } | Expr::Call { method: member, .. } => {
                 // A cast may name the class of each parameter.
                 let parameters = MethodType::parse(&member.descriptor).map_or(0, |ty| ty.parameters.len());

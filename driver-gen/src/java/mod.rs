@@ -1,9 +1,11 @@
 //! Writes scripts and their checks as Java source.
 
+mod anonymous;
 mod assertion;
 mod call;
 mod expression;
 mod file;
+mod filled;
 mod limits;
 mod literal;
 mod names;

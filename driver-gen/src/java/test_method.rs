@@ -10,18 +10,20 @@ use super::limits::{MAX_ASSERTED_PARTS, MAX_NAME_LENGTH, parts_of_value};
 use super::literal::{comment, string_literal};
 use super::names::{is_identifier, variable_name_for};
 use super::support::Support;
-use super::wrap::wrap;
+use super::wrap::{indented, wrap};
 use super::{Junit, Writer};
 use crate::input_kind::accepts_double;
 use crate::lambda::Lambda;
 use crate::script::{Expr, Scalar, Script, Step};
+use crate::stub::Stub;
 use crate::test_case::{Check, MathCall, Statics, TestCase};
 use crate::value::Value;
 
 /// The variable for the exception that a test expects.
 pub const THROWN: &str = "thrown";
+const ORIGINAL_INPUT: &str = "originalInput";
 /// Names that the generated code uses itself, or that would hide the start of a qualified name.
-const RESERVED: [&str; 8] = [THROWN, "expected", "printed", "java", "javax", "org", "com", "net"];
+const RESERVED: [&str; 9] = [THROWN, ORIGINAL_INPUT, "expected", "printed", "java", "javax", "org", "com", "net"];
 
 /// An array with a source up to this long is written where it is used.
 const MAX_INLINE_LENGTH: usize = 44;
@@ -31,8 +33,8 @@ pub const BODY_WIDTH: usize = 112;
 struct Local {
     source: String,
     ty: Option<Type>,
-    /// The type argument of a collection.
-    element: Option<Type>,
+    /// Those of a collection or a map.
+    type_arguments: Vec<Type>,
 }
 
 /// How the steps so far are spelled.
@@ -60,12 +62,12 @@ impl Locals {
         self.steps[step].ty.clone()
     }
 
-    pub fn element_of(&self, step: usize) -> Option<&Type> {
-        self.steps[step].element.as_ref()
+    pub fn type_arguments_of(&self, step: usize) -> &[Type] {
+        &self.steps[step].type_arguments
     }
 
     pub fn push_inline(&mut self, source: String, ty: Option<Type>) {
-        self.steps.push(Local { source, ty, element: None });
+        self.steps.push(Local { source, ty, type_arguments: Vec::new() });
     }
 }
 
@@ -75,6 +77,13 @@ fn uses_of(script: &Script, step: usize) -> usize {
         later.expr.visit(&mut |part| uses += usize::from(*part == Expr::Local(step)));
     }
     uses
+}
+
+fn stub_that_returns(script: &Script, step: usize) -> Option<&Stub> {
+    script.steps[step + 1..].iter().find_map(|later| match &later.expr {
+        Expr::Stub { stub, arguments } if arguments.contains(&Expr::Local(step)) => Some(&**stub),
+        _ => None,
+    })
 }
 
 impl Writer<'_> {
@@ -141,10 +150,14 @@ impl Writer<'_> {
                 "}".to_owned(),
             ]);
         }
-        for (index, step) in script.steps[..script.call].iter().enumerate() {
-            lines.extend(self.set_up_step(step, uses_of(script, index)));
-        }
-        lines.extend(self.call_and_checks(test));
+        let mut statements: Vec<String> =
+            (0..script.call).filter_map(|index| self.set_up_step(script, index)).collect();
+        statements.extend(self.call_and_checks(test));
+        lines.extend(if script.has_standard_input() {
+            vec![self.restoring_standard_input(&statements)]
+        } else {
+            statements
+        });
         if self.method.uses_handle {
             lines.insert(
                 1,
@@ -152,6 +165,14 @@ impl Writer<'_> {
             );
         }
         lines
+    }
+
+    /// The lock keeps two tests from replacing the stream at once.
+    fn restoring_standard_input(&mut self, statements: &[String]) -> String {
+        let (system, stream) = (self.class_name("java/lang/System"), self.class_name("java/io/InputStream"));
+        let (body, restore) = (indented(&statements.join("\n")), format!("    {system}.setIn({ORIGINAL_INPUT});"));
+        let guarded = format!("{stream} {ORIGINAL_INPUT} = {system}.in;\ntry {{\n{body}}} finally {{\n{restore}\n}}");
+        format!("synchronized ({system}.class) {{\n{}}}", indented(&guarded))
     }
 
     fn math_assumption(&mut self, call: &MathCall) -> String {
@@ -166,14 +187,28 @@ impl Writer<'_> {
         }
     }
 
-    fn set_up_step(&mut self, step: &Step, uses: usize) -> Option<String> {
+    fn set_up_step(&mut self, script: &Script, index: usize) -> Option<String> {
+        let (step, uses) = (&script.steps[index], uses_of(script, index));
+        let stub = stub_that_returns(script, index);
+        // Inside a stub, an inherited field would hide a variable of the same name.
+        let fields = stub.iter().flat_map(|stub| self.scope.supertypes(&stub.class));
+        self.method
+            .qualifiers
+            .extend(fields.flat_map(|class| Vec::from_iter(class.fields.iter().map(|field| field.name.clone()))));
+        if let Some(ty @ Type::Array(_)) = &step.ty {
+            let name = self.fresh_name(&step.name, ty);
+            if let Some(statements) = self.filled_array(&name, &step.expr) {
+                self.method.push_inline(name, step.ty.clone());
+                return Some(statements);
+            }
+        }
         let source = self.expr(&step.expr);
         let is_call = |part: &Expr| matches!(part, Expr::Call { .. });
         let is_short_array = matches!(step.expr, Expr::Array { .. }) && source.len() <= MAX_INLINE_LENGTH;
-        if uses == 0 && (is_call(&step.expr) || matches!(step.expr, Expr::Assign { .. })) {
+        if uses == 0 && (is_call(&step.expr) || matches!(step.expr, Expr::Assign { .. } | Expr::StandardInput(_))) {
             self.method.push_inline(String::new(), None);
             Some(format!("{source};"))
-        } else if uses == 1 && is_short_array && !step.expr.contains(is_call) {
+        } else if uses == 1 && is_short_array && stub.is_none() && !step.expr.contains(is_call) {
             self.method.push_inline(source, step.ty.clone());
             None
         } else {
@@ -183,9 +218,16 @@ impl Writer<'_> {
 
     fn declare(&mut self, step: &Step, name: &str, source: String) -> String {
         let ty = self.scope.nameable(&step.ty.clone().unwrap_or_else(|| Type::class(OBJECT)));
+        let mut type_arguments = match &step.expr {
+            Expr::Collection { element, .. } => vec![element.clone()],
+            Expr::Map { key, value } => vec![key.clone(), value.clone()],
+            _ => Vec::new(),
+        };
+        type_arguments.retain(|_| ty != Type::class(OBJECT));
         let (type_name, source) = match (&step.expr, &ty) {
-            (Expr::Collection { element, .. }, Type::Class(class)) => {
-                (format!("{}<{}>", self.class_name(class), self.type_name(element)), source)
+            (_, Type::Class(class)) if !type_arguments.is_empty() => {
+                let arguments: Vec<String> = type_arguments.iter().map(|argument| self.type_name(argument)).collect();
+                (format!("{}<{}>", self.class_name(class), arguments.join(", ")), source)
             }
             // A result is only looked at, which needs no raw type.
             (Expr::Call { method, .. }, Type::Class(class)) if step.name.is_empty() && &*method.name != "<init>" => {
@@ -199,12 +241,11 @@ impl Writer<'_> {
         };
         let name = self.fresh_name(name, &ty);
         let statement = format!("{type_name} {name} = {source};");
-        let element = if let Expr::Collection { element, .. } = &step.expr { Some(element.clone()) } else { None };
-        self.method.steps.push(Local { source: name, ty: Some(ty), element });
+        self.method.steps.push(Local { source: name, ty: Some(ty), type_arguments });
         statement
     }
 
-    fn fresh_name(&self, wanted: &str, ty: &Type) -> String {
+    pub(super) fn fresh_name(&self, wanted: &str, ty: &Type) -> String {
         let is_usable =
             |name: &str| is_identifier(name) && name.starts_with(char::is_lowercase) && name.len() <= MAX_NAME_LENGTH;
         let by_type = if let Type::Class(class) = ty { variable_name_for(class) } else { "values".to_owned() };

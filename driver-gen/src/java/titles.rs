@@ -130,7 +130,7 @@ pub fn describe_call(scope: &Scope, script: &Script) -> String {
                 let arguments: Vec<String> = arguments.iter().map(|argument| writer.expr(argument)).collect();
                 Some(format!("{}({})", method.name, arguments.join(", ")))
             }
-            Expr::Assign { .. } => Some(writer.expr(&step.expr)),
+            Expr::Assign { .. } | Expr::StandardInput(_) => Some(writer.expr(&step.expr)),
             _ => None,
         });
     let set_up: Vec<String> = set_up.collect();

@@ -4,6 +4,9 @@ const CONTINUATION: &str = "        ";
 
 /// The statement as lines of about `width` characters, broken at its outermost commas first.
 pub fn wrap(statement: &str, width: usize) -> Vec<String> {
+    if statement.contains('\n') {
+        return statement.lines().flat_map(|line| wrap(line, width)).collect();
+    }
     if statement.len() <= width || statement.starts_with("//") {
         return vec![statement.to_owned()];
     }

@@ -1,237 +1,172 @@
-//! Makes the input plan of a method from its signature.
+//! Works out the parts of a plan: first from a method's signature, and then as scripts take more ways.
 
-mod made;
+mod calls;
 mod objects;
+mod place;
+mod series;
+mod ways;
 
-use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
 
-use crate::catalog::{Catalog, Maker};
+use crate::catalog::Catalog;
 use crate::driven::{Driver, SymbolicField};
 use crate::generic::{Generic, parameter_types};
+use crate::hints::Hints;
 use crate::java::variable_name_for;
-use crate::plan::{Input, Plan, Role, Shape, Variable};
+use crate::plan::{Choice, Input, Plan, Role, Shape, Variable, Variables};
 use crate::scope::{Scope, Target};
-use crate::script::{Expr, result_type};
 use crate::signature::field_type;
+pub(crate) use place::Place;
+pub(crate) use ways::Way;
 
-/// Once one receiver or argument has this many variables, the rest of it is built in one way only.
-const VARIABLES_PER_INPUT: usize = 250;
-const MAX_SET_UP_CALLS: u32 = 4;
+/// Past so many choices, a plan takes no further way to build an object. That bounds its memory.
+const MAX_CHOICES: usize = 4_000;
 
 impl Plan {
     /// The plan for calling `target`, or the reason why a test can't call it.
-    pub fn new(catalog: &Catalog, scope: &Scope, target: &Target) -> Result<Plan, String> {
+    pub fn new(catalog: &Arc<Catalog>, scope: &Scope, target: &Target) -> Result<Plan, String> {
         Plan::driven(catalog, scope, target, &Driver::default())
     }
 
     /// The same for a method that another tool's driver leads to.
-    pub fn driven(catalog: &Catalog, scope: &Scope, target: &Target, driver: &Driver) -> Result<Plan, String> {
+    pub fn driven(catalog: &Arc<Catalog>, scope: &Scope, target: &Target, driver: &Driver) -> Result<Plan, String> {
         let mut parameters = target.method().ty.parameters.iter().enumerate();
         if let Some((_, hidden)) = parameters.find(|&(at, ty)| !scope.can_name_type(ty) && !driver.holds(at)) {
             return Err(format!("its parameter type {hidden} is not accessible or not on the class path"));
         }
-        let mut planner = Planner {
-            catalog,
-            scope,
-            target,
-            variables: Vec::new(),
-            parameter: None,
-            input_start: 0,
-            building: Vec::new(),
-        };
+        let planner = Arc::new(Planner::new(catalog, scope, target));
         let builds_receiver = target.needs_receiver() && driver.preludes.is_empty();
         let receiver = builds_receiver.then(|| planner.receiver()).transpose()?;
-        let set_up = builds_receiver.then(|| planner.set_up()).flatten();
         let fields = driver.fields.iter().filter_map(|field| planner.symbolic_field(field)).collect();
         let arguments = planner.arguments(driver);
-        let method = target.member();
-        let result = result_type(&method);
-        let (variables, driven) = (planner.variables, Default::default());
-        let mut plan = Plan { target: target.clone(), variables, method, result, receiver, set_up, arguments, driven };
+        // A driver makes the calls that it does, and uses its inputs up.
+        let is_free = driver.preludes.is_empty() && driver.queues.is_empty() && driver.fields.is_empty();
+        let mut plan = Plan {
+            target: target.clone(),
+            variables: planner.variables.clone(),
+            method: target.member(),
+            standard_input: planner.standard_input(),
+            static_set_up: planner
+                .static_set_up()
+                .filter(|_| is_free)
+                .map(|mutators| planner.static_sequence(mutators)),
+            route: if is_free { planner.route() } else { Shape::Target },
+            receiver,
+            arguments,
+            driven: Default::default(),
+            planner,
+        };
         plan.driven.fields = fields;
         driver.queues.iter().for_each(|(queue, length)| plan.supply(queue.clone(), *length));
         plan.start_with_one_of(driver.preludes.clone());
+        // The ordinary input's variables are there from the start.
+        plan.script(&mut |variable| plan.variables[variable as usize].usual.unwrap_or(0));
         Ok(plan)
     }
 }
 
-/// Each parameter's erased type, generic type and name.
-fn parameters<'t>(scope: &Scope, target: &'t Target) -> impl Iterator<Item = (&'t Type, Generic, String)> + use<'t> {
-    let types =
-        target.method().ty.parameters.iter().zip(parameter_types(&scope.class_path, &target.class, target.method()));
-    types.zip(target.parameter_names()).map(|((ty, generic), name)| (ty, generic, name))
+pub(crate) struct Planner {
+    pub catalog: Arc<Catalog>,
+    pub scope: Scope,
+    target: Target,
+    variables: Variables,
+    choices: AtomicUsize,
+    hints: OnceLock<Hints>,
 }
 
-/// Where in an input a value goes.
-#[derive(Clone)]
-struct Place {
-    name: String,
-    /// How many objects it is inside of.
-    depth: usize,
-    /// How many arrays and lists it is inside of.
-    nesting: usize,
-}
-
-impl Place {
-    fn top(name: &str) -> Place {
-        Place { name: name.to_owned(), depth: 0, nesting: 0 }
+impl Planner {
+    fn new(catalog: &Arc<Catalog>, scope: &Scope, target: &Target) -> Planner {
+        let (variables, choices, hints) = Default::default();
+        Planner { catalog: catalog.clone(), scope: scope.clone(), target: target.clone(), variables, choices, hints }
     }
 
-    fn part(&self, name: &str) -> Place {
-        Place { name: format!("{}.{name}", self.name), depth: self.depth + 1, nesting: self.nesting }
+    pub fn is_full(&self) -> bool {
+        self.choices.load(Ordering::Relaxed) > MAX_CHOICES
     }
 
-    fn item(&self, index: u32) -> Place {
-        Place { name: format!("{}[{index}]", self.name), depth: self.depth, nesting: self.nesting + 1 }
+    fn hints(&self) -> &Hints {
+        self.hints.get_or_init(|| Hints::new(&self.scope, &self.target))
     }
-}
 
-struct Planner<'a> {
-    catalog: &'a Catalog,
-    scope: &'a Scope,
-    target: &'a Target,
-    variables: Vec<Variable>,
-    /// The parameter being planned, and its first variable.
-    parameter: Option<usize>,
-    input_start: usize,
-    /// The classes of the objects being planned, outermost first.
-    building: Vec<String>,
-}
+    /// Each parameter's erased type, generic type and name.
+    fn parameters<'t>(&self, method: &'t Target) -> impl Iterator<Item = (&'t Type, Generic, String)> + use<'t> {
+        let generics = parameter_types(&self.scope.class_path, &method.class, method.method());
+        let types = method.method().ty.parameters.iter().zip(generics);
+        types.zip(method.parameter_names()).map(|((ty, generic), name)| (ty, generic, name))
+    }
 
-impl Planner<'_> {
-    fn receiver(&mut self) -> Result<Input, String> {
-        let (class, method) = (&self.target.class, self.target.method());
-        let name = variable_name_for(&class.name);
-        let mut by_product = HashMap::new();
-        let runs_target = |maker: &&Maker| {
-            *by_product.entry(maker.product()).or_insert_with_key(|product| {
-                let found = self.scope.resolve(product, &method.name, &method.descriptor);
-                found.is_none_or(|found| found.class.name == class.name)
-            })
-        };
-        let makers: Vec<Maker> =
-            self.catalog.makers(self.scope, &class.name).iter().filter(runs_target).cloned().collect();
-        let place = Place::top(&name);
-        let mut options = self.made_by(&makers, &class.name, &place);
-        // The helper JVM can call a default method only of a public interface.
-        if class.access.is_public() && !method.access.is_abstract() {
-            options.extend(self.lambdas(&class.name, &[]));
-        }
-        let shape = self.choice(&place, options, false).ok_or_else(|| {
-            let ty = Type::class(&class.name);
-            match class.access.is_abstract() {
+    fn receiver(&self) -> Result<Input, String> {
+        let class = &self.target.class;
+        let (name, ty) = (variable_name_for(&class.name), Type::class(&class.name));
+        let place = Place::receiver(&name);
+        let shape =
+            self.choice(&place, self.receiver_ways(&place)).ok_or_else(|| match class.access.is_abstract() {
                 true => format!("no class that a test can build inherits it from {ty}"),
                 false => format!("{ty} has no accessible constructor, factory or constant that a test can use"),
-            }
-        })?;
-        Ok(Input { shape, ty: Type::class(&class.name), name: name.into() })
+            })?;
+        Ok(Input { shape, ty, name: name.into() })
     }
 
-    fn symbolic_field(&mut self, member: &MemberRef) -> Option<SymbolicField> {
+    fn symbolic_field(&self, member: &MemberRef) -> Option<SymbolicField> {
         let field = self.target.class.fields.iter().find(|field| *field.name == *member.name)?;
         self.scope.can_name_type(&field.ty).then_some(())?;
-        self.input_start = self.variables.len();
-        let (place, generic) = (Place::top(&field.name), field_type(field).unwrap_or_else(|| Generic::raw(&field.ty)));
-        let options = self.options(&field.ty, &generic, &place);
-        let shape = self.choice(&place, options, !matches!(field.ty, Type::Prim(_)))?;
+        let generic = field_type(field).unwrap_or_else(|| Generic::raw(&field.ty));
+        let shape = self.value(&field.ty, &generic, &Place::top(&field.name));
         Some(SymbolicField { field: member.clone(), is_static: field.access.is_static(), shape })
     }
 
-    fn arguments(&mut self, driver: &Driver) -> Vec<Input> {
-        let mut inputs = Vec::new();
-        for (position, (ty, generic, name)) in parameters(self.scope, self.target).enumerate() {
-            (self.parameter, self.input_start) = (Some(position), self.variables.len());
-            let place = Place::top(&name);
+    fn arguments(&self, driver: &Driver) -> Vec<Input> {
+        let mut around = Vec::new();
+        if self.target.needs_receiver() && driver.preludes.is_empty() {
+            around.push(self.target.class.name.clone());
+        }
+        let argument = |(position, (ty, generic, name)): (usize, (&Type, Generic, String))| {
+            let place = Place { parameter: Some(position), around: around.clone(), ..Place::top(&name) };
             // A precondition can speak of a number that is held, so that keeps its variable.
             let is_needless = driver.holds(position) && !matches!(ty, Type::Prim(_));
-            let mut options = if is_needless { Vec::new() } else { self.options(ty, &generic, &place) };
-            let takes_receiver =
-                matches!(ty, Type::Class(name) if self.scope.class_path.is_subtype(&self.target.class.name, name));
-            if self.target.needs_receiver() && takes_receiver && driver.preludes.is_empty() {
-                options.push(Shape::Fixed(Expr::Local(0)));
-            }
-            let shape = self.choice(&place, options, !matches!(ty, Type::Prim(_))).unwrap_or(Shape::Fixed(Expr::Null));
-            inputs.push(Input { shape, ty: ty.clone(), name: name.into() });
-        }
-        inputs
-    }
-
-    /// Calls that change the receiver before the call under test.
-    fn set_up(&mut self) -> Option<(u32, Vec<Shape>)> {
-        let mutators = self.catalog.mutators(self.scope, &self.target.class.name);
-        let mut calls = Vec::new();
-        for position in 0..MAX_SET_UP_CALLS {
-            self.input_start = self.variables.len();
-            let option = |mutator: &Target| {
-                let place = Place::top(&format!("{}#{}", mutator.method().name, position + 1));
-                let arguments = self.call_arguments(mutator, &place)?;
-                let member = mutator.member();
-                let method = MemberRef { class: self.target.class.name.as_str().into(), ..member };
-                Some(Shape::Call { receiver: Some(Box::new(Shape::Fixed(Expr::Local(0)))), method, arguments })
-            };
-            let options = mutators.iter().filter_map(option).collect();
-            calls.push(self.choice(&Place::top("set-up call"), options, false)?);
-        }
-        Some((self.variable("set-up calls".to_owned(), Prim::Int, Role::Length(MAX_SET_UP_CALLS)), calls))
-    }
-
-    fn variable(&mut self, name: String, prim: Prim, role: Role) -> u32 {
-        self.variables.push(Variable { name, prim, role, parameter: self.parameter });
-        self.variables.len() as u32 - 1
-    }
-
-    fn has_too_many_variables(&self) -> bool {
-        self.variables.len() - self.input_start > VARIABLES_PER_INPUT
-    }
-
-    fn choice(&mut self, place: &Place, mut options: Vec<Shape>, nullable: bool) -> Option<Shape> {
-        if nullable {
-            options.push(Shape::Fixed(Expr::Null));
-        }
-        if options.len() < 2 {
-            return options.pop();
-        }
-        let role = Role::Choice { count: options.len() as u32, nullable };
-        Some(Shape::Choice(self.variable(place.name.clone(), Prim::Int, role), options))
-    }
-
-    /// A part of an input, or `None` if it could only be null.
-    fn shape(&mut self, ty: &Type, generic: &Generic, place: &Place) -> Option<Shape> {
-        let options = self.options(ty, generic, place);
-        // Code often checks the items of an array or list for null. Deeper inside an input, null mostly just throws.
-        let nullable = !options.is_empty() && !matches!(ty, Type::Prim(_)) && place.depth == 0 && place.nesting == 1;
-        self.choice(place, options, nullable)
-    }
-
-    /// The ways to build a value that isn't null.
-    fn options(&mut self, ty: &Type, generic: &Generic, place: &Place) -> Vec<Shape> {
-        match ty {
-            Type::Prim(prim) => vec![Shape::Scalar(self.variable(place.name.clone(), *prim, Role::Value))],
-            Type::Array(element) => {
-                let generic = match generic {
-                    Generic::Array(generic) => (**generic).clone(),
-                    _ => Generic::raw(element),
-                };
-                let (length, items) = self.items(element, &generic, place);
-                vec![Shape::Array { element: (**element).clone(), length, items }]
-            }
-            Type::Class(name) => self.object_options(name, generic, place),
-        }
-    }
-
-    fn items(&mut self, element: &Type, generic: &Generic, place: &Place) -> (u32, Vec<Shape>) {
-        let most = match (element, place.nesting) {
-            (Type::Prim(_), 0) if place.depth == 0 => 8,
-            (_, 0) => 5,
-            (_, 1) => 4,
-            (_, 2) => 2,
-            (_, 3) => 1,
-            _ => 0,
+            let shape = if is_needless { Shape::Nothing } else { self.value(ty, &generic, &place) };
+            around.extend(self.shareable_class(ty));
+            Input { shape, ty: ty.clone(), name: name.into() }
         };
-        let items: Vec<Shape> = (0..most).map_while(|index| self.shape(element, generic, &place.item(index))).collect();
-        (self.variable(format!("{}.length", place.name), Prim::Int, Role::Length(items.len() as u32)), items)
+        self.parameters(&self.target).enumerate().map(argument).collect()
+    }
+
+    /// A value of the type. It is null if nothing else can be built.
+    fn value(&self, ty: &Type, generic: &Generic, place: &Place) -> Shape {
+        self.choice(place, self.ways(ty, generic, place)).unwrap_or(Shape::Nothing)
+    }
+
+    fn choice(&self, place: &Place, ways: impl Into<Arc<[Way]>>) -> Option<Shape> {
+        self.choice_with_usual(place, ways.into(), 0)
+    }
+
+    fn choice_with_usual(&self, place: &Place, ways: Arc<[Way]>, usual: usize) -> Option<Shape> {
+        if ways.len() < 2 {
+            return ways.first().map(|way| self.shape_of(way, place));
+        }
+        let shapes: Box<[OnceLock<Box<Shape>>]> = ways.iter().map(|_| OnceLock::new()).collect();
+        if place.is_top() {
+            // The numbers of a parameter are then in the order of the parameters.
+            shapes[usual].get_or_init(|| Box::new(self.shape_of(&ways[usual], place)));
+        }
+        self.choices.fetch_add(1, Ordering::Relaxed);
+        let role = Role::Choice { count: ways.len() as u32, nullable: matches!(ways.last(), Some(Way::Nothing)) };
+        let mut classes: Vec<Option<Arc<str>>> = ways.iter().map(Way::class).collect();
+        if classes.iter().flatten().all(|class| Some(class) == classes.iter().flatten().next()) {
+            classes = Vec::new();
+        }
+        let described = Variable { role, usual: Some(usual as u64), classes, ..place.variable(Prim::Int) };
+        let variable = self.variables.add(described);
+        Some(Shape::Choice(Arc::new(Choice { variable, place: place.clone(), ways, shapes })))
+    }
+
+    /// A length, or a count of calls.
+    fn count(&self, place: &Place, what: &str, role: Role, usual: u32) -> u32 {
+        let name = format!("{}{what}", place.name);
+        self.variables.add(Variable { name, role, usual: Some(usual.into()), ..place.variable(Prim::Int) })
     }
 }

@@ -1,125 +1,195 @@
-//! The ways to build an object, by its type. Boxes, strings, collections and lambdas have ways of their own.
+//! Objects that come from constructors, factories and constants, or are lambdas or stubs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use jvm_interp::classfile::MemberRef;
-use jvm_interp::names::{OBJECT, STRING};
-use jvm_interp::{Prim, Type};
+use jvm_interp::Type;
 
-use super::{Place, Planner};
-use crate::generic::Generic;
-use crate::hints::{MAX_STRINGS, strings};
-use crate::input_kind::{HASH_MAP, InputKind, OPTIONAL, is_of_jdk};
+use super::{Place, Planner, Way};
+use crate::catalog::Maker;
+use crate::generic::{Generic, method_types};
+use crate::java::variable_name_for;
 use crate::lambda::Lambda;
-use crate::plan::{Role, Shape};
+use crate::plan::{Input, Role, Shape, Variable};
+use crate::scope::{Target, is_inner};
 use crate::script::Expr;
+use crate::signature::ClassSignature;
+use crate::stub::{Stub, StubMethod};
 
-/// A string that is a part of another input gets only this many candidates.
-const MAX_INNER_STRINGS: usize = 4;
+/// How many makers an object has to choose from, by how deep it sits in other objects.
+const MAKERS_BY_DEPTH: [usize; 6] = [32, 12, 6, 3, 2, 1];
+const MAX_CONSTANTS: usize = 12;
+const MAX_EXAMPLES: usize = 16;
 
-impl Planner<'_> {
-    pub(super) fn object_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        match InputKind::of(&self.scope.class_path, class) {
-            InputKind::Boxed(prim) => vec![self.boxed(prim, place)],
-            InputKind::AnyNumber => self.number_options(class, generic, place),
-            InputKind::Text => self.text_options(place),
-            kind @ (InputKind::List | InputKind::Set) => vec![self.collection(generic, kind == InputKind::Set, place)],
-            InputKind::Map => self.map_options(generic, place),
-            InputKind::Optional => self.optional_options(generic, place),
-            InputKind::Iterator => {
-                let receiver = Some(Box::new(self.collection(generic, false, place)));
-                let method = MemberRef::new("java/util/List", "iterator", "()Ljava/util/Iterator;");
-                vec![Shape::Call { receiver, method, arguments: Vec::new() }]
-            }
-            InputKind::Other => self.lambdas_and_instances(class, generic, place),
-        }
-    }
-
+impl Planner {
     /// The program's own implementations of a functional interface are worth trying beside the lambdas.
-    fn lambdas_and_instances(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        let mut options = self.lambdas(class, generic.arguments());
-        if options.is_empty() || (place.depth == 0 && !is_of_jdk(&self.scope.class_path, class)) {
-            options.extend(self.made_by(&self.catalog.makers(self.scope, class), class, place));
-        }
-        options
+    pub(super) fn object_ways(&self, class: &str, generic: &Generic, place: &Place) -> Vec<Way> {
+        let mut ways = self.made_ways(class, place, |_| true);
+        let named = ways
+            .iter()
+            .take_while(|way| matches!(way, Way::Made { maker, .. } if self.catalog.is_factory(maker)))
+            .count();
+        ways.splice(named..named, self.lambdas(class, generic.arguments()));
+        ways.extend(self.stubs(class, generic, place));
+        ways.extend(self.last_resort(class, place, |_| true).filter(|_| ways.is_empty()));
+        ways
     }
 
-    fn text_options(&self, place: &Place) -> Vec<Shape> {
-        let most = if place.depth == 0 { MAX_STRINGS } else { MAX_INNER_STRINGS };
-        strings(&self.target.class, self.target.index).take(most).map(|text| Shape::Fixed(Expr::Text(text))).collect()
-    }
-
-    pub(super) fn lambdas(&self, interface: &str, arguments: &[Generic]) -> Vec<Shape> {
-        Lambda::all_for(self.scope, interface, arguments)
-            .into_iter()
-            .map(|lambda| Shape::Fixed(Expr::Lambda(Arc::new(lambda))))
-            .collect()
-    }
-
-    fn boxed(&mut self, prim: Prim, place: &Place) -> Shape {
-        Shape::Boxed(self.variable(place.name.clone(), prim, Role::Value))
-    }
-
-    /// Values for `Object`, `Number` and their like.
-    fn number_options(&mut self, class: &str, generic: &Generic, place: &Place) -> Vec<Shape> {
-        // All values of one type variable must have the same class, so a type variable always gets a `Double`.
-        if matches!(generic, Generic::Variable(_)) || place.depth + place.nesting > 0 {
-            return vec![self.boxed(Prim::Double, place)];
-        }
-        let own_class = &self.target.class.name;
-        let mut options = Vec::new();
-        if self.target.needs_receiver() && self.scope.class_path.is_subtype(own_class, class) {
-            options = self.made_by(&self.catalog.makers(self.scope, own_class), own_class, place);
-        }
-        options.extend([Prim::Double, Prim::Int, Prim::Long].map(|prim| self.boxed(prim, place)));
-        if self.scope.class_path.is_subtype(STRING, class) {
-            options.push(Shape::Fixed(Expr::Text("abc".to_owned())));
-        }
-        options
-    }
-
-    /// The type argument at `position`, or `Double` if that is no class that a test can name.
-    fn content(&self, generic: &Generic, position: usize) -> (Type, Generic) {
-        let generic = generic.arguments().get(position).cloned().unwrap_or(Generic::Unbounded);
-        let ty = match &generic {
-            Generic::Class(name, _) => Some(Type::class(name)),
-            other => other.plain(),
+    pub(super) fn receiver_ways(&self, place: &Place) -> Vec<Way> {
+        let (class, method) = (&self.target.class, self.target.method());
+        let mut by_product = HashMap::new();
+        let mut runs_target = |product: &str| {
+            *by_product.entry(product.to_owned()).or_insert_with(|| {
+                let found = self.scope.resolve(product, &method.name, &method.descriptor);
+                found.is_none_or(|found| found.class.name == class.name)
+            })
         };
-        (ty.filter(|ty| self.scope.can_name_type(ty)).unwrap_or_else(|| Type::class(Prim::Double.box_class())), generic)
+        let mut ways = self.made_ways(&class.name, place, &mut runs_target);
+        if !method.access.is_abstract() {
+            // The helper JVM can call a default method only of a public interface.
+            ways.extend(self.lambdas(&class.name, &[]).filter(|_| class.access.is_public()));
+            ways.extend(self.stubs(&class.name, &Generic::Unbounded, place));
+        }
+        ways.extend(self.last_resort(&class.name, place, runs_target).filter(|_| ways.is_empty()));
+        ways
     }
 
-    fn collection(&mut self, generic: &Generic, distinct: bool, place: &Place) -> Shape {
-        let (element, generic) = self.content(generic, 0);
-        let (length, items) = self.items(&element, &generic, place);
-        Shape::Collection { element, length, items, distinct }
+    fn lambdas(&self, interface: &str, arguments: &[Generic]) -> impl Iterator<Item = Way> + use<> {
+        let lambdas = Lambda::all_for(&self.scope, interface, arguments);
+        lambdas.into_iter().map(|lambda| Way::Fixed(Expr::Lambda(Arc::new(lambda))))
     }
 
-    fn content_shape(&mut self, generic: &Generic, position: usize, place: &Place) -> Option<Shape> {
-        let (ty, generic) = self.content(generic, position);
-        self.shape(&ty, &generic, place)
+    fn stubs(&self, class: &str, generic: &Generic, place: &Place) -> Vec<Way> {
+        let stubs = self.catalog.stubs(&self.scope, class);
+        let stubs = stubs.iter().filter(|_| place.levels_left() > 0);
+        stubs.map(|stub| Way::Stub(stub.clone(), generic.clone())).collect()
     }
 
-    /// A map of one entry, and an empty one.
-    fn map_options(&mut self, generic: &Generic, place: &Place) -> Vec<Shape> {
-        let key = self.content_shape(generic, 0, &place.part("key"));
-        let value = self.content_shape(generic, 1, &place.part("value"));
-        let full = key.zip(value).map(|(key, value)| {
-            let descriptor = format!("(L{OBJECT};L{OBJECT};)Ljava/util/Map;");
-            let entry = static_call("java/util/Collections", "singletonMap", &descriptor, vec![key, value]);
-            static_call(HASH_MAP, "<init>", "(Ljava/util/Map;)V", vec![entry])
+    /// The makers whose own arguments can be built, and whose product `is_wanted`.
+    pub(super) fn made_ways(&self, class: &str, place: &Place, mut is_wanted: impl FnMut(&str) -> bool) -> Vec<Way> {
+        let Some(&most) = MAKERS_BY_DEPTH.get(place.depth + place.nesting.min(1)) else { return Vec::new() };
+        let all = self.catalog.makers(&self.scope, class);
+        let levels = |maker: &Maker| self.catalog.levels(&self.scope, maker, place.levels_left());
+        let calls = all.iter().filter(|maker| matches!(maker, Maker::Call(call) if !self.recurses(call, place)));
+        let mut calls: Vec<(&Maker, usize)> = calls
+            .filter(|maker| is_wanted(&maker.product()))
+            .filter_map(|maker| Some((maker, levels(maker)?)))
+            .take(2 * most)
+            .collect();
+        // Deep in an input, what matters is that it stays small.
+        calls.sort_by_key(|&(_, levels)| if place.depth > 1 { levels } else { 0 });
+        let is_enum = self.scope.load(class).is_some_and(|class| class.access.is_enum());
+        let constants = all.iter().filter(|maker| matches!(maker, Maker::Constant(_)) && is_wanted(&maker.product()));
+        let constants: Vec<&Maker> =
+            constants.take(if is_enum { usize::MAX } else { MAX_CONSTANTS.min(2 * most) }).collect();
+        let makers = calls.into_iter().take(most).map(|(maker, _)| maker).chain(constants);
+        let mut ways: Vec<Way> = makers.map(|maker| Way::of_maker(maker, class)).collect();
+        let examples = self.catalog.examples_of(class).filter(|(made, _)| is_wanted(made) && self.scope.can_name(made));
+        let examples = examples.filter(|(_, expr)| self.can_write(expr)).take(MAX_EXAMPLES.min(most));
+        ways.extend(examples.map(|(made, expr)| Way::Example {
+            expr: expr.clone(),
+            class: made.clone(),
+            wanted: class.to_owned(),
+        }));
+        ways
+    }
+
+    /// Whether the maker takes an object of a class that is being made twice over already.
+    fn recurses(&self, maker: &Target, place: &Place) -> bool {
+        maker.method().ty.parameters.iter().any(|ty| {
+            let elements = std::iter::successors(Some(ty), |ty| if let Type::Array(element) = ty { Some(element) } else { None });
+            matches!(elements.last(), Some(Type::Class(class)) if place.making.iter().filter(|outer| *outer == class).count() > 1)
+        })
+    }
+
+    /// A call with null for what can't be built.
+    fn last_resort(&self, class: &str, place: &Place, mut is_wanted: impl FnMut(&str) -> bool) -> Option<Way> {
+        let makers = self.catalog.makers(&self.scope, class);
+        let takes_nulls =
+            |maker: &Maker| matches!(maker, Maker::Call(call) if !call.needs_receiver() && !is_inner(&call.class));
+        let found = makers.iter().find(|maker| place.depth == 0 && takes_nulls(maker) && is_wanted(&maker.product()));
+        found.map(|maker| Way::of_maker(maker, class))
+    }
+
+    pub(super) fn made(&self, maker: &Target, wanted: &str, place: &Place) -> Shape {
+        let inside = Place { making: [&place.making[..], &[wanted.to_owned()]].concat(), ..place.clone() };
+        let owner = Type::class(&maker.class.name);
+        let receiver = maker.needs_receiver().then(|| {
+            Box::new(self.value(&owner, &Generic::raw(&owner), &inside.part(&variable_name_for(&maker.class.name))))
         });
-        full.into_iter().chain([static_call(HASH_MAP, "<init>", "()V", Vec::new())]).collect()
+        let argument = |(ty, generic, name): (&Type, Generic, String)| match (&*maker.class.name, ty, &*name) {
+            ("java/math/BigDecimal", Type::Prim(prim @ jvm_interp::Prim::Int), _) => {
+                Shape::Scalar(self.variables.add(Variable { role: Role::Scale, ..inside.part(&name).variable(*prim) }))
+            }
+            // Such a name says less than that of its class.
+            (class, _, "max" | "value") if maker.method().ty.parameters.len() == 1 && maker.is_constructor() => {
+                self.value(ty, &generic, &inside.part(&variable_name_for(class)))
+            }
+            _ => self.value(ty, &generic, &inside.part(&name)),
+        };
+        let call =
+            Shape::Call { receiver, method: maker.member(), arguments: self.parameters(maker).map(argument).collect() };
+        self.with_set_up(call, &Maker::Call(maker.clone()).product(), wanted, place)
     }
 
-    /// An `Optional` that is present, and one that is not.
-    fn optional_options(&mut self, generic: &Generic, place: &Place) -> Vec<Shape> {
-        let value = self.content_shape(generic, 0, &place.part("value"));
-        let full = value.map(|value| static_call(OPTIONAL, "of", &format!("(L{OBJECT};)L{OPTIONAL};"), vec![value]));
-        full.into_iter().chain([static_call(OPTIONAL, "empty", &format!("()L{OPTIONAL};"), Vec::new())]).collect()
+    fn can_write(&self, example: &Expr) -> bool {
+        !example.contains(|part| match part {
+            Expr::Array { element: ty, .. } | Expr::Class(ty) => !self.scope.can_name_type(ty),
+            _ => part
+                .member()
+                .is_some_and(|member| !self.scope.can_name(&member.class) || !self.scope.has_member(member)),
+        })
     }
-}
 
-/// A call of a static method or a constructor.
-fn static_call(class: &str, name: &str, descriptor: &str, arguments: Vec<Shape>) -> Shape {
-    Shape::Call { receiver: None, method: MemberRef::new(class, name, descriptor), arguments }
+    pub(super) fn example(&self, expr: &Expr, place: &Place) -> Shape {
+        let mut expr = expr.clone();
+        expr.edit(&mut |part| {
+            if let Expr::Scalar { value, input } | Expr::Boxed { value, input } = part {
+                let variable = Variable { usual: Some(value.1), ..place.part("number").variable(value.0) };
+                *input = Some(self.variables.add(variable));
+            }
+        });
+        Shape::Template(expr)
+    }
+
+    pub(super) fn stub(&self, stub: &Arc<Stub>, generic: &Generic, place: &Place) -> Shape {
+        let constructor = stub.constructor.as_ref().and_then(|found| self.scope.resolve(&stub.class, "<init>", found));
+        let parameters = constructor.iter().flat_map(|constructor| self.parameters(constructor));
+        let mut arguments: Vec<Shape> =
+            parameters.map(|(ty, generic, name)| self.value(ty, &generic, &place.part(&name))).collect();
+        for method in &stub.methods {
+            arguments.extend(method.answers().iter().map(|ty| self.answer(method, ty, generic, place)));
+        }
+        let (ty, name) = (Type::class(&stub.class), place.own_name().into());
+        let made = Shape::Stub(stub.clone(), arguments);
+        // Its source takes several lines, so it isn't written inside another expression.
+        let shape = self.with_set_up(made, &stub.class, &stub.class, place);
+        Shape::Local(Box::new(Input { shape, ty, name }))
+    }
+
+    /// An object is made once, before the stub, and each call returns it.
+    fn answer(&self, method: &StubMethod, ty: &Type, stub_type: &Generic, place: &Place) -> Shape {
+        let (name, member) = (&method.method.name, &method.method);
+        if let Type::Prim(_) = ty {
+            return self.value(ty, &Generic::raw(ty), &place.part(&format!("{name}()")));
+        }
+        let declared = self.scope.resolve(&member.class, name, &member.descriptor).and_then(|declared| {
+            let variables = ClassSignature::of(&declared.class).type_parameters;
+            let is_own = matches!(stub_type, Generic::Class(class, _) if *class == declared.class.name);
+            Some(
+                method_types(declared.method())
+                    .1?
+                    .substitute(&variables, if is_own { stub_type.arguments() } else { &[] }),
+            )
+        });
+        let generic = declared.unwrap_or_else(|| Generic::raw(ty));
+        let is_narrower = |narrower: &Type| {
+            self.scope.can_name_type(narrower) && crate::subtyping::is_erased_subtype(&self.scope, narrower, ty)
+        };
+        let ty = generic.erase(&[]).filter(is_narrower).unwrap_or_else(|| ty.clone());
+        // An answer is a step further down than an argument, since few runs ask for it.
+        let name = format!("{name}Result");
+        let shape = self.value(&ty, &generic, &Place { depth: place.depth + 2, ..place.part(&name) });
+        Shape::Local(Box::new(Input { shape, ty, name: name.into() }))
+    }
 }

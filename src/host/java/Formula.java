@@ -28,6 +28,9 @@ final class Formula implements InvocationHandler {
         if (method.getDeclaringClass() == Object.class) {
             return method.getName().equals("equals") ? (Object) (proxy == arguments[0]) : method.invoke(this);
         }
+        if (formula == 'I') {
+            return copy(arguments[0]);
+        }
         double value = compute(arguments == null ? new Object[0] : arguments);
         switch (result) {
             case 'Z': return value > 0.0;
@@ -45,12 +48,23 @@ final class Formula implements InvocationHandler {
         double value = 1.0;
         if (formula != 'C') {
             double x = number(arguments[0]);
-            value = formula == 'L' ? 2.0 * x - 1.0 : x * (x - 2.0);
+            value = formula == 'L' ? 2.0 * x - 1.0 : formula == 'U' ? x * x * x - 2.0 : x * (x - 2.0);
+        }
+        if (formula == 'B') {
+            double last = Array.getDouble(arguments[0], Array.getLength(arguments[0]) - 1);
+            value += last * (last - 4.0);
         }
         for (int i = 1; i < arguments.length; i++) {
             value -= number(arguments[i]);
         }
         return value;
+    }
+
+    private static Object copy(Object array) {
+        int length = Array.getLength(array);
+        Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+        System.arraycopy(array, 0, copy, 0, length);
+        return copy;
     }
 
     private static double number(Object argument) {

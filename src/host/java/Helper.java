@@ -11,7 +11,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.URL;
-import java.net.URLClassLoader;
 
 /** Answers polywalk's requests over standard input and output. src/host/wire.rs is the other end. */
 public final class Helper {
@@ -23,7 +22,7 @@ public final class Helper {
             new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
     private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
     private URL[] classPath;
-    private URLClassLoader sharedLoader;
+    private Loader sharedLoader;
     private volatile Long replayStart;
 
     private Helper() {}
@@ -34,7 +33,7 @@ public final class Helper {
     }
 
     private void serve() throws IOException {
-        System.setIn(new ByteArrayInputStream(new byte[0]));
+        Replay.typeIn("");
         System.setOut(new PrintStream(printed, true, "UTF-8"));
         startWatchdog();
         out.writeBytes("polywalk-helper\n");
@@ -44,7 +43,7 @@ public final class Helper {
         for (int i = 0; i < classPath.length; i++) {
             classPath[i] = new File(entries[i]).toURI().toURL();
         }
-        sharedLoader = newLoader();
+        sharedLoader = new Loader(classPath);
         for (int request = in.read(); request >= 0; request = in.read()) {
             if (request == 'M') {
                 evaluate();
@@ -71,10 +70,6 @@ public final class Helper {
         };
         watchdog.setDaemon(true);
         watchdog.start();
-    }
-
-    private URLClassLoader newLoader() {
-        return new URLClassLoader(classPath, ClassLoader.getSystemClassLoader().getParent());
     }
 
     private static void preload(String[] classes, ClassLoader from) {
@@ -107,11 +102,12 @@ public final class Helper {
         boolean isIsolated = in.readBoolean();
         byte[] script = new byte[in.readInt()];
         in.readFully(script);
-        URLClassLoader loader = isIsolated ? newLoader() : sharedLoader;
+        Loader loader = isIsolated ? new Loader(classPath) : sharedLoader;
         Thread.currentThread().setContextClassLoader(loader);
         replayStart = System.nanoTime();
         new Replay(loader, printed).run(new DataInputStream(new ByteArrayInputStream(script)), out);
         replayStart = null;
+        Replay.typeIn("");
         if (isIsolated) {
             loader.close();
         }

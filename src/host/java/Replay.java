@@ -8,21 +8,23 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 
 /** Runs one script by reflection. */
 final class Replay {
-    private final ClassLoader loader;
+    private final Loader loader;
     private final ByteArrayOutputStream printed;
     private Object[] locals;
     private Throwable thrownByCall;
 
-    Replay(ClassLoader loader, ByteArrayOutputStream printed) {
+    Replay(Loader loader, ByteArrayOutputStream printed) {
         this.loader = loader;
         this.printed = printed;
     }
@@ -36,8 +38,7 @@ final class Replay {
         boolean failed = false;
         for (int step = 0; step < locals.length && !failed; step++) {
             boolean primitive = script.readBoolean();
-            byte[] expression = new byte[script.readInt()];
-            script.readFully(expression);
+            byte[] expression = bytes(script);
             printed.reset();
             try {
                 locals[step] = evaluate(new DataInputStream(new ByteArrayInputStream(expression)));
@@ -61,6 +62,10 @@ final class Replay {
             case 'X': return thrownByCall;
             case 'S': return Values.readNumber(in);
             case 'T': return Values.readText(in).intern();
+            case 'I': return typeIn(Values.readText(in));
+            case 'Y': return type(in);
+            case 'M': return new LinkedHashMap<Object, Object>();
+            case 'B': return opened(loader.stub(Values.readText(in), bytes(in)).getDeclaredConstructors()[0]).newInstance(all(in));
             case 'V': return locals[in.readInt()];
             case 'A': return array(type(in), all(in));
             case 'L': return new ArrayList<Object>(Arrays.asList(all(in)));
@@ -72,6 +77,17 @@ final class Replay {
             case 'K': return opened(type(in).getDeclaredConstructor(types(in))).newInstance(all(in));
             default: return method(type(in), Values.readText(in), types(in), result(in)).invoke(evaluate(in), all(in));
         }
+    }
+
+    private static byte[] bytes(DataInputStream in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    static Object typeIn(String text) {
+        System.setIn(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)));
+        return null;
     }
 
     /** The place is sent as the expression that would read it. */

@@ -179,7 +179,13 @@ impl<'a> Walk<'a> {
         let mut start = self.solve.start.clone();
         self.points[self.points.len() - 1].values.iter().for_each(|&(variable, raw)| start[variable] = raw);
         let (arena, constraints) = (&self.words.journal.arena, &[self.linear, self.non_linear].concat());
-        question(&Query { arena, domains: &self.words.subject.space.domains, constraints, start: &start, effort: 0 })
+        question(&Query {
+            arena,
+            domains: &self.words.subject.space.domains(&start),
+            constraints,
+            start: &start,
+            effort: 0,
+        })
     }
 
     /// The polytope's corners within the `axes`. Only two even scales keep its edges straight.

@@ -148,7 +148,7 @@ fn queues_of(callee: &MemberRef, before: Option<&Insn>) -> Vec<(Queue, u32)> {
     let name = name.unwrap_or_default();
     let queue = |prim, name: &str, count| (Queue { prim, name: name.to_owned() }, count);
     match (&*callee.name, &ty.result) {
-        ("makeSymbolicString", _) => vec![queue(Prim::Char, &name, INPUTS_PER_REPEATED_CALL)],
+        ("makeSymbolicString" | "nondetString", _) => vec![queue(Prim::Char, &name, INPUTS_PER_REPEATED_CALL)],
         ("makeSymbolicRef" | "makeFieldsSymbolic", _) => {
             Prim::ALL.map(|prim| queue(prim, "", INPUTS_PER_OBJECT)).into()
         }

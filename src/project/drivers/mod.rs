@@ -39,7 +39,7 @@ struct Driven {
 }
 
 impl Drivers {
-    pub fn plan(&self, catalog: &Catalog, scope: &Scope, target: &Target) -> Result<Plan, String> {
+    pub fn plan(&self, catalog: &Arc<Catalog>, scope: &Scope, target: &Target) -> Result<Plan, String> {
         match self.methods.get(&target.member()) {
             Some(driven) => Plan::driven(catalog, scope, target, &driven.driver),
             None => Plan::new(catalog, scope, target),
@@ -209,7 +209,7 @@ fn is_main(target: &Target) -> bool {
 
 /// How `java` enters `main`.
 fn command_line(words: &[String]) -> Prelude {
-    let items = words.iter().cloned().map(Expr::Text).collect();
+    let items = words.iter().cloned().map(|word| Expr::Text(word.into())).collect();
     let words = Expr::Array { element: Type::class("java/lang/String"), items, length_input: None };
     Prelude { held: vec![(0, words)], ..Prelude::default() }
 }

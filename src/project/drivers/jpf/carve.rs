@@ -3,7 +3,7 @@
 //! A prelude repeats what `main` did, call by call and store by store. Where `main` was inside another method when it
 //! made the call under test, the prelude goes on with what that method did.
 
-use driver_gen::{Expr, Prelude, Role, Scalar, Scope, Step, Target, Variable, variable_name_for};
+use driver_gen::{Expr, Prelude, Scalar, Scope, Step, Target, Variable, variable_name_for};
 use indexmap::IndexSet;
 use jvm_interp::classfile::{InvokeKind, MemberRef, Origin};
 use jvm_interp::names::{STRING, dotted};
@@ -177,7 +177,7 @@ impl Carver<'_> {
     }
 
     fn input(&mut self, name: String, prim: Prim, parameter: Option<usize>) -> Expr {
-        self.draft.inputs.push(Variable { name, prim, role: Role::Value, parameter });
+        self.draft.inputs.push(Variable::value(name, prim, parameter));
         Expr::Scalar { value: Scalar(prim, 0), input: Some(self.draft.inputs.len() as u32 - 1) }
     }
 
@@ -298,7 +298,7 @@ impl Carver<'_> {
         let Some(ty) = self.vm.type_of(object) else { return Some(Expr::Null) };
         let Type::Class(class) = ty else { return None };
         if class == STRING {
-            return String::from_utf16(&self.vm.string_value(object)).ok().map(Expr::Text);
+            return String::from_utf16(&self.vm.string_value(object)).ok().map(|text| Expr::Text(text.into()));
         }
         let prim = Prim::from_box_class(&class)?;
         let number =

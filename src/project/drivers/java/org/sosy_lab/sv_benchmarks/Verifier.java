@@ -4,6 +4,8 @@ import polywalk.Inputs;
 
 /** Stands in for the class of the SV-COMP benchmarks. */
 public final class Verifier {
+    private static final int MAX_STRING_LENGTH = 32;
+
     private Verifier() {}
 
     public static void assume(boolean condition) {
@@ -40,5 +42,15 @@ public final class Verifier {
 
     public static double nondetDouble() {
         return Inputs.nextDouble("");
+    }
+
+    /** The string ends before the first character that is zero, as it does when the test's values are used up. */
+    public static String nondetString() {
+        char[] letters = new char[MAX_STRING_LENGTH];
+        int length = 0;
+        while (length < letters.length && (letters[length] = Inputs.nextChar("")) != 0) {
+            length++;
+        }
+        return new String(letters, 0, length);
     }
 }

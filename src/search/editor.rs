@@ -1,0 +1,209 @@
+//! Decides which edit is tried next: those of the run that got furthest come first.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use driver_gen::{Plan, Role};
+use indexmap::{IndexMap, IndexSet};
+use jvm_interp::classfile::Insn;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::edit::{Edit, Neighbours, Recipe};
+use super::inputs::{Input, InputSource, Packed};
+use super::open_goals::OpenGoals;
+use super::{CodeUnderTest, Subject, code_of, tuning};
+use crate::runner::RunResult;
+use crate::trace::{Event, ProgramPoint};
+
+/// An object that was built for a run which covered something, by its declared class.
+pub type PooledObject = (String, Recipe);
+/// What a class's methods have built, in the order of the rounds and then of the methods.
+pub type ObjectPool = IndexSet<PooledObject, FxBuildHasher>;
+
+#[derive(Clone)]
+struct Seed {
+    values: Packed,
+    marks: Arc<[u32]>,
+}
+
+struct Pending {
+    seed: Seed,
+    /// Found when the seed's turn comes, with the next one last.
+    edits: Option<Vec<Edit>>,
+}
+
+pub struct Editor {
+    plan: Arc<Plan>,
+    code: Arc<CodeUnderTest>,
+    pending: Vec<Pending>,
+    /// The latest seeds, which each round edits anew, and the first.
+    seeds: Vec<Seed>,
+    /// How often each edit has been made, to whatever seed.
+    tries: FxHashMap<Vec<(u32, u64)>, u32>,
+    round: u32,
+    /// For each open `if` that no constraint describes, the nearest input and its branch distance.
+    leads: IndexMap<ProgramPoint, (Packed, f64), FxBuildHasher>,
+    extrapolations: FxHashMap<ProgramPoint, u32>,
+    /// The inputs that have covered something in this round.
+    gains: Vec<Packed>,
+    /// How much of the pool it has seen.
+    pooled: usize,
+    pub work: u64,
+    /// A run was still coming nearer to a branch when it had all the calls that a test may make.
+    pub is_out_of_calls: bool,
+}
+
+impl Editor {
+    pub fn new(subject: &Subject) -> Editor {
+        let (pending, seeds, tries, leads, extrapolations, gains) = Default::default();
+        let (plan, code) = (subject.plan.clone(), subject.code.clone());
+        Editor {
+            plan,
+            code,
+            pending,
+            seeds,
+            tries,
+            round: 0,
+            leads,
+            extrapolations,
+            gains,
+            pooled: 0,
+            work: 0,
+            is_out_of_calls: false,
+        }
+    }
+
+    pub fn begin_round(&mut self, round: u32, pool: &ObjectPool, inputs: &mut InputSource) {
+        self.round = round;
+        if self.pending.is_empty() {
+            self.pending.extend(self.seeds.iter().map(|seed| Pending { seed: seed.clone(), edits: None }));
+        }
+        let Some(seed) = self.seeds.last().filter(|_| self.pooled < pool.len()).cloned() else { return };
+        let input = inputs.input(inputs.unpack(&seed.values));
+        let neighbours = Neighbours { plan: &self.plan, inputs, input: &input };
+        let new = pool.iter().skip(std::mem::replace(&mut self.pooled, pool.len()));
+        let edits: Vec<Edit> = new.flat_map(|(class, recipe)| neighbours.with_object(class, recipe, 1)).collect();
+        let stride = edits.len().div_ceil(tuning::POOLED_OBJECTS_IN_A_ROUND).max(1);
+        self.pending.push(Pending { seed, edits: Some(edits.into_iter().step_by(stride).collect()) });
+    }
+
+    /// For a run that got further or nearer than any before.
+    pub fn note_progress(&mut self, input: &Input, values: Packed, run: &RunResult, goals: &OpenGoals) {
+        let has_constraint = |point| {
+            run.path
+                .events
+                .iter()
+                .any(|event| matches!(event, Event::Fork { site, .. } if ProgramPoint::of(*site) == Some(point)))
+        };
+        // A flag is never further than 1 from its other value, so its distance shows no way.
+        for (point, gap) in
+            goals.least_distances(run).filter(|&(point, gap)| gap != 1.0 && gap > 0.0 && !has_constraint(point))
+        {
+            self.leads.insert(point, (values.clone(), gap));
+        }
+        if !input.layout.used.iter().any(|&variable| self.plan.variables[variable as usize].role.is_structural()) {
+            return;
+        }
+        let limit = self.plan.limits().calls as usize;
+        self.is_out_of_calls |= input.layout.sequences.iter().any(|sequence| sequence.calls.len() == limit);
+        let seed = Seed { values, marks: run.marks.as_slice().into() };
+        if self.seeds.len() == tuning::SEEDS_EDITED_AGAIN {
+            self.seeds.remove(1);
+        }
+        self.seeds.push(seed.clone());
+        self.pending.drain(..(self.pending.len() + 1).saturating_sub(tuning::MAX_SEEDS));
+        self.pending.push(Pending { seed, edits: None });
+    }
+
+    pub fn note_gain(&mut self, values: Packed) {
+        self.gains.push(values);
+    }
+
+    /// Whether a new seed waits, whose first edit may be the next step of a sequence that is getting somewhere.
+    pub fn has_fresh_seed(&self) -> bool {
+        self.pending.last().is_some_and(|pending| pending.edits.is_none())
+    }
+
+    /// The edited input, and whether it is the next step of a sequence.
+    pub fn next(&mut self, inputs: &mut InputSource, goals: &OpenGoals) -> Option<(Input, bool)> {
+        loop {
+            let Pending { seed, edits } = self.pending.pop()?;
+            let mut edits = edits.unwrap_or_else(|| self.edits_of(&seed, inputs, goals));
+            let is_spent = |edit: &Edit| self.tries.get(&edit.values).is_some_and(|&tries| tries > self.round);
+            edits.truncate(
+                edits.iter().rposition(|edit| !edit.recipes.is_empty() || !is_spent(edit)).map_or(0, |last| last + 1),
+            );
+            let Some(edit) = edits.pop() else { continue };
+            let input = inputs.edited(&seed.values, &edit);
+            *self.tries.entry(edit.values).or_default() += u32::from(edit.recipes.is_empty());
+            self.pending.push(Pending { seed, edits: Some(edits) });
+            return Some((input, edit.is_next_step));
+        }
+    }
+
+    fn edits_of(&self, seed: &Seed, inputs: &mut InputSource, goals: &OpenGoals) -> Vec<Edit> {
+        let blocked = goals.methods_with_blocked_branches(&seed.marks);
+        let is_first = self.seeds.first().is_some_and(|first| first.values == seed.values);
+        if blocked.is_empty() && goals.has_returned() && !is_first && !self.plan_has_next_step(seed, inputs) {
+            return Vec::new();
+        }
+        let input = inputs.input(inputs.unpack(&seed.values));
+        let mut edits = Neighbours { plan: &self.plan, inputs, input: &input }.all(&self.fields_read_by(&blocked));
+        edits.reverse();
+        edits.sort_by_key(|edit| Reverse(edit.rank));
+        edits.split_off(edits.len().saturating_sub(tuning::MAX_EDITS_OF_A_SEED))
+    }
+
+    /// A call that changes the state can open the way for the next call, wherever this one went.
+    fn plan_has_next_step(&self, seed: &Seed, inputs: &mut InputSource) -> bool {
+        let input = inputs.input(inputs.unpack(&seed.values));
+        input.layout.sequences.iter().any(|sequence| sequence.sequence.target_option.is_some())
+    }
+
+    /// The fields that these methods read, themselves or through a getter.
+    fn fields_read_by(&self, methods: &IndexSet<u32>) -> FxHashSet<Arc<str>> {
+        let name = |insn: &Insn| {
+            if let Insn::GetField(field) | Insn::GetStatic(field) = insn { Some(field.name.clone()) } else { None }
+        };
+        let mut fields = FxHashSet::default();
+        for insn in methods.iter().flat_map(|&method| &code_of(&self.code.map, method).instructions) {
+            fields.extend(name(insn));
+            if let Insn::Invoke(_, callee) = insn
+                && callee.descriptor.starts_with("()")
+                && let Some(getter) = self.code.scope.resolve(&callee.class, &callee.name, &callee.descriptor)
+                && let Ok(Some(code)) = getter.method().code()
+            {
+                fields.extend(code.instructions.iter().filter_map(name));
+            }
+        }
+        fields
+    }
+
+    /// An `if` to extrapolate towards, with the nearest input and its distance.
+    pub fn next_lead(&mut self, goals: &OpenGoals) -> Option<(ProgramPoint, Packed, f64)> {
+        let is_due = |point: &ProgramPoint| {
+            goals.is_at_frontier(*point) && self.extrapolations.get(point).copied().unwrap_or(0) < self.round
+        };
+        let (point, (values, gap)) = self.leads.shift_remove_index(self.leads.keys().position(is_due)?)?;
+        *self.extrapolations.entry(point).or_default() += 1;
+        Some((point, values, gap))
+    }
+
+    /// The objects of this round's last gains, as their calls left them.
+    pub fn built_objects(&mut self, inputs: &mut InputSource) -> Vec<PooledObject> {
+        let mut objects = Vec::new();
+        for values in std::mem::take(&mut self.gains).iter().rev().take(tuning::POOLED_RUNS_OF_A_METHOD) {
+            let input = inputs.input(inputs.unpack(values));
+            let continued = Neighbours { plan: &self.plan, inputs, input: &input }.continued();
+            let input = continued.map_or(input, |edit| inputs.edited(values, &edit));
+            for (class, used) in &input.layout.objects {
+                let used = &input.layout.used[used.clone()];
+                let has_parts = used.iter().any(|&variable| self.plan.variables[variable as usize].role != Role::Value);
+                objects.extend(
+                    (has_parts && !class.starts_with("java/")).then(|| (class.clone(), inputs.recipe(&input, used))),
+                );
+            }
+        }
+        objects
+    }
+}
