@@ -24,7 +24,7 @@ fn weights_are_lines_of_code() {
 fn only_the_benchmarks_have_targets() {
     let expected = [("coral", 65), ("blind", 1), ("hash", 5), ("opti", 6)];
     let programs = manifest().programs;
-    assert_eq!(programs.len(), 11);
+    assert_eq!(programs.len(), 12);
     for program in programs {
         let targets: usize = texts(&program).map(|(_, text)| target_lines(text).len()).sum();
         let benchmark = expected.iter().find(|(name, _)| *name == program.name);

@@ -1,3 +1,4 @@
+import charger.Charger;
 import dart.Cube;
 import power.Square;
 import ray.Tracer;
@@ -110,6 +111,53 @@ public final class BranchWitnesses {
                 -0.5f, 4f, -1.5f, 0f, 4f, -2f, -1.5f, 0, 3f, 1f, -0.5f, 3.5f, 1.5f, 4f, 1.5f);
         Tracer.pixel(-0.5f, 1.5f, 0.5f, 0.5f, 4f, -1.5f, 1.5f, 4f, 2f, 3.5f, 3f, 1f, 1.5f, 1.5f,
                 1.5f, 2.5f, 3.5f, 0f, 2.5f, 2.5f, 1, 4f, 1f, -2f, -1.5f, 0f, 3f, -2f);
+
+        chargeAndTopUp();
+        chargeFaultyCells();
+    }
+
+    private static void chargeAndTopUp() {
+        Charger charger = new Charger();
+        charger.acknowledge();
+        hold(charger, 1, 0.0, 0.0, 20, Charger.Mode.IDLE);
+        hold(charger, 3, 2.5, 0.0, 20, Charger.Mode.PRECHARGE);
+        hold(charger, 4, 3.2, 0.2, 5, Charger.Mode.BULK);
+        hold(charger, 1, 3.8, 2.0, 20, Charger.Mode.BULK);
+        hold(charger, 5, 4.2, 2.0, 20, Charger.Mode.ABSORB);
+        hold(charger, 1, 4.2, 1.0, 20, Charger.Mode.ABSORB);
+        hold(charger, 8, 4.2, 0.05, 20, Charger.Mode.SETTLE);
+        hold(charger, 11, 4.15, 0.0, 20, Charger.Mode.FULL);
+        hold(charger, 5, 4.0, 0.0, 20, Charger.Mode.TOP_UP);
+        hold(charger, 1, 4.2, 1.0, 20, Charger.Mode.TOP_UP);
+        hold(charger, 5, 4.2, 0.05, 20, Charger.Mode.FULL);
+        hold(charger, 1, 0.0, 0.0, 20, Charger.Mode.IDLE);
+    }
+
+    private static void chargeFaultyCells() {
+        hold(new Charger(), 1, 4.5, 0.0, 20, Charger.Mode.FAULT);
+        hold(new Charger(), 1, 3.5, 4.0, 20, Charger.Mode.FAULT);
+        hold(new Charger(), 24, 2.5, 0.2, 20, Charger.Mode.FAULT);
+
+        Charger worn = new Charger();
+        hold(worn, 16, 4.2, 0.05, 20, Charger.Mode.SETTLE);
+        hold(worn, 10, 3.7, 0.0, 20, Charger.Mode.FAULT);
+
+        Charger hot = new Charger();
+        for (int overheat = 0; overheat < 2; overheat++) {
+            hold(hot, 5, 3.5, 2.0, 50, Charger.Mode.COOLING);
+            hold(hot, 6, 3.5, 0.0, 30, Charger.Mode.IDLE);
+        }
+        hold(hot, 4, 3.5, 2.0, 50, Charger.Mode.FAULT);
+        hot.acknowledge();
+    }
+
+    private static void hold(Charger charger, int minutes, double volts, double amps, int celsius, Charger.Mode end) {
+        for (int minute = 0; minute < minutes; minute++) {
+            charger.step(volts, amps, celsius);
+        }
+        if (charger.mode() != end) {
+            throw new IllegalStateException(charger.mode() + " is not " + end);
+        }
     }
 
     private static void expect(Class<? extends Throwable> expected, Runnable call) {
