@@ -7,6 +7,7 @@
 
 mod catalog;
 mod driven;
+mod examples;
 mod family;
 mod generic;
 mod getters;
@@ -28,6 +29,7 @@ mod value;
 
 pub use catalog::Catalog;
 pub use driven::{Driver, INPUTS_CLASS, Prelude, Queue};
+pub use examples::examples;
 pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
