@@ -121,6 +121,17 @@ fn a_scanner_gives_spelled_numbers_in_few_steps() {
 }
 
 #[test]
+fn a_scanner_follows_the_default_locale_of_its_variant() {
+    for (variant, text) in [(1, "title\n12 2,5"), (2, "title\n12 2"), (3, "title\n12 2,5")] {
+        let mut vm = recording(jdk(), None);
+        vm.set_environment(variant);
+        let expected = if text.ends_with(",5") { 14.5f64 } else { 14.0 };
+        assert_eq!(parse(jdk(), &mut vm, "scan", text, &[]), expected.raw().to_string());
+        assert!(vm.sources().contains(&Source::Locale));
+    }
+}
+
+#[test]
 fn standard_input_lasts_for_one_run() {
     for jdk in JDKS.iter() {
         let mut vm = recording(jdk, None);

@@ -110,6 +110,14 @@ public final class Library {
             Oracle.attempt(() -> Integer.parseInt("1.0")), new Scanner("3 4.5").nextInt());
     }
 
+    public static Object scanners() {
+        Scanner plain = new Scanner("-1,234 -2.5E1 1,000.5 NaN ff 9 x\nrest");
+        Scanner german = new Scanner("1.234 2,5 1.500").useLocale(java.util.Locale.GERMANY);
+        return Oracle.all(plain.nextInt(), plain.nextDouble(), plain.nextDouble(), plain.nextFloat(), plain.nextInt(16),
+                plain.nextLong(), plain.hasNextInt(), Oracle.attempt(plain::nextDouble), plain.nextLine(),
+                german.nextInt(), german.nextDouble(), german.nextDouble());
+    }
+
     public static Object exactMath() {
         return Oracle.all(Math.floorMod(-7, 3), Math.floorDiv(-7L, 2L),
             Oracle.attempt(() -> Math.addExact(Integer.MAX_VALUE, 1)), Math.ulp(1.0), Math.nextUp(1f),
