@@ -7,6 +7,7 @@
 
 mod catalog;
 mod driven;
+mod examples;
 mod family;
 mod filling;
 mod generic;
@@ -32,6 +33,7 @@ mod value;
 
 pub use catalog::{Catalog, Suggestions};
 pub use driven::{Driver, INPUTS_CLASS, Prelude, Queue};
+pub use examples::examples;
 pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
