@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jvm_interp::classfile::{ClassFile, Code, Constant, Insn, InvokeKind, Kind, MemberRef, Origin, StackOp, Test};
-use jvm_interp::names::STRING;
+use jvm_interp::names::{CLASS, STRING};
 use jvm_interp::{MethodType, Op, Prim, Type, apply};
 
 use crate::scope::{Scope, top_level_class};
@@ -183,10 +183,10 @@ impl Reader<'_> {
             Constant::Null => self.frame.push(Kind::Reference, Word::Null),
             &Constant::Number(num, bits) => self.frame.push(Kind::Number(num), Word::Number(bits)),
             Constant::String(text) => {
-                #[allow(clippy::useless_conversion)]
                 let text = String::from_utf16(text).ok().map(|text| Expr::Text(text.into()));
                 self.push_made(Type::class(STRING), text);
             }
+            Constant::Class(ty) => self.push_made(Type::class(CLASS), Some(Expr::Class(ty.clone()))),
             Constant::Dynamic(constant) => self.frame.stack.extend(vec![Word::Unknown; width(&constant.descriptor)]),
             _ => self.frame.push(Kind::Reference, Word::Unknown),
         }

@@ -12,6 +12,9 @@ use crate::spelling;
 use crate::stub::Stub;
 use crate::text::Text;
 
+/// The name of the step that holds the result of a target, where the call under test is made on that.
+pub(crate) const RETURNED: &str = "returned";
+
 /// A primitive value, as raw bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scalar(#[serde(with = "spelling")] pub Prim, pub u64);
@@ -239,6 +242,12 @@ impl Script {
             Expr::Call { receiver, method, arguments } => Some((method, receiver.as_deref(), arguments)),
             _ => None,
         }
+    }
+
+    /// The method whose result the call under test is made on, if the test is of that: a lambda, say, or an iterator.
+    pub fn maker_of_receiver(&self) -> Option<&MemberRef> {
+        let (_, Some(Expr::Local(receiver)), _) = self.call_parts()? else { return None };
+        self.steps.get(*receiver).filter(|step| &*step.name == RETURNED)?.expr.member()
     }
 
     pub fn without_observers(&self) -> Script {

@@ -18,7 +18,6 @@ fn show(expr: &Expr) -> String {
             let owner = receiver.as_deref().map_or_else(|| simple_name(&method.class).to_owned(), show);
             format!("{owner}.{}({})", method.name, list(arguments))
         }
-        #[allow(clippy::useless_conversion)]
         _ if *expr == Expr::Text("tea".to_owned().into()) => "tea".to_owned(),
         Expr::Text(_) => "text".to_owned(),
         other => format!("{other:?}"),

@@ -33,7 +33,9 @@ pub struct PathAdder<'a> {
     pub mode: Mode,
     pub progress: Progress,
     pub has_long_set_up: bool,
-    /// Gets the new candidates for other paths, in the order of the path.
+    /// Most edits lead nowhere, and the paths around them would crowd out the others.
+    pub offers_detours: bool,
+    /// Gets the untried candidates for other paths, in the order of the path.
     pub offered: &'a mut Vec<Candidate>,
 }
 
@@ -223,15 +225,19 @@ impl PathAdder<'_> {
         let node = self.tree.node_mut(id);
         // A boundary's constraint can also be a branch's, which must stay open when the boundary's tries are spent.
         let was_only_a_value_goal = matches!(node.candidate, Some((Destination::ValueGoal(_), _)));
+        let candidate = Candidate { node: id, destination, cost: node.cost.work(), effort: 0, progress: self.progress };
+        let is_wanted =
+            self.offers_detours || matches!(destination, Destination::To(state) if self.goals.chain().is_open(state));
         if was_only_a_value_goal && node.status == Status::Infeasible {
             node.candidate = Some((destination, self.packed.clone()));
         } else if node.status == Status::Passing || (was_only_a_value_goal && node.status != Status::Visited) {
-            (node.status, node.candidate) = (Status::Open, Some((destination, self.packed.clone())));
-            let (cost, progress) = (node.cost.work(), self.progress);
-            let candidate = Candidate { node: id, destination, cost, effort: 0, progress };
-            self.strategy.offer(candidate);
-            self.offered.push(candidate);
+            node.candidate = Some((destination, self.packed.clone()));
+            if is_wanted {
+                node.status = Status::Open;
+                self.strategy.offer(candidate);
+            }
         }
+        self.offered.extend(matches!(node.status, Status::Open | Status::Passing).then_some(candidate));
     }
 
     fn offer_value_goal(&mut self, cursor: &Cursor, point: ProgramPoint, goal: ValueGoal, constraints: &[Constraint]) {

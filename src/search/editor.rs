@@ -48,6 +48,7 @@ pub struct Editor {
     gains: Vec<Packed>,
     /// How much of the pool it has seen.
     pooled: usize,
+    pub has_shapes: bool,
     pub work: u64,
     /// A run was still coming nearer to a branch when it had all the calls that a test may make.
     pub is_out_of_calls: bool,
@@ -68,6 +69,7 @@ impl Editor {
             extrapolations,
             gains,
             pooled: 0,
+            has_shapes: subject.plan.variables.iter().any(|variable| variable.role.is_structural()),
             work: 0,
             is_out_of_calls: false,
         }

@@ -5,8 +5,9 @@ use driver_gen::{Role, Scalar};
 use super::executor::Mode;
 use super::inputs::Packed;
 use super::sample::from_double;
-use super::steps::Origin;
+use super::steps::{Origin, Tried};
 use super::strategy::{Destination, Progress};
+use super::tuning::RoundLimits;
 use super::{Search, tuning};
 use crate::expr::Constraint;
 use crate::solve::{Answer, Solver};
@@ -16,7 +17,7 @@ use crate::trace::ProgramPoint;
 impl Search {
     pub(super) fn is_edit_due(&self) -> bool {
         let Some(editor) = &self.editor else { return false };
-        editor.has_fresh_seed() || editor.work as f64 <= tuning::EDIT_SHARE * self.result.effort.work as f64
+        editor.has_fresh_seed() || editor.work as f64 <= tuning::knob("EDIT", 0.35) * self.result.effort.work as f64
     }
 
     /// Tells whether there was anything to try.
@@ -28,10 +29,12 @@ impl Search {
             self.extrapolate(point, &values, gap);
         } else if let Some((input, is_next_step)) = editor.next(&mut self.inputs, &self.goals) {
             if self.subject.space.admits(&input.values) {
-                let tried = self.try_input(&input, Origin::Random, Mode::TRACED);
-                let flips =
-                    if is_next_step && tried.progress != Progress::Advanced { tuning::FLIPS_IN_A_STEP } else { 0 };
-                tried.offered.into_iter().rev().take(flips).for_each(|candidate| self.solve(candidate, solver));
+                let tried = self.try_input(&input, Origin::Edited, Mode::TRACED);
+                if tried.has_thrown {
+                    self.mend(tried, solver);
+                } else if is_next_step && tried.progress != Progress::Advanced {
+                    self.vary_last_call(tried, solver);
+                }
             }
         } else {
             return false;
@@ -39,6 +42,41 @@ impl Search {
         self.result.effort.work += tuning::WORK_OF_AN_EDIT;
         self.editor.iter_mut().for_each(|editor| editor.work += self.result.effort.work - before);
         true
+    }
+
+    /// A run that throws has mostly failed its last check. This solves for passing it, and then the next one.
+    pub(super) fn mend(&mut self, mut tried: Tried, solver: &mut dyn Solver) {
+        for _ in 0..tuning::knob("MEND", 8.0) as usize {
+            let mut last_checks =
+                std::mem::take(&mut tried.offered).into_iter().rev().take(tuning::CHECKS_BEFORE_A_THROW);
+            match last_checks.find_map(|check| self.solve(check, Origin::Mended, solver)) {
+                Some(next) if next.has_thrown => tried = next,
+                _ => return,
+            }
+        }
+    }
+
+    /// Solves the run's last branches to go the other way, until one of those runs gets further.
+    fn vary_last_call(&mut self, tried: Tried, solver: &mut dyn Solver) {
+        for branch in tried.offered.into_iter().rev().take(tuning::FLIPS_IN_A_STEP) {
+            if self.solve(branch, Origin::Mended, solver).is_some_and(|next| next.progress == Progress::Advanced) {
+                return;
+            }
+        }
+    }
+
+    /// Whether the inputs have shapes for the search to edit.
+    pub(super) fn has_shapes(&self) -> bool {
+        self.editor.as_ref().is_some_and(|editor| editor.has_shapes)
+    }
+
+    /// The strategy sees only the numbers in one shape, so it underrates the tests that try other shapes.
+    pub(super) fn is_random_test_due(&self, limits: RoundLimits) -> bool {
+        let counters = &self.counters;
+        self.has_shapes()
+            && (self.goals.chain().has_open_states() || !self.goals.has_returned())
+            && counters.tests - counters.tests_at_gain < limits.patience
+            && (counters.test_work as f64) < tuning::knob("RANDOM", 0.3) * self.result.effort.work as f64
     }
 }
 
@@ -54,6 +92,9 @@ impl Search {
         solver: &mut dyn Solver,
     ) {
         let Some(last) = path.last().filter(|last| self.evidence().length_in(last).is_some()) else { return };
+        if self.goals.has_returned() && !self.goals.chain().has_open_states() {
+            return;
+        }
         // Each longer array has another last turn of its loops, so other paths would grow for ever.
         let tries = self.counters.lengthenings.entry(destination).or_default();
         if *tries >= if is_open { tuning::LENGTHENINGS_FOR_A_BRANCH } else { tuning::LENGTHENINGS_FOR_A_DETOUR } {

@@ -65,6 +65,7 @@ pub use rounds::Round;
 use rounds::Standing;
 use solvers::Solvers;
 pub use space::InputSpace;
+use steps::Origin;
 pub use stops::{StopKind, Stops, describe_stop};
 pub use strategy::StrategyKind;
 use strategy::{Choice, Destination, Strategy, View};
@@ -237,10 +238,14 @@ impl Search {
             if self.is_edit_due() && self.edit(solver) {
                 continue;
             }
+            if self.is_random_test_due(limits) {
+                self.random_test(solver, limits);
+                continue;
+            }
             let before = self.result.effort.work;
             match self.choose(limits) {
                 Some(Choice::RandomTest) => self.random_test(solver, limits),
-                Some(Choice::Solve(candidate)) => self.solve(candidate, solver),
+                Some(Choice::Solve(candidate)) => _ = self.solve(candidate, Origin::Solved, solver),
                 None => has_choices = self.edit(solver),
             }
             self.strategy.learn(self.result.effort.work - before);

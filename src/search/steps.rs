@@ -26,11 +26,22 @@ use crate::trace::{ProgramPoint, ValueGoal};
 pub(super) enum Origin {
     Random,
     Solved,
+    /// By an edit, or by a solve that mends one.
+    Edited,
+    Mended,
+}
+
+/// How a run compares with those before it.
+struct Standing {
+    new_goals: usize,
+    progress: Progress,
+    origin: Origin,
 }
 
 /// What came of an input.
 pub(super) struct Tried {
     pub progress: Progress,
+    pub has_thrown: bool,
     /// See [`PathRecord::gaps`](crate::trace::PathRecord::gaps).
     pub gaps: Vec<(ProgramPoint, f64)>,
     /// The candidates that its path gave.
@@ -45,10 +56,15 @@ impl Search {
         }
         let inputs = self.inputs.first_inputs(self.subject.has_long_arithmetic());
         self.result.effort.random_tests += 1;
+        let mut last = None;
         for (position, input) in inputs.into_iter().enumerate() {
             // The very first run initialises the classes for good, so it needs the real JVM's `Math`.
             let mode = if position == 0 { Mode::EXACT } else { Mode::TRACED };
-            self.try_within_preconditions(input, mode, solver, limits);
+            let tried = self.try_within_preconditions(input, mode, solver, limits);
+            last = tried.or(last);
+        }
+        if let Some(thrown) = last.filter(|_| self.has_shapes() && !self.goals.has_returned()) {
+            self.mend(thrown, solver);
         }
     }
 
@@ -65,39 +81,47 @@ impl Search {
     }
 
     /// Tries the input, or else one near it that meets the user's preconditions.
-    fn try_within_preconditions(&mut self, input: Input, mode: Mode, solver: &mut dyn Solver, limits: RoundLimits) {
+    fn try_within_preconditions(
+        &mut self,
+        input: Input,
+        mode: Mode,
+        solver: &mut dyn Solver,
+        limits: RoundLimits,
+    ) -> Option<Tried> {
         if self.subject.space.admits(&input.values) {
-            self.try_input(&input, Origin::Random, mode);
-            return;
+            return Some(self.try_input(&input, Origin::Random, mode));
         }
         let constraints = self.subject.space.constraints(&mut self.arena);
         if let Answer::Model(values) = self.ask(solver, &constraints, None, &input.values, limits.max_effort.min(1)) {
             self.try_values(values, Origin::Random, mode);
         }
+        None
     }
 }
 
 /// Solves.
 impl Search {
-    pub(super) fn solve(&mut self, candidate: Candidate, solver: &mut dyn Solver) {
-        let Some(start) = self.tree.pending_start(candidate.node).map(|start| self.inputs.unpack(start)) else {
-            return;
-        };
+    pub(super) fn solve(&mut self, candidate: Candidate, origin: Origin, solver: &mut dyn Solver) -> Option<Tried> {
+        let start = self.inputs.unpack(self.tree.pending_start(candidate.node)?);
         let destination = candidate.destination;
         let is_to_open_branch = matches!(destination, Destination::To(state) if self.goals.chain().is_open(state));
         self.result.effort.solves += 1;
-        self.counters.detours += u64::from(!is_to_open_branch && !matches!(destination, Destination::ValueGoal(_)));
+        self.counters.detours += u64::from(
+            origin == Origin::Solved && !is_to_open_branch && !matches!(destination, Destination::ValueGoal(_)),
+        );
         let constraints = self.tree.condition(candidate.node);
         let domains = self.begin_try_at_value_goal(destination, &start);
         let effort = self.policy.single_try_effort.unwrap_or(candidate.effort);
         let status = match self.ask(solver, &constraints, domains.as_deref(), &start, effort) {
-            Answer::Model(values) => return self.try_model(candidate, &constraints, values),
+            Answer::Model(values) => return Some(self.try_model(candidate, origin, &constraints, values)),
             Answer::GaveUp { nearest: Some(values) } if self.policy.runs_wrong_models => {
-                return self.try_model(candidate, &constraints, values);
+                return Some(self.try_model(candidate, origin, &constraints, values));
             }
             Answer::Infeasible => Status::Infeasible,
             Answer::GaveUp { nearest } => {
-                if self.policy.single_try_effort.is_none() && (candidate.effort == 0 || is_to_open_branch) {
+                if self.policy.single_try_effort.is_none()
+                    && ((candidate.effort == 0 && origin == Origin::Solved) || is_to_open_branch)
+                {
                     let (effort, cost) = (candidate.effort + 1, candidate.cost * tuning::EFFORT_FACTOR);
                     self.strategy.offer(Candidate { effort, cost, ..candidate });
                 }
@@ -117,6 +141,7 @@ impl Search {
         if is_to_open_branch && self.policy.looks_inside_opaque_calls && candidate.effort > 0 {
             self.look_inside(destination, &constraints, start);
         }
+        None
     }
 
     /// Where the walk has twice failed on a condition with an opaque call, traces the same input through the call's body.
@@ -136,7 +161,13 @@ impl Search {
         goal.needs_finite_inputs().then(|| self.subject.space.finite_domains(start))
     }
 
-    fn try_model(&mut self, candidate: Candidate, constraints: &[Constraint], values: Vec<u64>) {
+    fn try_model(
+        &mut self,
+        candidate: Candidate,
+        origin: Origin,
+        constraints: &[Constraint],
+        values: Vec<u64>,
+    ) -> Tried {
         let is_inexact = |held: &&Constraint| self.arena.is_inexact(held.left) || self.arena.is_inexact(held.right);
         let has_inexact = constraints.iter().any(|held| is_inexact(&held));
         let needs_exact_math =
@@ -144,18 +175,19 @@ impl Search {
         let input = self.inputs.input(values);
         let looks_inside = self.tree.looks_inside(candidate.node);
         let [traced, exact] = [Mode::TRACED, Mode::EXACT].map(|mode| Mode { looks_inside, ..mode });
-        self.try_input(&input, Origin::Solved, if needs_exact_math { exact } else { traced });
+        let tried = self.try_input(&input, origin, if needs_exact_math { exact } else { traced });
         // A value goal's constraint is no branch, so no run need have it in its path.
         if matches!(candidate.destination, Destination::ValueGoal(_)) || self.survivors.is_some() {
-            return;
+            return tried;
         }
         if !self.tree.is_visited(candidate.node) && has_inexact && !needs_exact_math {
-            self.try_input(&input, Origin::Solved, exact);
+            self.try_input(&input, origin, exact);
         }
         if !self.tree.is_visited(candidate.node) {
             self.result.effort.divergences += 1;
             self.tree.node_mut(candidate.node).status = Status::GaveUp(None);
         }
+        tried
     }
 
     /// The path to a branch often says more than the branch needs, as when it fixes how often a loop runs.
@@ -202,7 +234,7 @@ impl Search {
         let mut offered = Vec::new();
         if self.survivors.is_some() {
             self.try_on_mutants(input, origin, mode);
-            return Tried { progress: Progress::None, gaps: Vec::new(), offered };
+            return Tried { progress: Progress::None, has_thrown: false, gaps: Vec::new(), offered };
         }
         let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
@@ -222,7 +254,9 @@ impl Search {
             editor.note_progress(input, values, &run, &self.goals);
         }
         let new = gains.as_ref().map_or(&[][..], |gains| &gains.new);
-        let leaf = mode.is_traced.then(|| self.add_path(input, &run, mode, new.len(), progress, &mut offered));
+        let leaf = mode.is_traced.then(|| {
+            self.add_path(input, &run, mode, Standing { new_goals: new.len(), progress, origin }, &mut offered)
+        });
         if let Some(recorder) = &mut self.recorder {
             let entry = RunEntry { values: &input.values, run: &run, new, leaf, work: self.result.effort.work };
             if recorder.note_run(&entry, &self.tree, &self.subject.code.map) {
@@ -232,7 +266,12 @@ impl Search {
         if let Some(gains) = gains {
             self.keep(input, gains, leaf, origin);
         }
-        Tried { progress, gaps: run.path.gaps, offered }
+        Tried {
+            progress,
+            has_thrown: matches!(run.outcome, Outcome::Threw(_) | Outcome::NotMade(_)),
+            gaps: run.path.gaps,
+            offered,
+        }
     }
 
     /// Gives the run that counts, how it was made, and its progress. Most runs are quick ones without shadows
@@ -279,8 +318,7 @@ impl Search {
         input: &Input,
         run: &RunResult,
         mode: Mode,
-        new_goals: usize,
-        progress: Progress,
+        Standing { new_goals, progress, origin }: Standing,
         offered: &mut Vec<Candidate>,
     ) -> NodeId {
         let distances = if self.policy.needs_distances { self.goals.distances(run) } else { Vec::new() };
@@ -306,13 +344,14 @@ impl Search {
                 .sequences
                 .iter()
                 .any(|sequence| sequence.calls.len() > tuning::LONG_SET_UP_STEPS),
+            offers_detours: progress == Progress::Advanced || matches!(origin, Origin::Random | Origin::Solved),
             offered,
         };
         adder.add(root, run)
     }
 
     fn keep(&mut self, input: &Input, gains: Gains, leaf: Option<NodeId>, origin: Origin) {
-        let (effort, is_solved) = (&mut self.result.effort, origin == Origin::Solved);
+        let (effort, is_solved) = (&mut self.result.effort, matches!(origin, Origin::Solved | Origin::Mended));
         let branches = gains.new.iter().filter(|goal| matches!(goal, Goal::Branch(_))).count() as u64;
         *(if is_solved { &mut effort.branches_by_solving } else { &mut effort.branches_at_random }) += branches;
         self.counters.tests_at_gain = self.counters.tests;
@@ -364,14 +403,8 @@ impl Search {
             let is_open = |mutant| goals.value_goals().is_open(survivors.point_of(mutant), ValueGoal::Kills(mutant));
             survivors.add_partings(&mut trial, is_open);
             let mode = trial.mode;
-            self.add_path(
-                input,
-                run,
-                mode,
-                killed.len(),
-                if is_rare { Progress::Advanced } else { Progress::None },
-                &mut Vec::new(),
-            );
+            let progress = if is_rare { Progress::Advanced } else { Progress::None };
+            self.add_path(input, run, mode, Standing { new_goals: killed.len(), progress, origin }, &mut Vec::new());
         }
         if !killed.is_empty() {
             let new: Vec<Goal> = killed.into_iter().map(Goal::Kills).collect();

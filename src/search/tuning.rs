@@ -73,6 +73,8 @@ pub const SEEDS_EDITED_AGAIN: usize = 12;
 pub const REPEATS: [usize; 4] = [1, 4, 16, 64];
 /// When a repeated call gets no nearer, so many of its last branches are solved to go the other way.
 pub const FLIPS_IN_A_STEP: usize = 6;
+/// When a run throws, so many of its last branches are taken for the check that it failed, in turn.
+pub const CHECKS_BEFORE_A_THROW: usize = 3;
 /// An object with more ways to set it up doesn't get all of them in one edit.
 pub const MAX_CALLS_AT_ONCE: u32 = 24;
 pub const EQUAL_LENGTHS: [u64; 4] = [2, 4, 1, 6];
@@ -194,4 +196,11 @@ pub fn work_of_finding_observers(steps: u64) -> u64 {
 /// The work of setting up a query, apart from the solver's own.
 pub fn work_of_query(constraints: usize) -> u64 {
     20 + constraints as u64
+}
+
+pub fn knob(name: &str, usual: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|known| known.0 == name).map_or(usual, |known| known.1)
 }

@@ -5,7 +5,7 @@ use jvm_interp::{Initialisers, Source};
 
 use super::SuiteContext;
 use super::expectations::Expectations;
-use super::replay::{Difference, Oracle, Replay};
+use super::replay::{Difference, Oracle, Replay, has_console_logger};
 use super::statics::{needs_own_classes, protection_for};
 use super::variants::{Reference, Variants, math_assumptions};
 use crate::coverage::CoverageMap;
@@ -53,7 +53,12 @@ impl<'a> Confirmer<'a> {
         let mut reference = Reference::new(script, &run);
         let Some((expected, assumed_math)) = self.portable_expectations(&run, &mut reference) else { return Ok(None) };
 
-        let replay = Replay { jvm, script, is_isolated: needs_own_classes(&run.observations) };
+        let replay = Replay {
+            jvm,
+            script,
+            is_isolated: needs_own_classes(&run.observations),
+            may_log: has_console_logger(scope),
+        };
         let is_math_approximate = run.math_log.as_ref().is_some_and(|log| log.overflowed());
         let Some(mut expected) = self.oracle.correct(scope, replay, expected, is_math_approximate)? else {
             return Ok(None);

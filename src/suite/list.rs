@@ -128,7 +128,8 @@ impl<'a> TestList<'a> {
     pub fn into_suite(mut self, searched: &Searched) -> Suite {
         let methods: Vec<_> = searched.iter().map(|(subject, _)| subject.plan.target.member()).collect();
         let position = |test: &TestCase| {
-            methods.iter().position(|method| test.script.call_parts().is_some_and(|call| call.0 == method))
+            let tested = test.script.maker_of_receiver().or(test.script.call_parts().map(|call| call.0));
+            methods.iter().position(|method| tested == Some(method)).unwrap_or(usize::MAX)
         };
         let stored = self.suite.tests.len() - self.suite.added;
         self.suite.tests[stored..].sort_by_cached_key(position);

@@ -51,6 +51,15 @@ pub struct Replay<'a> {
     pub jvm: &'a dyn RealJvm,
     pub script: &'a Script,
     pub is_isolated: bool,
+    /// A logger may print there, which the interpreter's loggers don't.
+    pub may_log: bool,
+}
+
+/// Whether the class path has a logging library that prints to standard output unless it is told otherwise.
+pub fn has_console_logger(scope: &Scope) -> bool {
+    ["ch/qos/logback/classic/Logger", "org/apache/logging/log4j/core/Logger"]
+        .iter()
+        .any(|class| scope.load(class).is_some())
 }
 
 /// The interpreter's value, the JVM's, and why they differ.
@@ -96,7 +105,9 @@ impl Replay<'_> {
             }
             check.expected = predictable_parts(&check.expected, real.clone());
         }
-        if let Some(printed) = expected.printed.take_if(|printed| real.printed.as_ref() != Some(printed)) {
+        if let Some(printed) = expected.printed.take_if(|printed| real.printed.as_ref() != Some(printed))
+            && !self.may_log
+        {
             let cause = if is_math_approximate { DifferenceCause::Math } else { DifferenceCause::Unknown };
             disagreements.push((format!("{printed:?}"), format!("{:?}", real.printed.unwrap_or_default()), cause));
         }
@@ -173,7 +184,7 @@ mod tests {
     /// What is expected of a call that gives 1.0 within 0.1 in the interpreter, and the cause of any disagreement.
     fn corrected(on_jvm: Option<Value>) -> (Option<Value>, Option<DifferenceCause>) {
         let script = Script { steps: vec![Step { expr: Expr::Null, ty: None, name: "".into() }], call: 0 };
-        let replay = Replay { jvm: &FixedJvm(on_jvm), script: &script, is_isolated: false };
+        let replay = Replay { jvm: &FixedJvm(on_jvm), script: &script, is_isolated: false, may_log: false };
         let (mut expected, mut disagreements) = (Expectations::exactly(&observed(&[double(1.0)], "")), Vec::new());
         expected.checks[0].tolerance = 0.1;
         let expected = replay.correct(expected, false, &mut disagreements).unwrap();

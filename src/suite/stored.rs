@@ -209,7 +209,7 @@ fn first_change(context: SuiteContext, factory: &mut TestFactory, test: &TestCas
         return Ok(instead(format!("it {}", describe_stop(&stop).1)));
     }
     let is_isolated = test.statics != Statics::Untouched || needs_own_classes(&run.observations);
-    Ok(match (Replay { jvm: context.jvm, script: &test.script, is_isolated }).observe()? {
+    Ok(match (Replay { jvm: context.jvm, script: &test.script, is_isolated, may_log: false }).observe()? {
         Some(observed) => first_unmet(test, &observed),
         None => instead("the JVM ends".to_owned()),
     })

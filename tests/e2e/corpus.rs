@@ -25,7 +25,7 @@ fn the_tests_pass_in_random_order_and_jacoco_agrees_with_the_report() {
 #[test]
 fn all_that_is_reachable_is_reached() {
     let report = &RUN.1;
-    assert_eq!(list(report, "programs").len(), 11);
+    assert_eq!(list(report, "programs").len(), 12);
     for program in list(report, "programs") {
         let count = |value: &Value| value.as_u64().unwrap();
         assert_eq!(

@@ -1,12 +1,17 @@
 //! A stub, as an anonymous class.
 
-use jvm_interp::Type;
+use jvm_interp::{Prim, Type};
 
 use super::names::is_identifier;
 use super::wrap::indented;
 use super::{Audience, Writer};
 use crate::script::Expr;
 use crate::stub::{Stub, StubMethod};
+
+/// Java widens a number to a type that comes later here by itself.
+fn width(ty: &Type) -> Option<usize> {
+    [Prim::Int, Prim::Long, Prim::Float, Prim::Double].iter().position(|&prim| *ty == Type::Prim(prim))
+}
 
 impl Writer<'_> {
     pub(super) fn anonymous_class(&mut self, stub: &Stub, arguments: &[Expr]) -> String {
@@ -65,7 +70,7 @@ impl Writer<'_> {
         }
         let body = match (&answers[..], method.linear_in.and_then(|at| ty.parameters.get(at).zip(names.get(at)))) {
             ([slope, constant], Some((parameter, name))) => {
-                let result = ty.result.as_ref().filter(|result| *result != parameter);
+                let result = ty.result.as_ref().filter(|result| width(result) < width(parameter));
                 let cast = result.map(|result| format!("({result}) ")).unwrap_or_default();
                 format!(" return {slope} * {cast}{name} + {constant}; ")
             }

@@ -39,12 +39,18 @@ pub fn rename_test(old: &TestCase, new: &TestCase, is_taken: impl Fn(&str) -> bo
 }
 
 fn subject_of(test: &TestCase) -> String {
+    let capitalised = |name: &str| {
+        let mut letters = name.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
     match test.script.call_parts() {
+        Some((method, ..)) if test.script.maker_of_receiver().is_some() => {
+            let maker = test.script.maker_of_receiver().map_or("", |maker| &maker.name);
+            format!("{maker}Then{}", capitalised(&method.name))
+        }
         Some((method, ..)) if &*method.name == "<init>" => format!("new{}", simple_name(&method.class)),
         Some((method, ..)) if method.class.contains('$') => {
-            let mut letters = method.name.chars();
-            let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
-            format!("{}{capital}{}", variable_name_for(&method.class), letters.as_str())
+            format!("{}{}", variable_name_for(&method.class), capitalised(&method.name))
         }
         Some((method, ..)) => method.name.to_string(),
         None => "test".to_owned(),

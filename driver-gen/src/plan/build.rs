@@ -8,7 +8,7 @@ use jvm_interp::{Prim, Type};
 use super::{Choice, Input, Layout, Object, Plan, Sequence, SequenceLayout, Series, Shape};
 use crate::driven::{Prelude, SymbolicField};
 use crate::planner::Planner;
-use crate::script::{Expr, Scalar, Script, Step, result_type};
+use crate::script::{Expr, RETURNED, Scalar, Script, Step, result_type};
 use crate::text::Text;
 
 /// After so many choices inside its inputs, the rest of a script is built in the plainest way.
@@ -345,7 +345,7 @@ impl Builder<'_> {
 
     fn on_result(&mut self, calls: &Arc<Sequence>, last: &Shape) -> Expr {
         let call = self.target_call();
-        self.steps.push(Step { expr: call, ty: result_type(&self.plan.method), name: "returned".into() });
+        self.steps.push(Step { expr: call, ty: result_type(&self.plan.method), name: RETURNED.into() });
         self.these.push(Expr::Local(self.steps.len() - 1));
         let count = self.count_of(calls);
         self.calls(calls, count);
