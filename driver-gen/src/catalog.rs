@@ -150,6 +150,12 @@ impl Maker {
         let penalties = [
             (parameters.is_empty() && target.is_constructor(), 3),
             (parameters.len() > 4, 1),
+            (takes_only_a_size(target), 4),
+            (
+                !target.is_constructor()
+                    && target.method().ty.result.as_ref().is_some_and(|made| parameters.contains(made)),
+                12,
+            ),
             (!target.is_constructor(), 1),
             (target.needs_receiver(), 12),
             (target.method().deprecated || target.class.deprecated, 8),
@@ -158,6 +164,16 @@ impl Maker {
         ];
         weights + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
     }
+}
+
+/// Beside a constructor that takes the contents, one that takes an `int` makes an object full of zeros.
+fn takes_only_a_size(target: &Target) -> bool {
+    let takes_array =
+        |other: Target| other.is_constructor() && matches!(other.method().ty.parameters[..], [Type::Array(_)]);
+    let parameters = &target.method().ty.parameters;
+    !parameters.is_empty()
+        && parameters.iter().all(|ty| *ty == Type::Prim(Prim::Int))
+        && Target::all(&target.class).any(takes_array)
 }
 
 fn reads_machine(target: &Target) -> bool {
@@ -310,6 +326,8 @@ impl Catalog {
             .iter()
             .filter_map(|ty| if let Type::Class(class) = ty { Some(class) } else { None });
         let owner = call.needs_receiver().then_some(&call.class.name);
+        // A link to another object of its own class can be null.
+        let classes = classes.filter(|class| !call.is_constructor() || **class != call.class.name);
         classes.chain(owner).all(|class| self.can_build(scope, class, levels - 1))
     }
 
@@ -334,6 +352,7 @@ impl Catalog {
             }
         }
         let makers = own_makers(scope, class);
+        let is_public = |maker: &Maker| matches!(maker, Maker::Call(target) if target.method().access.is_public());
         let constructs = |maker: &Maker| matches!(maker, Maker::Call(target) if target.is_constructor());
         if class.access.is_enum() || (class.access.is_final() && makers.iter().any(constructs)) {
             return makers;
@@ -344,16 +363,17 @@ impl Catalog {
             let subclasses = subtypes(&indexes, &class.name).into_iter().skip(1).filter_map(|name| scope.load(&name));
             let groups =
                 subclasses.filter(|_| class.origin != Origin::Jdk).map(|subclass| own_makers(scope, &subclass));
-            return [makers, interleave(scope, groups.collect())].concat();
+            // A node or a view may be in order only as its owner hands it out.
+            let is_part = class.nesting.is_some() && !makers.iter().any(is_public);
+            let producers = if is_part { producers(scope, &indexes, &class.name) } else { Vec::new() };
+            return [producers, makers, interleave(scope, groups.collect())].concat();
         }
         let mut groups = vec![makers];
         for name in subtypes(&indexes, &class.name) {
             let mut group =
                 scope.load(&name).filter(|_| name != class.name).map_or(Vec::new(), |sub| own_makers(scope, &sub));
             if group.is_empty() && (name != class.name || class.origin != Origin::Jdk) {
-                let producers = indexes.iter().filter_map(|index| index.producers.get(&name)).flatten();
-                group.extend(producers.filter(|target| can_supply(scope, target)).cloned().map(Maker::Call));
-                group.sort_by_cached_key(|maker| maker.rank(scope));
+                group = producers(scope, &indexes, &name);
             }
             groups.push(group);
         }
@@ -387,6 +407,14 @@ impl Catalog {
         }
         index
     }
+}
+
+/// The methods of other classes that return `class`, simplest first.
+fn producers(scope: &Scope, indexes: &[&Index], class: &str) -> Vec<Maker> {
+    let all = indexes.iter().filter_map(|index| index.producers.get(class)).flatten();
+    let mut found: Vec<Maker> = all.filter(|target| can_supply(scope, target)).cloned().map(Maker::Call).collect();
+    found.sort_by_cached_key(|maker| maker.rank(scope));
+    found
 }
 
 /// `class`, and all that extends or implements it.
@@ -433,6 +461,10 @@ fn own_makers(scope: &Scope, class: &Arc<ClassFile>) -> Vec<Maker> {
     let constants = constants.map(|field| Maker::Constant(MemberRef::new(&class.name, &field.name, &field.descriptor)));
     let mut makers: Vec<Maker> = calls.map(Maker::Call).chain(constants).collect();
     makers.sort_by_cached_key(|maker| maker.rank(scope));
+    let is_deprecated = |maker: &Maker| matches!(maker, Maker::Call(target) if target.method().deprecated);
+    if makers.iter().any(|maker| matches!(maker, Maker::Call(target) if !target.method().deprecated && !target.method().ty.parameters.is_empty())) {
+        makers.retain(|maker| !is_deprecated(maker));
+    }
     makers
 }
 

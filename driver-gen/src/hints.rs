@@ -98,6 +98,20 @@ impl Hints {
     }
 }
 
+/// The static fields that a method assigns before anything could read them, so that what they held doesn't matter.
+pub(crate) fn overwritten_statics(method: &Target) -> HashSet<&Arc<str>> {
+    let is_straight = |found: &&Insn| found.jump_targets().next().is_none() && !matches!(found, Insn::Invoke(..));
+    let (mut read, mut overwritten) = (HashSet::new(), HashSet::new());
+    for instruction in instructions(method).iter().take_while(is_straight) {
+        match instruction {
+            Insn::GetStatic(field) => _ = read.insert(&field.name),
+            Insn::PutStatic(field) if !read.contains(&field.name) => _ = overwritten.insert(&field.name),
+            _ => {}
+        }
+    }
+    overwritten
+}
+
 pub(crate) fn tested_class(instruction: &Insn) -> Option<&str> {
     if let Insn::InstanceOf(Type::Class(class)) = instruction { Some(class) } else { None }
 }

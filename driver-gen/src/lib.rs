@@ -42,7 +42,7 @@ pub use java::{
 };
 pub use lambda::{Formula, Lambda, Operand};
 pub use mutators::Mutator;
-pub use plan::{InputLimits, Layout, Plan, Role, Sequence, SequenceLayout, Variable, Variables};
+pub use plan::{InputLimits, Layout, Plan, PooledObject, Role, Sequence, SequenceLayout, Variable, Variables};
 pub use queries::queries;
 pub use scope::{Scope, Target, simple_name, top_level_class};
 pub use script::{Expr, Scalar, Script, Step};

@@ -8,9 +8,7 @@ use super::workers::isolated;
 use super::{Job, opaque, subjects};
 use crate::mutants::Mutants;
 use crate::project::TargetClass;
-use crate::search::{
-    CodeUnderTest, GoalSet, KillTask, ObjectPool, PooledObject, Round, Search, SearchOptions, SearchResult, Subject,
-};
+use crate::search::{Built, CodeUnderTest, GoalSet, KillTask, Round, Search, SearchOptions, SearchResult, Subject};
 use crate::suite::Searched;
 
 /// A class, ready for its search.
@@ -40,7 +38,7 @@ impl Stage {
 }
 
 /// A method's goals so far, and the objects that it has built in its turn.
-type Found = (GoalSet, Vec<PooledObject>);
+type Found = (GoalSet, Built);
 type MustStop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<'a> ClassSearch<'a> {
@@ -100,7 +98,7 @@ impl<'a> ClassSearch<'a> {
     ) -> Vec<Result<SearchResult, String>> {
         let mut all: Vec<Stage> = subjects.iter().map(|_| Stage::Waiting).collect();
         let is_timed = self.job.options.time.is_some() || self.options.limits.is_some();
-        let (mut known, mut pool) = (GoalSet::new(), ObjectPool::default());
+        let (mut known, mut built) = (GoalSet::new(), Built::default());
         for number in 0.. {
             let spent: u64 = all.iter().map(Stage::work).sum();
             let unfinished: Vec<_> =
@@ -109,11 +107,11 @@ impl<'a> ClassSearch<'a> {
                 break;
             }
             let share_for_mutants = work_for_mutants.map(|work| work.saturating_sub(spent) / unfinished.len() as u64);
-            let round = Round { number, known: &known, pool: &pool, is_timed, must_stop, share_for_mutants };
+            let round = Round { number, known: &known, built: &built, is_timed, must_stop, share_for_mutants };
             let gained = self.job.workers.map(unfinished, |(subject, stage)| self.take_turn(subject, stage, &round));
             for (goals, objects) in gained {
                 known.extend(goals.into_iter().filter(|goal| !goal.is_outcome()));
-                pool.extend(objects);
+                built.add(objects);
             }
         }
         let result = |stage| if let Stage::Done(found) = stage { Some(found.map(|found| *found)) } else { None };

@@ -57,7 +57,8 @@ impl RecipeReader<'_> {
         let next;
         (next, self.0) = self.0[skipped..].split_first()?;
         let is_count = matches!(variable.role, Role::Length(_) | Role::Calls(_)) && next.value <= i32::MAX as u64;
-        (next.prim == variable.prim && (is_count || domain.contains(next.value))).then_some(next.value)
+        (next.prim == variable.prim && (is_count || variable.wanted.is_some() || domain.contains(next.value)))
+            .then_some(next.value)
     }
 }
 
@@ -193,7 +194,8 @@ impl Neighbours<'_> {
         let ranked: Vec<(u64, usize)> = match self.plan.variables[variable as usize].role {
             Role::Choice { count, nullable } => {
                 let rank = |option| if nullable && option == count - 1 { 3 } else { 1 + option as usize };
-                (0..count).map(|option| (option.into(), rank(option))).collect()
+                let pooled = self.plan.pooled_options(variable).into_iter().zip(3..);
+                (0..count).map(|option| (option.into(), rank(option))).chain(pooled).collect()
             }
             Role::Length(1..) => vec![(now + 1, 6), (now.saturating_sub(1), 7), (0, 4)],
             Role::Calls(_) => vec![(0, 5)],

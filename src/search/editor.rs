@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use driver_gen::{Plan, Role};
+use driver_gen::{Plan, PooledObject, Role};
 use indexmap::{IndexMap, IndexSet};
 use jvm_interp::classfile::Insn;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -15,10 +15,20 @@ use super::{CodeUnderTest, Subject, code_of, tuning};
 use crate::runner::RunResult;
 use crate::trace::{Event, ProgramPoint};
 
-/// An object that was built for a run which covered something, by its declared class.
-pub type PooledObject = (String, Recipe);
-/// What a class's methods have built, in the order of the rounds and then of the methods.
-pub type ObjectPool = IndexSet<PooledObject, FxBuildHasher>;
+/// What a class's methods have built for runs that covered something, in the order of the rounds and then of the methods.
+#[derive(Default)]
+pub struct Built {
+    /// Receivers and arguments with the calls that set them up, by their declared classes.
+    recipes: IndexSet<(String, Recipe), FxBuildHasher>,
+    objects: IndexMap<u64, Arc<PooledObject>, FxBuildHasher>,
+}
+
+impl Built {
+    pub fn add(&mut self, more: Built) {
+        self.recipes.extend(more.recipes);
+        self.objects.extend(more.objects);
+    }
+}
 
 #[derive(Clone)]
 struct Seed {
@@ -46,7 +56,9 @@ pub struct Editor {
     extrapolations: FxHashMap<ProgramPoint, u32>,
     /// The inputs that have covered something in this round.
     gains: Vec<Packed>,
-    /// How much of the pool it has seen.
+    /// What it has pooled in this round.
+    objects: Vec<Arc<PooledObject>>,
+    /// How many of the recipes of others it has seen.
     pooled: usize,
     pub has_shapes: bool,
     pub work: u64,
@@ -68,6 +80,7 @@ impl Editor {
             leads,
             extrapolations,
             gains,
+            objects: Vec::new(),
             pooled: 0,
             has_shapes: subject.plan.variables.iter().any(|variable| variable.role.is_structural()),
             work: 0,
@@ -75,8 +88,10 @@ impl Editor {
         }
     }
 
-    pub fn begin_round(&mut self, round: u32, pool: &ObjectPool, inputs: &mut InputSource) {
+    pub fn begin_round(&mut self, round: u32, built: &Built, inputs: &mut InputSource) {
         self.round = round;
+        built.objects.values().for_each(|object| _ = self.plan.pool(object));
+        let pool = &built.recipes;
         if self.pending.is_empty() {
             self.pending.extend(self.seeds.iter().map(|seed| Pending { seed: seed.clone(), edits: None }));
         }
@@ -115,6 +130,11 @@ impl Editor {
         self.seeds.push(seed.clone());
         self.pending.drain(..(self.pending.len() + 1).saturating_sub(tuning::MAX_SEEDS));
         self.pending.push(Pending { seed, edits: None });
+    }
+
+    /// For a script that got to its call.
+    pub fn pool_objects_of(&mut self, input: &Input) {
+        self.objects.extend(self.plan.pool_objects_of(&input.script));
     }
 
     pub fn note_gain(&mut self, values: Packed) {
@@ -192,8 +212,8 @@ impl Editor {
     }
 
     /// The objects of this round's last gains, as their calls left them.
-    pub fn built_objects(&mut self, inputs: &mut InputSource) -> Vec<PooledObject> {
-        let mut objects = Vec::new();
+    pub fn built_objects(&mut self, inputs: &mut InputSource) -> Built {
+        let mut recipes = IndexSet::default();
         for values in std::mem::take(&mut self.gains).iter().rev().take(tuning::POOLED_RUNS_OF_A_METHOD) {
             let input = inputs.input(inputs.unpack(values));
             let continued = Neighbours { plan: &self.plan, inputs, input: &input }.continued();
@@ -201,11 +221,11 @@ impl Editor {
             for (class, used) in &input.layout.objects {
                 let used = &input.layout.used[used.clone()];
                 let has_parts = used.iter().any(|&variable| self.plan.variables[variable as usize].role != Role::Value);
-                objects.extend(
+                recipes.extend(
                     (has_parts && !class.starts_with("java/")).then(|| (class.clone(), inputs.recipe(&input, used))),
                 );
             }
         }
-        objects
+        Built { recipes, objects: self.objects.drain(..).map(|object| (object.key, object)).collect() }
     }
 }

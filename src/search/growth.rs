@@ -29,7 +29,10 @@ impl Search {
             self.extrapolate(point, &values, gap);
         } else if let Some((input, is_next_step)) = editor.next(&mut self.inputs, &self.goals) {
             if self.subject.space.admits(&input.values) {
-                let tried = self.try_input(&input, Origin::Edited, Mode::TRACED);
+                let mut tried = self.try_input(&input, Origin::Edited, Mode::TRACED);
+                if let Some(pooled) = (!tried.has_begun_call).then(|| self.inputs.with_pooled_parts(&input)).flatten() {
+                    tried = self.try_input(&pooled, Origin::Mended, Mode::TRACED);
+                }
                 if tried.has_thrown {
                     self.mend(tried, solver);
                 } else if is_next_step && tried.progress != Progress::Advanced {
@@ -113,7 +116,8 @@ impl Search {
                     relaxed
                 };
                 let input = self.inputs.input(values);
-                self.try_input(&input, Origin::Solved, Mode { min_steps: tuning::STEPS_FOR_A_RETRY, ..Mode::TRACED });
+                let min_steps = if is_open { tuning::STEPS_FOR_A_RETRY } else { 0 };
+                self.try_input(&input, Origin::Solved, Mode { min_steps, ..Mode::TRACED });
             }
             return;
         }

@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use jvm_interp::classfile::{Constant, Insn};
 use jvm_interp::{Num, Stop};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use super::construction::ConstructionStatistics;
@@ -175,6 +176,12 @@ impl InputSource {
             if *mix == InputMix::Uniform {
                 return sampler.draw_uniform(described, domain, effort.random_tests.is_multiple_of(2));
             }
+            if described.wanted.is_some()
+                && sampler.chance(tuning::POOLED_SHARE)
+                && let Some(&pooled) = plan.pooled_options(variable).choose(&mut sampler.random)
+            {
+                return pooled;
+            }
             if sampler.keeps_ordinary(described) {
                 return ordinary;
             }
@@ -218,6 +225,19 @@ impl InputSource {
             }
             reader.next(&plan.variables[variable as usize], domain).unwrap_or(value)
         })
+    }
+
+    /// The input with an object from the pool for each inner part that is ordinary, if there is any such.
+    pub fn with_pooled_parts(&mut self, input: &Input) -> Option<Input> {
+        let (InputSource { plan, known, sampler, .. }, mut has_changed) = (self, false);
+        let changed = known.build(input.values.to_vec(), |variable, _, value| {
+            let described = &plan.variables[variable as usize];
+            let is_open = described.usual == Some(value) && described.name.contains(['.', '[']);
+            let pooled = is_open.then(|| plan.pooled_options(variable).choose(&mut sampler.random).copied()).flatten();
+            has_changed |= pooled.is_some();
+            pooled.unwrap_or(value)
+        });
+        has_changed.then_some(changed)
     }
 
     /// How the input builds the part whose variables are `used`.

@@ -48,8 +48,8 @@ use crate::solve::SolverOptions;
 use crate::trace::Checks;
 pub use code::{CodeUnderTest, code_of};
 use completeness::{Completeness, Gap};
+pub use editor::Built;
 use editor::Editor;
-pub use editor::{ObjectPool, PooledObject};
 use executor::Executor;
 pub use goal::{FaultKind, Goal, GoalSet, fault_kind, goals_reached};
 use inputs::InputSource;
@@ -128,6 +128,8 @@ struct StepCounters {
     tests: u64,
     test_work: u64,
     tests_at_gain: u64,
+    /// The round is one of the short first ones.
+    is_early: bool,
     /// The solves of paths that end in no open goal.
     detours: u64,
     /// How often a path to each open branch has failed.
@@ -205,8 +207,8 @@ impl Search {
     }
 
     /// What it has built since it was last asked, for the class's other methods.
-    pub fn built_objects(&mut self) -> Vec<PooledObject> {
-        self.editor.as_mut().map_or(Vec::new(), |editor| editor.built_objects(&mut self.inputs))
+    pub fn built_objects(&mut self) -> Built {
+        self.editor.as_mut().map_or_else(Built::default, |editor| editor.built_objects(&mut self.inputs))
     }
 
     pub fn work(&self) -> u64 {
@@ -218,6 +220,7 @@ impl Search {
         let (start, limits) = (Instant::now(), round.limits());
         let end = self.result.effort.work + limits.work;
         self.executor.begin_round(limits.steps_per_run);
+        self.counters.is_early = !round.is_shared();
         match &mut self.survivors {
             Some(survivors) => {
                 for mutant in survivors.begin_round(round.known) {
@@ -228,7 +231,7 @@ impl Search {
                 self.goals.begin_round(|method| round.is_shared() || self.subject.own.contains(&method), round.known)
             }
         }
-        self.editor.iter_mut().for_each(|editor| editor.begin_round(round.number, round.pool, &mut self.inputs));
+        self.editor.iter_mut().for_each(|editor| editor.begin_round(round.number, round.built, &mut self.inputs));
         let solver = &mut *self.solvers.for_round(round.number);
         if self.result.effort.runs == 0 {
             self.first_tests(solver, limits);

@@ -1,14 +1,14 @@
 //! A class's methods take turns in rounds, so that one stops looking for what another has found.
 
 use super::tuning::{FIRST_SHARED_ROUND, FURTHER_ROUND, ROUNDS, ROUNDS_FOR_MUTANTS, RoundLimits};
-use super::{GoalSet, ObjectPool};
+use super::{Built, GoalSet};
 
 pub struct Round<'a> {
     pub number: u32,
     /// What the class's other methods have reached.
     pub known: &'a GoalSet,
     /// The objects that they have built.
-    pub pool: &'a ObjectPool,
+    pub built: &'a Built,
     /// Whether the clock or a study's limit ends the search, rather than the last round.
     pub is_timed: bool,
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
@@ -79,7 +79,7 @@ mod tests {
         let round = Round {
             number,
             known: &GoalSet::new(),
-            pool: &ObjectPool::default(),
+            built: &Built::default(),
             is_timed,
             must_stop: &|| false,
             share_for_mutants: None,

@@ -42,6 +42,7 @@ struct Standing {
 pub(super) struct Tried {
     pub progress: Progress,
     pub has_thrown: bool,
+    pub has_begun_call: bool,
     /// See [`PathRecord::gaps`](crate::trace::PathRecord::gaps).
     pub gaps: Vec<(ProgramPoint, f64)>,
     /// The candidates that its path gave.
@@ -234,7 +235,13 @@ impl Search {
         let mut offered = Vec::new();
         if self.survivors.is_some() {
             self.try_on_mutants(input, origin, mode);
-            return Tried { progress: Progress::None, has_thrown: false, gaps: Vec::new(), offered };
+            return Tried {
+                progress: Progress::None,
+                has_thrown: false,
+                has_begun_call: false,
+                gaps: Vec::new(),
+                offered,
+            };
         }
         let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
@@ -242,6 +249,9 @@ impl Search {
         if progress == Progress::Advanced {
             self.inputs.add_seed(input);
         }
+        let is_worth_pooling =
+            run.path.has_begun_call() && (progress == Progress::Advanced || origin == Origin::Mended);
+        self.editor.iter_mut().filter(|_| is_worth_pooling).for_each(|editor| editor.pool_objects_of(input));
         self.result.stops.note(&input.values, &run);
         let gains = self.goals.learn(&input.script, &run, self.subject.plan.is_direct(&input.script));
         if let Some(editor) =
@@ -269,6 +279,7 @@ impl Search {
         Tried {
             progress,
             has_thrown: matches!(run.outcome, Outcome::Threw(_) | Outcome::NotMade(_)),
+            has_begun_call: run.path.has_begun_call(),
             gaps: run.path.gaps,
             offered,
         }
@@ -294,7 +305,11 @@ impl Search {
         let got_further = may_gain | is_past_a_check | (has_kept_none && self.inputs.got_further_in_set_up(&run));
         let progress = self.goals.approach(&run).max(if got_further { Progress::Advanced } else { Progress::None });
         let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
-        let more_steps = self.executor.steps_for_a_retry(&run, effort);
+        // An object has many numbers that make a run long, and in a short round there is more to gain from other runs.
+        let can_wait = self.counters.is_early
+            && self.goals.has_returned()
+            && self.editor.as_ref().is_some_and(|editor| editor.has_shapes);
+        let more_steps = if can_wait { None } else { self.executor.steps_for_a_retry(&run, effort) };
         if more_steps.is_none() && !(progress == Progress::Advanced && is_partial) {
             return (run, mode, progress);
         }

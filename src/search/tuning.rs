@@ -55,6 +55,8 @@ pub const MAX_REDRAWS: usize = 3;
 pub const ONE_FAMILY_SHARE: f64 = 0.75;
 /// The share of random tests that keep the ordinary way to build each part that lies inside an object.
 pub const ORDINARY_PART_SHARE: f64 = 0.5;
+/// The chance that a random test takes an object from the pool, where that has one.
+pub const POOLED_SHARE: f64 = 0.4;
 /// The bound on the numbers of a baseline's small tests.
 pub const SMALL_RADIUS: f64 = 100.0;
 /// Random tests are traced at first and now and then, which brings in paths that add no coverage by themselves.

@@ -1,5 +1,6 @@
 //! Makes a script of a plan and a value for each variable.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jvm_interp::classfile::MemberRef;
@@ -190,10 +191,10 @@ impl<'a> Builder<'a> {
     }
 
     fn filled_in(&mut self, template: &Expr) -> Expr {
-        let mut expr = template.clone();
+        let (mut expr, mut values) = (template.clone(), HashMap::new());
         expr.edit(&mut |part| {
             if let Expr::Scalar { value, input: Some(input) } | Expr::Boxed { value, input: Some(input) } = part {
-                value.1 = self.read(*input);
+                value.1 = *values.entry(*input).or_insert_with(|| self.read(*input));
             }
         });
         expr
@@ -202,7 +203,10 @@ impl<'a> Builder<'a> {
     fn chosen(&mut self, choice: &Choice) -> Option<Expr> {
         self.inner_choices += usize::from(choice.place.depth > 0);
         let chosen = if self.is_large() && choice.place.depth > 0 { 0 } else { self.read(choice.variable) };
-        self.optional_expr(choice.option(self.planner, chosen as usize))
+        match choice.pooled_option(self.planner, chosen) {
+            Some(pooled) => self.optional_expr(&pooled),
+            None => self.optional_expr(choice.option(self.planner, chosen as usize)),
+        }
     }
 
     fn text(&mut self, shape: &Shape) -> Text {

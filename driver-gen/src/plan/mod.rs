@@ -3,6 +3,7 @@
 //! A plan grows. A way to build something is worked out, and gets its variables, when a script first takes it.
 
 mod build;
+mod pool;
 mod shape;
 mod variable;
 
@@ -18,6 +19,8 @@ use crate::planner::Planner;
 use crate::scope::Target;
 use crate::script::{Expr, Scalar, Script};
 use build::Builder;
+pub(crate) use pool::Pool;
+pub use pool::PooledObject;
 pub use shape::Sequence;
 pub(crate) use shape::{Choice, Object, Series, Shape};
 pub use variable::{Role, Variable, Variables};

@@ -1,6 +1,7 @@
 //! The parts of a plan. Those that hold [`Way`]s work them out when they are first taken.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jvm_interp::classfile::MemberRef;
 use jvm_interp::{Prim, Type};
@@ -85,12 +86,24 @@ pub(crate) struct Choice {
     pub place: Place,
     pub ways: Arc<[Way]>,
     pub shapes: Box<[OnceLock<Box<Shape>>]>,
+    /// By their keys.
+    pub pooled: Mutex<HashMap<u64, Arc<Shape>>>,
 }
 
 impl Choice {
+    /// `None` unless the value is the key of an object in the pool.
+    pub fn pooled_option(&self, planner: &Planner, key: u64) -> Option<Arc<Shape>> {
+        let object = planner.pool.get(key)?;
+        let mut known = self.pooled.lock().unwrap_or_else(PoisonError::into_inner);
+        if planner.is_full() && !known.contains_key(&key) {
+            return None;
+        }
+        Some(known.entry(key).or_insert_with(|| Arc::new(planner.pooled(&object, self))).clone())
+    }
+
     /// Once the plan is full, an option that no script has taken stands for the first.
     pub fn option(&self, planner: &Planner, chosen: usize) -> &Shape {
-        let chosen = chosen.min(self.ways.len() - 1);
+        let chosen = if chosen < self.ways.len() { chosen } else { 0 };
         let is_out_of_reach = self.shapes[chosen].get().is_none() && self.ways[chosen].grows() && planner.is_full();
         let chosen = if is_out_of_reach { 0 } else { chosen };
         self.shapes[chosen].get_or_init(|| Box::new(planner.shape_of(&self.ways[chosen], &self.place)))

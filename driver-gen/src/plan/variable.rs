@@ -39,13 +39,15 @@ pub struct Variable {
     pub parameter: Option<usize>,
     /// Its ordinary value, where its place decides that. Every structural variable has one.
     pub usual: Option<u64>,
+    /// For a choice that can also take an object from the pool, the class that it wants.
+    pub wanted: Option<Arc<str>>,
     /// For a choice among several classes, the class that each option makes.
     pub classes: Vec<Option<Arc<str>>>,
 }
 
 impl Variable {
     pub fn value(name: String, prim: Prim, parameter: Option<usize>) -> Variable {
-        Variable { name, prim, role: Role::Value, parameter, usual: None, classes: Vec::new() }
+        Variable { name, prim, role: Role::Value, parameter, usual: None, wanted: None, classes: Vec::new() }
     }
 }
 

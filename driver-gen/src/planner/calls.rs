@@ -1,5 +1,6 @@
 //! Calls besides the target's own: those that set an input up, and those that lead into its code another way.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jvm_interp::classfile::{Insn, MemberRef, Origin};
@@ -9,7 +10,7 @@ use jvm_interp::{MethodType, Prim, Type};
 use super::series::series;
 use super::{Place, Planner, Way};
 use crate::generic::Generic;
-use crate::hints::{instructions, reach};
+use crate::hints::{instructions, overwritten_statics, reach};
 use crate::mutators::{Action, Mutator};
 use crate::plan::{Input, Object, Role, Sequence, Shape};
 use crate::scope::Target;
@@ -59,6 +60,8 @@ impl Planner {
     pub(super) fn static_set_up(&self) -> Option<Arc<[Mutator]>> {
         let all = self.catalog.static_mutators(&self.scope, &self.target.class.name);
         let read = (!all.is_empty()).then(|| self.hints().static_reads())?;
+        let overwritten = overwritten_statics(&self.target);
+        let read: HashSet<&Arc<str>> = read.into_iter().filter(|field| !overwritten.contains(field)).collect();
         let relevant = all.iter().filter(|mutator| mutator.writes.iter().any(|field| read.contains(field)));
         Some(relevant.cloned().collect::<Arc<[Mutator]>>()).filter(|mutators| !mutators.is_empty())
     }

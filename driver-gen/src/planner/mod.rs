@@ -17,7 +17,7 @@ use crate::driven::{Driver, SymbolicField};
 use crate::generic::{Generic, parameter_types};
 use crate::hints::Hints;
 use crate::java::variable_name_for;
-use crate::plan::{Choice, Input, Plan, Role, Shape, Variable, Variables};
+use crate::plan::{Choice, Input, Plan, Pool, Role, Shape, Variable, Variables};
 use crate::scope::{Scope, Target};
 use crate::signature::field_type;
 pub(crate) use place::Place;
@@ -72,6 +72,7 @@ impl Plan {
 pub(crate) struct Planner {
     pub catalog: Arc<Catalog>,
     pub scope: Scope,
+    pub pool: Pool,
     target: Target,
     variables: Variables,
     choices: AtomicUsize,
@@ -80,8 +81,16 @@ pub(crate) struct Planner {
 
 impl Planner {
     fn new(catalog: &Arc<Catalog>, scope: &Scope, target: &Target) -> Planner {
-        let (variables, choices, hints) = Default::default();
-        Planner { catalog: catalog.clone(), scope: scope.clone(), target: target.clone(), variables, choices, hints }
+        let (pool, variables, choices, hints) = Default::default();
+        Planner {
+            catalog: catalog.clone(),
+            scope: scope.clone(),
+            pool,
+            target: target.clone(),
+            variables,
+            choices,
+            hints,
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -145,7 +154,9 @@ impl Planner {
     }
 
     fn choice_with_usual(&self, place: &Place, ways: Arc<[Way]>, usual: usize) -> Option<Shape> {
-        if ways.len() < 2 {
+        // Not every instance of a receiver's class runs the target.
+        let wanted = ways.iter().find_map(Way::composite_class).filter(|_| !place.is_receiver);
+        if ways.len() < 2 && wanted.is_none() {
             return ways.first().map(|way| self.shape_of(way, place));
         }
         let shapes: Box<[OnceLock<Box<Shape>>]> = ways.iter().map(|_| OnceLock::new()).collect();
@@ -159,9 +170,15 @@ impl Planner {
         if classes.iter().flatten().all(|class| Some(class) == classes.iter().flatten().next()) {
             classes = Vec::new();
         }
-        let described = Variable { role, usual: Some(usual as u64), classes, ..place.variable(Prim::Int) };
+        let described = Variable { role, usual: Some(usual as u64), wanted, classes, ..place.variable(Prim::Int) };
         let variable = self.variables.add(described);
-        Some(Shape::Choice(Arc::new(Choice { variable, place: place.clone(), ways, shapes })))
+        Some(Shape::Choice(Arc::new(Choice {
+            variable,
+            place: place.clone(),
+            ways,
+            shapes,
+            pooled: Default::default(),
+        })))
     }
 
     /// A length, or a count of calls.

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use jvm_interp::Type;
+use jvm_interp::{Prim, Type};
 
 use super::{Place, Planner, Way};
 use crate::catalog::Maker;
 use crate::generic::{Generic, method_types};
 use crate::java::variable_name_for;
 use crate::lambda::Lambda;
-use crate::plan::{Input, Role, Shape, Variable};
+use crate::plan::{Choice, Input, PooledObject, Role, Shape, Variable};
 use crate::scope::{Target, is_inner};
 use crate::script::Expr;
 use crate::signature::ClassSignature;
@@ -20,6 +21,8 @@ use crate::stub::{Stub, StubMethod};
 const MAKERS_BY_DEPTH: [usize; 6] = [32, 12, 6, 3, 2, 1];
 const MAX_CONSTANTS: usize = 12;
 const MAX_EXAMPLES: usize = 16;
+/// An object from the pool brings about as many variables as this many choices do.
+const POOLED_OBJECT_IN_CHOICES: usize = 8;
 
 impl Planner {
     /// The program's own implementations of a functional interface are worth trying beside the lambdas.
@@ -118,7 +121,7 @@ impl Planner {
             Box::new(self.value(&owner, &Generic::raw(&owner), &inside.part(&variable_name_for(&maker.class.name))))
         });
         let argument = |(ty, generic, name): (&Type, Generic, String)| match (&*maker.class.name, ty, &*name) {
-            ("java/math/BigDecimal", Type::Prim(prim @ jvm_interp::Prim::Int), _) => {
+            ("java/math/BigDecimal", Type::Prim(prim @ Prim::Int), _) => {
                 Shape::Scalar(self.variables.add(Variable { role: Role::Scale, ..inside.part(&name).variable(*prim) }))
             }
             // Such a name says less than that of its class.
@@ -141,13 +144,20 @@ impl Planner {
         })
     }
 
+    pub fn pooled(&self, object: &PooledObject, choice: &Choice) -> Shape {
+        self.choices.fetch_add(POOLED_OBJECT_IN_CHOICES, Ordering::Relaxed);
+        let wanted = self.variables[choice.variable as usize].wanted.as_deref().unwrap_or(&object.class);
+        self.with_set_up(self.example(&object.expr, &choice.place), &object.class, wanted, &choice.place)
+    }
+
+    /// Equal fractions get one variable, since they may have to be equal, as the ends of a ring do.
     pub(super) fn example(&self, expr: &Expr, place: &Place) -> Shape {
-        let mut expr = expr.clone();
+        let (mut expr, mut fractions) = (expr.clone(), HashMap::new());
         expr.edit(&mut |part| {
-            if let Expr::Scalar { value, input } | Expr::Boxed { value, input } = part {
-                let variable = Variable { usual: Some(value.1), ..place.part("number").variable(value.0) };
-                *input = Some(self.variables.add(variable));
-            }
+            let (Expr::Scalar { value, input } | Expr::Boxed { value, input }) = part else { return };
+            let add =
+                || self.variables.add(Variable { usual: Some(value.1), ..place.part("number").variable(value.0) });
+            *input = Some(if value.0 == Prim::Double { *fractions.entry(value.1).or_insert_with(add) } else { add() });
         });
         Shape::Template(expr)
     }

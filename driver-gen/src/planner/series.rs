@@ -45,22 +45,28 @@ impl Planner {
     }
 
     fn length(&self, place: &Place, most: u32) -> u32 {
-        let most = most.min(self.catalog.limits.length);
         self.count(place, ".length", Role::Length(most), most.min(3))
     }
 
     fn items(&self, element: &Type, generic: &Generic, place: &Place) -> (u32, Arc<Series>) {
         let ways = self.ways(element, generic, &place.item(0));
         let is_parameter = matches!(element, Type::Prim(_)) && place.is_top();
-        let most =
-            if is_parameter { PARAMETER_LENGTH } else { USUAL_LENGTHS[place.nesting.min(USUAL_LENGTHS.len() - 1)] };
-        let most = if ways.is_empty() { 0 } else { most };
-        let items = series(place, ways, false);
+        // How many arrays it is directly inside of. The points of a ring are as many in a list of rings.
+        let nesting = place.own_name().matches('[').count().min(USUAL_LENGTHS.len() - 1);
+        let most = if is_parameter { PARAMETER_LENGTH } else { USUAL_LENGTHS[nesting] };
+        let is_composite = ways.first().is_some_and(|way| way.composite_class().is_some());
+        let length = |place| match (is_composite, ways.is_empty()) {
+            (true, _) => {
+                self.count(place, ".length", Role::Length(most.min(3)), most.min(if place.is_top() { 2 } else { 1 }))
+            }
+            (_, is_empty) => self.length(place, if is_empty { 0 } else { most }),
+        };
+        let items = series(place, ways.clone(), false);
         if is_parameter {
             // The user can give these values, before any script has them.
             items.item(self, most as usize - 1);
         }
-        (self.length(place, most), Arc::new(items))
+        (length(place), Arc::new(items))
     }
 
     pub(super) fn array_ways(&self, element: &Type, generic: &Generic, place: &Place) -> Vec<Way> {

@@ -97,6 +97,12 @@ impl Way {
         }
     }
 
+    /// The class that is wanted, if it makes that from other objects or from arrays.
+    pub(super) fn composite_class(&self) -> Option<Arc<str>> {
+        let Way::Made { maker, wanted } = self else { return None };
+        maker.method().ty.parameters.iter().any(|ty| !matches!(ty, Type::Prim(_))).then(|| wanted.as_str().into())
+    }
+
     pub(super) fn of_maker(maker: &Maker, wanted: &str) -> Way {
         match maker {
             Maker::Constant(field) => Way::Fixed(Expr::static_field(field.clone())),
@@ -155,7 +161,9 @@ impl Planner {
             Type::Class(class) => self.class_ways(class, generic, place),
         };
         // Code often checks its arguments and their items for null. Deeper inside an input, null mostly just throws.
-        if place.depth == 0 && place.nesting < 2 && (!ways.is_empty() || place.nesting == 0) {
+        // But a list or a tree ends in null.
+        let is_link = place.nesting == 0 && matches!(ty, Type::Class(class) if place.making.last() == Some(class));
+        if is_link || (place.depth == 0 && place.nesting < 2 && (!ways.is_empty() || place.nesting == 0)) {
             ways.push(Way::Nothing);
         }
         ways
