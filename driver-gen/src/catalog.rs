@@ -7,6 +7,7 @@ use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
+use crate::hints::instructions;
 use crate::input_kind::InputKind;
 use crate::lambda::Lambda;
 use crate::mutators::{Mutator, mutators, static_mutators};
@@ -131,6 +132,10 @@ impl Maker {
         }
     }
 
+    fn is_public_constructor(&self) -> bool {
+        matches!(self, Maker::Call(target) if target.is_constructor() && target.method().access.is_public())
+    }
+
     /// Makers of a lower rank are tried first. They take few objects, and some numbers for the solver to choose.
     fn rank(&self, scope: &Scope) -> usize {
         let Maker::Call(target) = self else { return 6 };
@@ -149,15 +154,17 @@ impl Maker {
         let weights: usize = parameters.iter().map(weight).sum();
         let penalties = [
             (parameters.is_empty() && target.is_constructor(), 3),
+            (parameters.is_empty() && is_of_factory(target), 5),
             (parameters.len() > 4, 1),
             (takes_only_a_size(target), 4),
+            (!target.is_constructor() && has_loop(target), 8),
             (
                 !target.is_constructor()
                     && target.method().ty.result.as_ref().is_some_and(|made| parameters.contains(made)),
                 12,
             ),
             (!target.is_constructor(), 1),
-            (target.needs_receiver(), 12),
+            (target.needs_receiver(), if is_of_factory(target) { 1 } else { 12 }),
             (target.method().deprecated || target.class.deprecated, 8),
             (reads_machine(target), 10),
             (!javac_selects(scope, &target.class.name, target), 20),
@@ -174,6 +181,11 @@ fn takes_only_a_size(target: &Target) -> bool {
     !parameters.is_empty()
         && parameters.iter().all(|ty| *ty == Type::Prim(Prim::Int))
         && Target::all(&target.class).any(takes_array)
+}
+
+/// Such a factory computes its object, which makes every run slow and its path long.
+fn has_loop(target: &Target) -> bool {
+    (0..).zip(instructions(target)).any(|(index, instruction)| instruction.jump_targets().any(|to| to <= index))
 }
 
 fn reads_machine(target: &Target) -> bool {
@@ -351,33 +363,27 @@ impl Catalog {
                 return makers;
             }
         }
-        let makers = own_makers(scope, class);
-        let is_public = |maker: &Maker| matches!(maker, Maker::Call(target) if target.method().access.is_public());
-        let constructs = |maker: &Maker| matches!(maker, Maker::Call(target) if target.is_constructor());
-        if class.access.is_enum() || (class.access.is_final() && makers.iter().any(constructs)) {
-            return makers;
+        let own = own_makers(scope, class);
+        if class.access.is_enum() || (class.access.is_final() && own.iter().any(Maker::is_public_constructor)) {
+            return own;
         }
         let indexes = self.indexes_near(class);
-        if makers.iter().any(constructs) {
-            // Code often tells a subclass apart, or calls what it overrides.
-            let subclasses = subtypes(&indexes, &class.name).into_iter().skip(1).filter_map(|name| scope.load(&name));
-            let groups =
-                subclasses.filter(|_| class.origin != Origin::Jdk).map(|subclass| own_makers(scope, &subclass));
-            // A node or a view may be in order only as its owner hands it out.
-            let is_part = class.nesting.is_some() && !makers.iter().any(is_public);
-            let producers = if is_part { producers(scope, &indexes, &class.name) } else { Vec::new() };
-            return [producers, makers, interleave(scope, groups.collect())].concat();
+        let subclasses = subtypes(&indexes, &class.name).into_iter().skip(1).filter_map(|name| scope.load(&name));
+        let groups: Vec<Vec<Maker>> =
+            subclasses.map(|subclass| makers_or_producers(scope, &indexes, &subclass)).collect();
+        // Any computation that returns an abstract type would do, but makes a worse test than a class's constructor.
+        let is_last_resort =
+            class.origin != Origin::Jdk && groups.iter().flatten().all(|maker| !maker.is_public_constructor());
+        let own = if class.access.is_abstract() && !is_last_resort {
+            own
+        } else {
+            makers_or_producers(scope, &indexes, class)
+        };
+        // Subclasses come after a class that can be built itself, for code that tells them apart.
+        match class.access.is_abstract() {
+            true => interleave(scope, [vec![own], groups].concat()),
+            false => [own, interleave(scope, groups)].concat(),
         }
-        let mut groups = vec![makers];
-        for name in subtypes(&indexes, &class.name) {
-            let mut group =
-                scope.load(&name).filter(|_| name != class.name).map_or(Vec::new(), |sub| own_makers(scope, &sub));
-            if group.is_empty() && (name != class.name || class.origin != Origin::Jdk) {
-                group = producers(scope, &indexes, &name);
-            }
-            groups.push(group);
-        }
-        interleave(scope, groups)
     }
 
     fn indexes_near(&self, class: &ClassFile) -> Vec<&Index> {
@@ -407,6 +413,26 @@ impl Catalog {
         }
         index
     }
+}
+
+/// The class's own makers, and the methods of other classes that return it: those of factories, or all if it has no own.
+fn makers_or_producers(scope: &Scope, indexes: &[&Index], class: &Arc<ClassFile>) -> Vec<Maker> {
+    let (mut makers, mut others) = (own_makers(scope, class), producers(scope, indexes, &class.name));
+    // A node or a view may be in order only as its owner hands it out.
+    if makers.is_empty() || (class.nesting.is_some() && !makers.iter().any(Maker::is_public_constructor)) {
+        let is_first = !makers.iter().any(|maker| matches!(maker, Maker::Call(target) if !target.is_constructor()));
+        return if is_first { [others, makers] } else { [makers, others] }.concat();
+    }
+    others.retain(|maker| matches!(maker, Maker::Call(target) if is_of_factory(target) && !has_loop(target)));
+    makers.extend(others);
+    makers.sort_by_cached_key(|maker| maker.rank(scope));
+    makers
+}
+
+/// Whether the method's class is there to make objects.
+fn is_of_factory(method: &Target) -> bool {
+    ["Factory", "Builder"].iter().any(|end| method.class.name.ends_with(end))
+        && ["create", "build", "make", "new"].iter().any(|start| method.method().name.starts_with(start))
 }
 
 /// The methods of other classes that return `class`, simplest first.

@@ -16,6 +16,8 @@ const MAX_DEPTH: u32 = 2;
 /// The names of methods that change what they read, whatever they return.
 const COMMANDS: [&str; 10] = ["add", "put", "push", "insert", "append", "offer", "remove", "pop", "poll", "next"];
 
+const QUERIES: [&str; 9] = ["get", "is", "has", "to", "clone", "copy", "equals", "hashCode", "compareTo"];
+
 #[derive(Clone, Debug)]
 pub struct Mutator {
     pub(crate) action: Action,
@@ -34,6 +36,11 @@ pub(crate) enum Action {
 impl Mutator {
     pub(crate) fn calling(target: Target) -> Mutator {
         Mutator { action: Action::Call(target), writes: Vec::new() }
+    }
+
+    /// Whether it is there for its result, and changes only a cache.
+    pub(crate) fn is_query(&self) -> bool {
+        matches!(&self.action, Action::Call(method) if is_query(method))
     }
 
     pub(crate) fn calls(&self, target: &Target) -> bool {
@@ -80,7 +87,7 @@ fn among(scope: &Scope, class: &str, methods: impl Iterator<Item = Target>) -> V
     }
     found.sort_by_key(|(method, _)| {
         let parameters = &method.method().ty.parameters;
-        (parameters.iter().filter(|ty| matches!(ty, Type::Class(_))).count(), parameters.is_empty())
+        (is_query(method), parameters.iter().filter(|ty| matches!(ty, Type::Class(_))).count(), parameters.is_empty())
     });
     let mutator = |(method, writes)| Mutator { action: Action::Call(method), writes: Vec::from_iter(writes) };
     found.into_iter().take(MAX_MUTATORS).map(mutator).collect()
@@ -103,9 +110,8 @@ fn note_writes(scope: &Scope, class: &str, target: &Target, depth: u32, writes: 
     let (method, code) = (target.method(), instructions(target));
     let is_static = method.access.is_static();
     let is_own = |member: &MemberRef| scope.class_path.is_subtype(class, &member.class);
-    let returns_this = code.windows(2).any(|pair| matches!(pair, [Insn::Load(_, 0), Insn::Return(Some(_))]));
     let is_command = method.ty.result.is_none()
-        || (returns_this && !is_static)
+        || returns_this(target)
         || (COMMANDS.iter().any(|command| method.name.starts_with(command)) && !makes_own_class(target))
         || (method.ty.result == Some(Type::Prim(Prim::Boolean)) && method.name.starts_with("set"));
     let is_container = |field: &MemberRef| is_command && field.descriptor.len() > 1;
@@ -125,6 +131,7 @@ fn note_writes(scope: &Scope, class: &str, target: &Target, depth: u32, writes: 
                 let callee = scope.resolve(owner, &callee.name, &callee.descriptor);
                 if let Some(callee) =
                     callee.filter(|callee| !callee.is_constructor() && callee.class.origin != Origin::Jdk)
+                    && !is_query(&callee)
                 {
                     note_writes(scope, class, &callee, depth - 1, writes);
                 }
@@ -132,6 +139,20 @@ fn note_writes(scope: &Scope, class: &str, target: &Target, depth: u32, writes: 
             _ => {}
         }
     }
+}
+
+fn is_query(target: &Target) -> bool {
+    let method = target.method();
+    let has_word =
+        |word: &&str| method.name.strip_prefix(*word).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    method.ty.result.is_some()
+        && (QUERIES.iter().any(has_word)
+            || (makes_own_class(target) && method.ty.parameters.is_empty() && !returns_this(target)))
+}
+
+fn returns_this(target: &Target) -> bool {
+    target.needs_receiver()
+        && instructions(target).windows(2).any(|pair| matches!(pair, [Insn::Load(_, 0), Insn::Return(Some(_))]))
 }
 
 /// As `add` of an immutable number does.

@@ -17,6 +17,7 @@ pub struct CallEffects {
     pub marks: Vec<u32>,
     pub other_marks: Vec<u32>,
     pub printed: std::ops::Range<usize>,
+    pub steps_before: u64,
     /// How many expressions there were when it ended.
     pub expressions: usize,
     /// Of its value and of each observer's, if the run is observed. `None` for a step that gave no value.
@@ -63,6 +64,7 @@ impl Evaluator<'_> {
         for (index, step) in script.steps.iter().enumerate() {
             if index == script.call {
                 self.vm.shadow_mut().begin_call();
+                call.steps_before = self.vm.steps();
             } else if index > script.call {
                 // The arguments of an observer are no inputs.
                 self.symbolic = Symbolic::Nothing;

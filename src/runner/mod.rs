@@ -165,6 +165,7 @@ impl Runner {
             marks: self.call.marks.clone(),
             other_marks: self.call.other_marks.clone(),
             steps,
+            set_up_steps: self.call.steps_before,
             sources,
             used_inexact_math,
             used_platform_math: self.vm.used_platform_math(),

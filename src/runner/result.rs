@@ -17,6 +17,8 @@ pub struct RunResult {
     /// Those that the steps around it passed.
     pub other_marks: Vec<u32>,
     pub steps: u64,
+    /// Those of them that came before the call under test.
+    pub set_up_steps: u64,
     /// What the run read besides its inputs, or what the initialiser of one of the user's classes did.
     pub sources: Vec<Source>,
     pub used_inexact_math: bool,

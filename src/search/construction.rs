@@ -14,6 +14,8 @@ pub struct ConstructionStatistics {
     /// For each class that has been looked at, its [`family`].
     families: FxHashMap<Arc<str>, BTreeSet<String>>,
     has_choice_of_classes: bool,
+    /// Over all runs.
+    total: (u32, u32),
     /// How many runs built something this way, and how many of those got through to the call.
     outcomes: FxHashMap<Way, (u32, u32)>,
 }
@@ -34,6 +36,7 @@ impl ConstructionStatistics {
             scope,
             families: FxHashMap::default(),
             has_choice_of_classes,
+            total: (0, 0),
             outcomes: FxHashMap::default(),
         }
     }
@@ -49,6 +52,15 @@ impl ConstructionStatistics {
 
     fn ways(&self, variable: u32, value: u64) -> impl Iterator<Item = Way> + use<> {
         self.class(variable, value).map(Way::Class).into_iter().chain([Way::Value(variable, value)])
+    }
+
+    /// The estimated chance that any input gets through.
+    pub fn usual_chance(&self) -> f64 {
+        f64::from(self.total.1 + 1) / f64::from(self.total.0 + 1)
+    }
+
+    pub fn note_run(&mut self, got_to_call: bool) {
+        self.total = (self.total.0 + 1, self.total.1 + u32::from(got_to_call));
     }
 
     pub fn note(&mut self, variable: u32, value: u64, got_to_call: bool) {

@@ -1,4 +1,4 @@
-//! Decides which edit is tried next: those of the run that got furthest come first.
+//! Decides which edit is tried next: the likeliest of any seed, and among equals that of the latest.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -128,7 +128,7 @@ impl Editor {
             self.seeds.remove(1);
         }
         self.seeds.push(seed.clone());
-        self.pending.drain(..(self.pending.len() + 1).saturating_sub(tuning::MAX_SEEDS));
+        self.pending.drain(..(self.pending.len() + 1).saturating_sub(tuning::MAX_PENDING_SEEDS));
         self.pending.push(Pending { seed, edits: None });
     }
 
@@ -149,7 +149,8 @@ impl Editor {
     /// The edited input, and whether it is the next step of a sequence.
     pub fn next(&mut self, inputs: &mut InputSource, goals: &OpenGoals) -> Option<(Input, bool)> {
         loop {
-            let Pending { seed, edits } = self.pending.pop()?;
+            let position = self.most_promising()?;
+            let Pending { seed, edits } = self.pending.remove(position);
             let mut edits = edits.unwrap_or_else(|| self.edits_of(&seed, inputs, goals));
             let is_spent = |edit: &Edit| self.tries.get(&edit.values).is_some_and(|&tries| tries > self.round);
             edits.truncate(
@@ -158,9 +159,16 @@ impl Editor {
             let Some(edit) = edits.pop() else { continue };
             let input = inputs.edited(&seed.values, &edit);
             *self.tries.entry(edit.values).or_default() += u32::from(edit.recipes.is_empty());
-            self.pending.push(Pending { seed, edits: Some(edits) });
+            self.pending.insert(position, Pending { seed, edits: Some(edits) });
             return Some((input, edit.is_next_step));
         }
+    }
+
+    fn most_promising(&self) -> Option<usize> {
+        let rank =
+            |pending: &Pending| pending.edits.as_ref().and_then(|edits| edits.last()).map_or(0, |edit| edit.rank);
+        let age = |position: usize| ((self.pending.len() - position) as f64 * tuning::knob("AGE", 0.25)) as usize;
+        (0..self.pending.len()).rev().min_by_key(|&position| rank(&self.pending[position]) + age(position))
     }
 
     fn edits_of(&self, seed: &Seed, inputs: &mut InputSource, goals: &OpenGoals) -> Vec<Edit> {

@@ -87,14 +87,14 @@ impl Executor {
 
     /// The first runs that exhaust their steps get more, to finish or to show that they never would. An input that
     /// is slow to build gets them only if it is the first, or no other could be built.
-    pub fn steps_for_a_retry(&mut self, run: &RunResult, effort: &Effort) -> Option<u64> {
+    pub fn steps_for_a_retry(&mut self, run: &RunResult, effort: &Effort, is_last_hope: bool) -> Option<u64> {
         let (is_first, is_in_call) = (effort.runs == 1, run.path.has_begun_call());
         let deserves_retry = matches!(run.outcome, Outcome::Stopped(Stop::Limit(Limit::Steps), _))
-            && self.long_retries < MAX_LONG_RETRIES
+            && self.long_retries < MAX_LONG_RETRIES + usize::from(is_last_hope)
             && (is_in_call || (effort.calls == 0 && (is_first || effort.runs > RUNS_BEFORE_SLOW_SET_UP)));
         self.long_retries += usize::from(deserves_retry);
         // If the ordinary input makes a long call, no test may be possible without all the steps that a test can have.
-        deserves_retry.then_some(if is_first && is_in_call { MAX_STEPS } else { STEPS_FOR_A_RETRY })
+        deserves_retry.then_some(if is_last_hope && is_in_call { MAX_STEPS } else { STEPS_FOR_A_RETRY })
     }
 
     /// Gives later runs twice the steps of this one, if it finished.

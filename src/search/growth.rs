@@ -49,10 +49,13 @@ impl Search {
 
     /// A run that throws has mostly failed its last check. This solves for passing it, and then the next one.
     pub(super) fn mend(&mut self, mut tried: Tried, solver: &mut dyn Solver) {
+        let end = self.result.effort.work + tuning::knob("MENDW", 60000.0) as u64;
         for _ in 0..tuning::knob("MEND", 8.0) as usize {
             let mut last_checks =
                 std::mem::take(&mut tried.offered).into_iter().rev().take(tuning::CHECKS_BEFORE_A_THROW);
-            match last_checks.find_map(|check| self.solve(check, Origin::Mended, solver)) {
+            match last_checks
+                .find_map(|check| (self.result.effort.work < end).then(|| self.solve(check, Origin::Mended, solver))?)
+            {
                 Some(next) if next.has_thrown => tried = next,
                 _ => return,
             }

@@ -169,7 +169,7 @@ impl InputSource {
         let InputSource { plan, known, mix, sampler, construction, .. } = self;
         sampler.start_test();
         let keeps_to_family = construction.has_choice_of_classes() && sampler.chance(tuning::ONE_FAMILY_SHARE);
-        let usual = (effort.calls + 1) as f64 / (effort.runs + 1) as f64;
+        let usual = construction.usual_chance();
         let mut chosen_classes = Vec::new();
         known.build(Vec::new(), |variable, domain, ordinary| {
             let described = &plan.variables[variable as usize];
@@ -177,7 +177,7 @@ impl InputSource {
                 return sampler.draw_uniform(described, domain, effort.random_tests.is_multiple_of(2));
             }
             if described.wanted.is_some()
-                && sampler.chance(tuning::POOLED_SHARE)
+                && sampler.chance(tuning::knob("POOL", 0.4))
                 && let Some(&pooled) = plan.pooled_options(variable).choose(&mut sampler.random)
             {
                 return pooled;
@@ -266,7 +266,9 @@ impl InputSource {
         self.sampler.note_run(is_too_long);
     }
 
-    pub fn note_construction(&mut self, input: &Input, got_to_call: bool) {
+    pub fn note_construction(&mut self, input: &Input, run: &RunResult) {
+        let got_to_call = is_quickly_built(run);
+        self.construction.note_run(got_to_call);
         for &variable in &input.layout.used {
             if self.plan.variables[variable as usize].role.is_structural() {
                 self.construction.note(variable, input.values[variable as usize], got_to_call);
@@ -292,6 +294,11 @@ impl InputSource {
         self.seeds.drain(..(self.seeds.len() + 1).saturating_sub(tuning::MAX_SEEDS));
         self.seeds.push((self.pack(&input.values), input.layout.used.clone()));
     }
+}
+
+/// Whether the run got to its call without spending its time on the way.
+pub fn is_quickly_built(run: &RunResult) -> bool {
+    run.path.has_begun_call() && run.set_up_steps <= tuning::QUICK_SET_UP_STEPS
 }
 
 /// An ordinary value, moved to a fraction that isn't round in binary.

@@ -286,12 +286,14 @@ impl Search {
         if patience.is_some() && self.policy.stops_when_covered {
             return None;
         }
+        let is_costly = patience.is_some() && self.has_shapes() && self.result.effort.work > tuning::WORK_WHEN_COVERED;
         let view = View {
             chain: self.goals.chain(),
             open_value_goals: self.goals.value_goals().open(),
             test_cost: self.counters.test_cost(),
-            is_random_spent: self.counters.tests - self.counters.tests_at_gain >= patience.unwrap_or(limits.patience),
-            wants_any_path: !has_returned || self.counters.detours < tuning::FREE_DETOURS,
+            is_random_spent: is_costly
+                || self.counters.tests - self.counters.tests_at_gain >= patience.unwrap_or(limits.patience),
+            wants_any_path: !has_returned || (self.counters.detours < tuning::FREE_DETOURS && !is_costly),
             max_effort: limits.max_effort,
         };
         let choice = self.strategy.choose(&view)?;

@@ -32,7 +32,7 @@ const MEANINGS: [Meaning; 14] = [
     meaning(&["day", "date"], [1.0, 31.0], 12.0, 1.25),
     meaning(&["hour"], [0.0, 23.0], 9.0, 1.0),
     meaning(&["minute", "second"], [0.0, 59.0], 20.0, 3.0),
-    meaning(&["evaluations", "eval", "iterations", "iter"], [1.0, 100_000.0], 200.0, 0.0),
+    meaning(&["evaluations", "eval", "iterations", "iter"], [1.0, 100_000.0], 30.0, 0.0),
     meaning(&["index", "idx"], [0.0, 1000.0], 2.0, 0.0),
 ];
 

@@ -117,7 +117,7 @@ impl Sampler {
         let chance = match variable.role {
             Role::Calls(_) if variable.usual == Some(0) && variable.name.contains(['.', '[']) => 0.9,
             Role::Calls(_) if variable.usual == Some(0) => ORDINARY_PART_SHARE,
-            Role::Choice { .. } if variable.name.contains('.') => ORDINARY_PART_SHARE,
+            Role::Choice { .. } if variable.name.contains('.') => super::tuning::knob("ORD", 0.5),
             Role::Value if variable.usual.is_some() => 0.8,
             _ => return false,
         };

@@ -9,7 +9,7 @@ use super::branching::PathAdder;
 use super::completeness::Gap;
 use super::executor::Mode;
 use super::goal::outcome_goals;
-use super::inputs::Input;
+use super::inputs::{Input, is_quickly_built};
 use super::journal::RunEntry;
 use super::open_goals::Gains;
 use super::strategy::{Candidate, Destination, Progress, Run};
@@ -245,12 +245,11 @@ impl Search {
         }
         let (run, mode, progress) = self.run(input, mode);
         self.result.effort.calls += u64::from(run.path.has_begun_call());
-        self.inputs.note_construction(input, run.path.has_begun_call());
+        self.inputs.note_construction(input, &run);
         if progress == Progress::Advanced {
             self.inputs.add_seed(input);
         }
-        let is_worth_pooling =
-            run.path.has_begun_call() && (progress == Progress::Advanced || origin == Origin::Mended);
+        let is_worth_pooling = is_quickly_built(&run) && (progress == Progress::Advanced || origin == Origin::Mended);
         self.editor.iter_mut().filter(|_| is_worth_pooling).for_each(|editor| editor.pool_objects_of(input));
         self.result.stops.note(&input.values, &run);
         let gains = self.goals.learn(&input.script, &run, self.subject.plan.is_direct(&input.script));
@@ -305,11 +304,13 @@ impl Search {
         let got_further = may_gain | is_past_a_check | (has_kept_none && self.inputs.got_further_in_set_up(&run));
         let progress = self.goals.approach(&run).max(if got_further { Progress::Advanced } else { Progress::None });
         let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
+        let (has_shapes, has_returned) =
+            (self.editor.as_ref().is_some_and(|editor| editor.has_shapes), self.goals.has_returned());
         // An object has many numbers that make a run long, and in a short round there is more to gain from other runs.
-        let can_wait = self.counters.is_early
-            && self.goals.has_returned()
-            && self.editor.as_ref().is_some_and(|editor| editor.has_shapes);
-        let more_steps = if can_wait { None } else { self.executor.steps_for_a_retry(&run, effort) };
+        let can_wait =
+            has_shapes && self.counters.is_early && (has_returned || effort.runs <= tuning::RUNS_BEFORE_SLOW_SET_UP);
+        let is_last_hope = if has_shapes { !has_returned && !self.counters.is_early } else { effort.runs == 1 };
+        let more_steps = if can_wait { None } else { self.executor.steps_for_a_retry(&run, effort, is_last_hope) };
         if more_steps.is_none() && !(progress == Progress::Advanced && is_partial) {
             return (run, mode, progress);
         }
@@ -400,7 +401,7 @@ impl Search {
         let run = &mut executor.run(arena, input, mode, effort);
         self.inputs.note_length(run);
         effort.calls += u64::from(run.path.has_begun_call());
-        self.inputs.note_construction(input, run.path.has_begun_call());
+        self.inputs.note_construction(input, run);
         if outcome_goals(&input.script, &run.outcome).is_none() || run.path.has_unpredictable_branch {
             return;
         }

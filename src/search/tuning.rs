@@ -31,6 +31,8 @@ pub const FIRST_SHARED_ROUND: u32 = 2;
 pub const PATIENCE_WHEN_COVERED: u64 = 40;
 /// So may this many paths through the JDK and through covered code.
 pub const FREE_DETOURS: u64 = 8;
+/// Objects can make those runs slow, so they end once the method has done this much work.
+pub const WORK_WHEN_COVERED: u64 = 200_000;
 /// A method gets this many runs even when time is up, or the second number if none of them returns.
 pub const MIN_RUNS: u64 = 8;
 pub const MIN_RUNS_WITHOUT_RETURN: u64 = 40;
@@ -51,6 +53,8 @@ pub const EXTREME_SHARE: f64 = 0.75;
 pub const EXTREME_SHARE_RECOVERY: f64 = 0.002;
 /// How often a way to build something is drawn again because it tends to throw.
 pub const MAX_REDRAWS: usize = 3;
+/// A way that takes more steps than this counts as one that throws.
+pub const QUICK_SET_UP_STEPS: u64 = 20_000;
 /// The share of random tests whose objects keep to one family of implementations.
 pub const ONE_FAMILY_SHARE: f64 = 0.75;
 /// The share of random tests that keep the ordinary way to build each part that lies inside an object.
@@ -68,6 +72,7 @@ pub const TRACING_INTERVAL: u64 = 32;
 /// The share of a method's work that edits get, while there are any.
 pub const EDIT_SHARE: f64 = 0.35;
 pub const WORK_OF_AN_EDIT: u64 = 300;
+pub const MAX_PENDING_SEEDS: usize = 256;
 pub const MAX_EDITS_OF_A_SEED: usize = 400;
 /// When a round begins with no edit left, so many seeds are edited again.
 pub const SEEDS_EDITED_AGAIN: usize = 12;

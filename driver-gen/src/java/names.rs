@@ -26,7 +26,8 @@ pub fn is_identifier(name: &str) -> bool {
     let is_part = |letter: char| is_sign(letter) || (letter.is_alphanumeric() && is_xid_continue(letter));
     name.starts_with(|first| is_sign(first) || is_xid_start(first))
         && name.chars().all(is_part)
-        && !KEYWORDS.split(' ').any(|keyword| keyword == name)
+        && !(name.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_')
+            && KEYWORDS.split(' ').any(|keyword| keyword == name))
 }
 
 pub fn is_type_identifier(name: &str) -> bool {

@@ -41,12 +41,19 @@ impl Planner {
 
     /// What is `made`, an instance of `class`, with calls that change it.
     pub(super) fn with_set_up(&self, made: Shape, class: &str, wanted: &str, place: &Place) -> Shape {
-        let mutators = self.catalog.mutators(&self.scope, class);
+        let mut mutators = self.catalog.mutators(&self.scope, class);
+        // What a cache holds matters only to the object's own code.
+        if !place.is_receiver && mutators.iter().any(Mutator::is_query) {
+            mutators = mutators.iter().filter(|mutator| !mutator.is_query()).cloned().collect();
+        }
         if mutators.is_empty() || place.levels_left() < 2 || !self.scope.can_name(class) {
             return made;
         }
         let inside = Place { around: [&place.around[..], &[class.to_owned()]].concat(), ..place.clone() };
-        let is_set_up_by_calls = matches!(mutators[0].action, Action::Call(_));
+        // A method that takes objects is as likely to be the class's whole computation as a setter.
+        let is_plain = |method: &Target| !method.method().ty.parameters.iter().any(|ty| matches!(ty, Type::Class(_)));
+        let is_set_up_by_calls =
+            matches!(&mutators[0].action, Action::Call(method) if is_plain(method)) && !mutators[0].is_query();
         let usual = if place.is_receiver && is_set_up_by_calls { ORDINARY_CALLS } else { 0 };
         Shape::Object(Arc::new(Object {
             made: Input { shape: made, ty: Type::class(wanted), name: place.own_name().into() },
