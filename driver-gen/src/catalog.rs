@@ -57,7 +57,9 @@ const IMPLEMENTATIONS: [(&str, &str); 22] = [
 
 /// Instances of these classes of the JDK come only from the named members. The others would turn a symbolic number
 /// into a concrete one, or depend on the clock or the machine.
-const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 18] = [
+const CHOSEN_MAKERS: [(&str, &[(&str, &str)]); 20] = [
+    ("java/io/PrintStream", &[("<init>", "(Ljava/io/OutputStream;)V")]),
+    ("java/io/PrintWriter", &[("<init>", "(Ljava/io/Writer;)V")]),
     ("java/time/ZonedDateTime", &[("of", "(Ljava/time/LocalDateTime;Ljava/time/ZoneId;)Ljava/time/ZonedDateTime;")]),
     (
         "java/time/OffsetDateTime",
@@ -156,7 +158,7 @@ impl Maker {
             (parameters.is_empty() && target.is_constructor(), 3),
             (parameters.is_empty() && is_of_factory(target), 5),
             (parameters.len() > 4, 1),
-            (takes_only_a_size(target), 4),
+            (takes_no_contents(target), 4),
             (!target.is_constructor() && has_loop(target), 8),
             (
                 !target.is_constructor()
@@ -173,13 +175,13 @@ impl Maker {
     }
 }
 
-/// Beside a constructor that takes the contents, one that takes an `int` makes an object full of zeros.
-fn takes_only_a_size(target: &Target) -> bool {
+/// Beside a constructor that takes the contents, one that takes only sizes or settings makes an empty object.
+fn takes_no_contents(target: &Target) -> bool {
     let takes_array =
         |other: Target| other.is_constructor() && matches!(other.method().ty.parameters[..], [Type::Array(_)]);
     let parameters = &target.method().ty.parameters;
     !parameters.is_empty()
-        && parameters.iter().all(|ty| *ty == Type::Prim(Prim::Int))
+        && parameters.iter().all(|ty| matches!(ty, Type::Prim(Prim::Int | Prim::Boolean) | Type::Class(_)))
         && Target::all(&target.class).any(takes_array)
 }
 
@@ -364,7 +366,8 @@ impl Catalog {
             }
         }
         let own = own_makers(scope, class);
-        if class.access.is_enum() || (class.access.is_final() && own.iter().any(Maker::is_public_constructor)) {
+        // Reading every class for its subclasses takes long, and a class that is made to be built needs none.
+        if class.access.is_enum() || own.iter().any(Maker::is_public_constructor) {
             return own;
         }
         let indexes = self.indexes_near(class);

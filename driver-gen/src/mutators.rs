@@ -145,9 +145,8 @@ fn is_query(target: &Target) -> bool {
     let method = target.method();
     let has_word =
         |word: &&str| method.name.strip_prefix(*word).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    method.ty.result.is_some()
-        && (QUERIES.iter().any(has_word)
-            || (makes_own_class(target) && method.ty.parameters.is_empty() && !returns_this(target)))
+    let makes_copy = makes_own_class(target) && method.ty.parameters.is_empty();
+    method.ty.result.is_some() && !returns_this(target) && (QUERIES.iter().any(has_word) || makes_copy)
 }
 
 fn returns_this(target: &Target) -> bool {

@@ -91,7 +91,7 @@ impl Neighbours<'_> {
     pub fn all(&self, lacking: &FxHashSet<Arc<str>>) -> Vec<Edit> {
         let mut edits = Vec::new();
         for sequence in &self.layout().sequences {
-            edits.extend(self.repeats(sequence));
+            edits.extend(self.repeats(sequence, lacking));
             edits.extend(self.further_calls(sequence, lacking));
             edits.extend(self.every_call(sequence));
         }
@@ -140,12 +140,15 @@ impl Neighbours<'_> {
     }
 
     /// A counter or a sum comes nearer to its threshold by more of the same.
-    fn repeats(&self, sequence: &SequenceLayout) -> Vec<Edit> {
+    fn repeats(&self, sequence: &SequenceLayout, lacking: &FxHashSet<Arc<str>>) -> Vec<Edit> {
         let last = sequence.calls.last().map(|call| self.inputs.recipe(self.input, &self.layout().used[call.clone()]));
         let calls = self.call_under_test(sequence).into_iter().chain(last).filter(|_| self.has_room(sequence));
         let depth = self.depth_rank(sequence.sequence.count);
         let repeated = |(order, call): (usize, Recipe)| {
-            (0..).zip(REPEATS).map(move |(more, copies)| Edit {
+            let mutator = call.0.first().and_then(|option| sequence.sequence.mutators.get(option.value as usize));
+            let helps = mutator.is_some_and(|mutator| mutator.writes.iter().any(|field| lacking.contains(field)));
+            let (order, count) = if helps { (order, REPEATS.len()) } else { (order + 12, 2) };
+            (0..).zip(REPEATS).take(count).map(move |(more, copies)| Edit {
                 rank: depth + order + 4 * more,
                 ..self.appending(sequence, &call, copies)
             })

@@ -167,14 +167,14 @@ impl Editor {
     fn most_promising(&self) -> Option<usize> {
         let rank =
             |pending: &Pending| pending.edits.as_ref().and_then(|edits| edits.last()).map_or(0, |edit| edit.rank);
-        let age = |position: usize| ((self.pending.len() - position) as f64 * tuning::knob("AGE", 0.25)) as usize;
+        let age = |position: usize| (self.pending.len() - position) / tuning::SEEDS_FOR_EACH_RANK;
         (0..self.pending.len()).rev().min_by_key(|&position| rank(&self.pending[position]) + age(position))
     }
 
     fn edits_of(&self, seed: &Seed, inputs: &mut InputSource, goals: &OpenGoals) -> Vec<Edit> {
-        let blocked = goals.methods_with_blocked_branches(&seed.marks);
+        let blocked = goals.blocked_branches(&seed.marks);
         let is_first = self.seeds.first().is_some_and(|first| first.values == seed.values);
-        if blocked.is_empty() && goals.has_returned() && !is_first && !self.plan_has_next_step(seed, inputs) {
+        if blocked.is_empty() && goals.has_returned() && !is_first {
             return Vec::new();
         }
         let input = inputs.input(inputs.unpack(&seed.values));
@@ -184,24 +184,22 @@ impl Editor {
         edits.split_off(edits.len().saturating_sub(tuning::MAX_EDITS_OF_A_SEED))
     }
 
-    /// A call that changes the state can open the way for the next call, wherever this one went.
-    fn plan_has_next_step(&self, seed: &Seed, inputs: &mut InputSource) -> bool {
-        let input = inputs.input(inputs.unpack(&seed.values));
-        input.layout.sequences.iter().any(|sequence| sequence.sequence.target_option.is_some())
-    }
-
-    /// The fields that these methods read, themselves or through a getter.
-    fn fields_read_by(&self, methods: &IndexSet<u32>) -> FxHashSet<Arc<str>> {
+    /// The fields that the conditions at these points read, themselves or in a method that they call.
+    fn fields_read_by(&self, points: &[ProgramPoint]) -> FxHashSet<Arc<str>> {
         let name = |insn: &Insn| {
             if let Insn::GetField(field) | Insn::GetStatic(field) = insn { Some(field.name.clone()) } else { None }
         };
+        let condition = |point: &ProgramPoint| {
+            let before = code_of(&self.code.map, point.method).instructions[..point.instruction as usize].iter();
+            before.rev().take(tuning::INSTRUCTIONS_OF_A_CONDITION)
+        };
         let mut fields = FxHashSet::default();
-        for insn in methods.iter().flat_map(|&method| &code_of(&self.code.map, method).instructions) {
+        for insn in points.iter().flat_map(condition) {
             fields.extend(name(insn));
             if let Insn::Invoke(_, callee) = insn
-                && callee.descriptor.starts_with("()")
-                && let Some(getter) = self.code.scope.resolve(&callee.class, &callee.name, &callee.descriptor)
-                && let Ok(Some(code)) = getter.method().code()
+                && !callee.class.starts_with("java/")
+                && let Some(called) = self.code.scope.resolve(&callee.class, &callee.name, &callee.descriptor)
+                && let Ok(Some(code)) = called.method().code()
             {
                 fields.extend(code.instructions.iter().filter_map(name));
             }

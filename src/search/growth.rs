@@ -17,7 +17,8 @@ use crate::trace::ProgramPoint;
 impl Search {
     pub(super) fn is_edit_due(&self) -> bool {
         let Some(editor) = &self.editor else { return false };
-        editor.has_fresh_seed() || editor.work as f64 <= tuning::knob("EDIT", 0.35) * self.result.effort.work as f64
+        let share = if editor.has_fresh_seed() { tuning::FRESH_EDIT_SHARE } else { tuning::EDIT_SHARE };
+        editor.work as f64 <= share * self.result.effort.work as f64
     }
 
     /// Tells whether there was anything to try.
@@ -49,8 +50,8 @@ impl Search {
 
     /// A run that throws has mostly failed its last check. This solves for passing it, and then the next one.
     pub(super) fn mend(&mut self, mut tried: Tried, solver: &mut dyn Solver) {
-        let end = self.result.effort.work + tuning::knob("MENDW", 60000.0) as u64;
-        for _ in 0..tuning::knob("MEND", 8.0) as usize {
+        let end = self.result.effort.work + tuning::WORK_FOR_MENDING;
+        for _ in 0..tuning::MAX_MENDED_CHECKS {
             let mut last_checks =
                 std::mem::take(&mut tried.offered).into_iter().rev().take(tuning::CHECKS_BEFORE_A_THROW);
             match last_checks
@@ -64,8 +65,11 @@ impl Search {
 
     /// Solves the run's last branches to go the other way, until one of those runs gets further.
     fn vary_last_call(&mut self, tried: Tried, solver: &mut dyn Solver) {
+        let end = self.result.effort.work + tuning::WORK_FOR_MENDING;
         for branch in tried.offered.into_iter().rev().take(tuning::FLIPS_IN_A_STEP) {
-            if self.solve(branch, Origin::Mended, solver).is_some_and(|next| next.progress == Progress::Advanced) {
+            if self.result.effort.work >= end
+                || self.solve(branch, Origin::Mended, solver).is_some_and(|next| next.progress == Progress::Advanced)
+            {
                 return;
             }
         }
@@ -82,7 +86,7 @@ impl Search {
         self.has_shapes()
             && (self.goals.chain().has_open_states() || !self.goals.has_returned())
             && counters.tests - counters.tests_at_gain < limits.patience
-            && (counters.test_work as f64) < tuning::knob("RANDOM", 0.3) * self.result.effort.work as f64
+            && (counters.test_work as f64) < tuning::RANDOM_SHAPE_SHARE * self.result.effort.work as f64
     }
 }
 

@@ -177,7 +177,7 @@ impl InputSource {
                 return sampler.draw_uniform(described, domain, effort.random_tests.is_multiple_of(2));
             }
             if described.wanted.is_some()
-                && sampler.chance(tuning::knob("POOL", 0.4))
+                && sampler.chance(tuning::POOLED_SHARE)
                 && let Some(&pooled) = plan.pooled_options(variable).choose(&mut sampler.random)
             {
                 return pooled;

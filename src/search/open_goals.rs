@@ -13,7 +13,6 @@ use super::goal::{goals_reached, outcome_goals};
 use super::strategy::Progress;
 use super::value_goals::ValueGoals;
 use super::{CodeUnderTest, Goal, GoalSet, Policy, code_of, tuning};
-use crate::coverage::Edge;
 use crate::runner::RunResult;
 use crate::trace::{ProgramPoint, ValueGoal};
 
@@ -173,12 +172,11 @@ impl OpenGoals {
         run.path.gaps.iter().copied().filter(|(point, gap)| self.frontier.get(point).is_some_and(|least| gap <= least))
     }
 
-    /// The methods in which a run with these marks went past an open branch.
-    pub fn methods_with_blocked_branches(&self, marks: &[u32]) -> IndexSet<u32> {
+    /// The `if`s and switches at which a run with these marks went past an open branch.
+    pub fn blocked_branches(&self, marks: &[u32]) -> Vec<ProgramPoint> {
         let edges = marks.iter().filter_map(|&mark| self.code.map.edges().get(mark as usize));
-        let is_blocked =
-            |edge: &&Edge| self.is_at_frontier(ProgramPoint { method: edge.method, instruction: edge.from });
-        edges.filter(is_blocked).map(|edge| edge.method).collect()
+        let points = edges.map(|edge| ProgramPoint { method: edge.method, instruction: edge.from });
+        points.filter(|&point| self.is_at_frontier(point)).collect()
     }
 
     /// For each open branch whose `if` the run got to, its branch distance.

@@ -6,7 +6,10 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::tuning::{EXTREME_SHARE, EXTREME_SHARE_RECOVERY, ORDINARY_PART_SHARE, SMALL_RADIUS};
+use super::tuning::{
+    ARGUMENTS_WITHOUT_CALLS, EXTREME_SHARE, EXTREME_SHARE_RECOVERY, INNER_OBJECTS_WITHOUT_CALLS, KEPT_EXAMPLE_NUMBERS,
+    ORDINARY_PART_SHARE, SMALL_RADIUS,
+};
 use crate::solve::Domain;
 
 const SPECIAL_DOUBLES: [f64; 12] = [
@@ -115,10 +118,12 @@ impl Sampler {
     /// An input whose every part is drawn is large, and seldom valid.
     pub fn keeps_ordinary(&mut self, variable: &Variable) -> bool {
         let chance = match variable.role {
-            Role::Calls(_) if variable.usual == Some(0) && variable.name.contains(['.', '[']) => 0.9,
-            Role::Calls(_) if variable.usual == Some(0) => ORDINARY_PART_SHARE,
-            Role::Choice { .. } if variable.name.contains('.') => super::tuning::knob("ORD", 0.5),
-            Role::Value if variable.usual.is_some() => 0.8,
+            Role::Calls(_) if variable.usual == Some(0) && variable.name.contains(['.', '[']) => {
+                INNER_OBJECTS_WITHOUT_CALLS
+            }
+            Role::Calls(_) if variable.usual == Some(0) => ARGUMENTS_WITHOUT_CALLS,
+            Role::Choice { .. } if variable.name.contains('.') => ORDINARY_PART_SHARE,
+            Role::Value if variable.usual.is_some() => KEPT_EXAMPLE_NUMBERS,
             _ => return false,
         };
         self.chance(chance)

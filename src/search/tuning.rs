@@ -58,9 +58,14 @@ pub const QUICK_SET_UP_STEPS: u64 = 20_000;
 /// The share of random tests whose objects keep to one family of implementations.
 pub const ONE_FAMILY_SHARE: f64 = 0.75;
 /// The share of random tests that keep the ordinary way to build each part that lies inside an object.
-pub const ORDINARY_PART_SHARE: f64 = 0.5;
+pub const ORDINARY_PART_SHARE: f64 = 0.3;
+/// The shares of objects that a random test leaves without set-up calls.
+pub const ARGUMENTS_WITHOUT_CALLS: f64 = 0.5;
+pub const INNER_OBJECTS_WITHOUT_CALLS: f64 = 0.9;
+/// The share of an example's or a pooled object's numbers that it leaves as they are.
+pub const KEPT_EXAMPLE_NUMBERS: f64 = 0.8;
 /// The chance that a random test takes an object from the pool, where that has one.
-pub const POOLED_SHARE: f64 = 0.4;
+pub const POOLED_SHARE: f64 = 0.3;
 /// The bound on the numbers of a baseline's small tests.
 pub const SMALL_RADIUS: f64 = 100.0;
 /// Random tests are traced at first and now and then, which brings in paths that add no coverage by themselves.
@@ -71,6 +76,14 @@ pub const TRACING_INTERVAL: u64 = 32;
 
 /// The share of a method's work that edits get, while there are any.
 pub const EDIT_SHARE: f64 = 0.35;
+/// The share that random tests get where inputs have shapes. The strategy may give them more.
+pub const RANDOM_SHAPE_SHARE: f64 = 0.3;
+/// An edit falls by one rank for so many later seeds.
+pub const SEEDS_FOR_EACH_RANK: usize = 4;
+/// The first edit of a new seed may be the next step of a sequence, which is worth more.
+pub const FRESH_EDIT_SHARE: f64 = 0.6;
+/// So many instructions before an `if` are taken for its condition.
+pub const INSTRUCTIONS_OF_A_CONDITION: usize = 12;
 pub const WORK_OF_AN_EDIT: u64 = 300;
 pub const MAX_PENDING_SEEDS: usize = 256;
 pub const MAX_EDITS_OF_A_SEED: usize = 400;
@@ -82,6 +95,8 @@ pub const REPEATS: [usize; 4] = [1, 4, 16, 64];
 pub const FLIPS_IN_A_STEP: usize = 6;
 /// When a run throws, so many of its last branches are taken for the check that it failed, in turn.
 pub const CHECKS_BEFORE_A_THROW: usize = 3;
+pub const MAX_MENDED_CHECKS: usize = 8;
+pub const WORK_FOR_MENDING: u64 = 60_000;
 /// An object with more ways to set it up doesn't get all of them in one edit.
 pub const MAX_CALLS_AT_ONCE: u32 = 24;
 pub const EQUAL_LENGTHS: [u64; 4] = [2, 4, 1, 6];
@@ -203,11 +218,4 @@ pub fn work_of_finding_observers(steps: u64) -> u64 {
 /// The work of setting up a query, apart from the solver's own.
 pub fn work_of_query(constraints: usize) -> u64 {
     20 + constraints as u64
-}
-
-pub fn knob(name: &str, usual: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|known| known.0 == name).map_or(usual, |known| known.1)
 }

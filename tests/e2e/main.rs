@@ -10,6 +10,7 @@ mod explain;
 mod findings;
 mod formats;
 mod from_main;
+mod growing;
 mod growth;
 mod html;
 mod inputs;

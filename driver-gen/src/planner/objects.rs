@@ -33,6 +33,19 @@ impl Planner {
             .take_while(|way| matches!(way, Way::Made { maker, .. } if self.catalog.is_factory(maker)))
             .count();
         ways.splice(named..named, self.lambdas(class, generic.arguments()));
+        let is_subclass = |other: &&str| {
+            let is_made = |way: &Way| way.class().is_some_and(|made| *made == **other);
+            *other != class
+                && self.scope.class_path.is_subtype(other, class)
+                && self.scope.can_name(other)
+                && !ways.iter().any(is_made)
+        };
+        let tested: Vec<&str> = if place.depth == 0 {
+            self.hints().tested_classes().into_iter().filter(is_subclass).collect()
+        } else {
+            Vec::new()
+        };
+        ways.extend(tested.into_iter().map(|subclass| Way::Any(Type::class(subclass))));
         ways.extend(self.stubs(class, generic, place));
         ways.extend(self.last_resort(class, place, |_| true).filter(|_| ways.is_empty()));
         ways

@@ -163,7 +163,7 @@ impl Planner {
         words.extend(own.iter().filter(|text| !text.is_empty()).take(MAX_WORDS).map(|text| Way::text(text)));
         let signs =
             own.iter().map(String::as_str).filter(|text| text.len() < 3 && !text.contains(char::is_alphanumeric));
-        let separators: IndexSet<&str> = SEPARATORS.into_iter().chain(signs).collect();
+        let separators: IndexSet<&str> = signs.filter(|sign| !sign.is_empty()).chain(SEPARATORS).collect();
         let separator = self.choice(&place.part("separator"), Vec::from_iter(separators.into_iter().map(Way::text)));
         Shape::Words {
             length: self.length(place, PARAMETER_LENGTH),
