@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use common::{Verdict, jar, jar_folder, java_version, jdks, judge};
+use common::{Usage, Verdict, jar, jar_folder, java_version, jdks, judge};
 use serde_json::Value;
 
-use crate::report::{branches, json_of, list, report_of};
+use crate::causes::print_causes;
+use crate::report::{branches, json_and_usage_of, json_of, list, report_of};
 
 const TEN_CLASSES: &str = "special.Gamma special.Erf special.Beta util.Precision util.ArithmeticUtils \
     util.CombinatoricsUtils util.FastMath util.MathArrays fraction.Fraction complex.Complex";
@@ -24,14 +25,14 @@ fn mean(shares: &[f64]) -> f64 {
 }
 
 /// Writes tests into `out`, and has JUnit and JaCoCo judge them.
-fn generate_and_judge(library: &Path, arguments: &str, out: &Path) -> (Value, Verdict) {
+fn generate_and_judge(library: &Path, arguments: &str, out: &Path) -> (Value, Verdict, Usage) {
     let jdk = &jdks()[0];
-    let report = report_of(jdk, |polywalk| {
+    let (report, usage) = json_and_usage_of(jdk, "--report", |polywalk| {
         polywalk.arg("generate").arg(library).arg("--out").arg(out).args(arguments.split_whitespace())
     });
     let verdict = judge(jdk, library, &[], out, &[]);
     assert_eq!(verdict.failed, 0, "{}", verdict.output);
-    (report, verdict)
+    (report, verdict, usage)
 }
 
 /// For each class, the mutants that the tests in `tests` kill, and all of them.
@@ -50,7 +51,7 @@ fn mutation_scores(tests: &Path) -> BTreeMap<String, (u32, u32)> {
 pub fn ten_classes_of_commons_math() {
     let out = tempfile::tempdir().unwrap();
     let arguments = format!("--include {} --time 30 --junit 4", ten_classes().join(","));
-    let (report, verdict) = generate_and_judge(&jar("commons-math3"), &arguments, out.path());
+    let (report, verdict, _) = generate_and_judge(&jar("commons-math3"), &arguments, out.path());
     let mutants = mutation_scores(out.path());
     println!("| Class | Branches | Coverage | Tests | Mutants killed |\n|---|---|---|---|---|");
     let mut shares = Vec::new();
@@ -76,7 +77,8 @@ pub fn ten_classes_of_commons_math() {
 
 fn whole_library(name: &str, arguments: &str) {
     let out = tempfile::tempdir().unwrap();
-    let (report, verdict) = generate_and_judge(&jar(name), &format!("--time 1 {arguments}"), out.path());
+    let (report, verdict, usage) =
+        generate_and_judge(&jar(name), &format!("--time 2 --jobs 2 {arguments}"), out.path());
     let methods = list(&report, "classes").iter().flat_map(|class| list(class, "methods"));
     let targets: Vec<&Value> = methods.filter(|method| method["target"] == true).collect();
     let share = |is_so: fn(&Value) -> bool| {
@@ -87,13 +89,16 @@ fn whole_library(name: &str, arguments: &str) {
     let (by_math, unexplained): (Vec<&Value>, Vec<&Value>) =
         list(&report, "differences").iter().partition(|difference| difference["cause"] == "math");
     println!(
-        "| {name} | {} | {tested:.1}% | {unsupported:.2}% | {} | {:.1}% | {} | {} |",
+        "| {name} | {} | {tested:.1}% | {unsupported:.2}% | {} | {:.1}% | {} | {} | {:.0} s | {:.0} MB |",
         targets.len(),
         verdict.passed,
         percent(branches(&report)),
         by_math.len(),
-        unexplained.len()
+        unexplained.len(),
+        usage.seconds,
+        usage.megabytes_with_children
     );
+    print_causes(&report);
     assert!(tested >= 90.0 && unsupported < 2.0 && unexplained.is_empty(), "{unexplained:#?}");
 }
 

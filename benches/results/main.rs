@@ -1,5 +1,6 @@
 //! Measures the coverage figures of docs/results.md. Arguments choose sections by name.
 
+mod causes;
 mod corpus;
 mod libraries;
 mod report;

@@ -1,4 +1,4 @@
-//! The field benchmark: PIT's verdict on the tests for 20 classes of published libraries, beside EvoSuite's.
+//! The field benchmark: JaCoCo's and PIT's verdicts on the tests for 20 classes of published libraries, beside EvoSuite's.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -52,6 +52,11 @@ impl Graded {
 
     fn percent_of_all(&self) -> f64 {
         100.0 * self.killed() / self.count(|_| true)
+    }
+
+    fn percent_of_branches(&self) -> f64 {
+        let count = |key| self.score["branches"][key].as_f64().unwrap();
+        100.0 * count("covered") / count("total")
     }
 }
 
@@ -146,13 +151,14 @@ impl Row {
     fn print(&self, class: &str) {
         let cells = |suite: &Graded| {
             let (passed, killed, run) = (&suite.score["passed"], suite.killed(), suite.run());
-            format!("{passed} | {killed}/{run} | {:.1}% | {:.1} s", suite.percent_of_all(), suite.seconds)
+            let (branches, of_all) = (suite.percent_of_branches(), suite.percent_of_all());
+            format!("{passed} | {branches:.1}% | {killed}/{run} | {of_all:.1}% | {:.1} s", suite.seconds)
         };
         let (name, mutants) = (class.rsplit('.').next().unwrap(), self.ours.mutations().len());
         println!(
             "| {name} | {mutants} | {} | {} |",
             cells(&self.ours),
-            self.evosuite.as_ref().map_or("0 | | |".to_owned(), cells)
+            self.evosuite.as_ref().map_or("0 | | | |".to_owned(), cells)
         );
     }
 }
@@ -160,8 +166,10 @@ impl Row {
 fn print_totals(name: &str, suites: Vec<&Graded>) {
     let sum = |of: fn(&Graded) -> f64| suites.iter().copied().map(of).sum::<f64>();
     println!(
-        "{name}, {} classes: kills {:.1}% of the mutants run, and of all a mean of {:.1}%, in {:.0} s. {} tests fail.",
+        "{name}, {} classes: covers a mean of {:.1}% of branches, kills {:.1}% of the mutants run, \
+         and of all a mean of {:.1}%, in {:.0} s. {} tests fail.",
         suites.len(),
+        sum(Graded::percent_of_branches) / suites.len() as f64,
         100.0 * sum(Graded::killed) / sum(Graded::run),
         sum(Graded::percent_of_all) / suites.len() as f64,
         sum(|suite| suite.seconds),
@@ -170,8 +178,8 @@ fn print_totals(name: &str, suites: Vec<&Graded>) {
 }
 
 pub fn run() {
-    let cells = "Tests | Killed of those run | Killed of all | Time";
-    println!("| Class | Mutants | polywalk: {cells} | EvoSuite: {cells} |\n{}|", "|---".repeat(10));
+    let cells = "Tests | Branches | Killed of those run | Killed of all | Time";
+    println!("| Class | Mutants | polywalk: {cells} | EvoSuite: {cells} |\n{}|", "|---".repeat(12));
     let row = |line: &str| {
         let (jar, class) = line.split_once(' ').unwrap();
         let row = measure(&common::jar(jar), class);

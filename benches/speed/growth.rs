@@ -1,8 +1,8 @@
 //! How time and memory grow with the input.
 
-use std::path::Path;
+use common::{Usage, usage};
 
-use crate::measure::{Usage, compile, median, polywalk, usage};
+use crate::measure::{compile, median, polywalk};
 
 const ROUNDS: usize = 3;
 
@@ -52,16 +52,15 @@ fn filled_array(length: usize) -> Vec<(String, String)> {
     vec![class("Filled", &format!("f(double x) {{ {fill} {sum} return sum < 0 ? 1 : a[7] == 19.5 ? 2 : 0; }}"))]
 }
 
-fn generate(target: &Path, arguments: &[&str]) -> Usage {
-    let folder = tempfile::tempdir().unwrap();
-    usage(polywalk(folder.path()).arg("generate").arg(target).args(arguments))
-}
-
 /// The median seconds and megabytes.
 fn cost(classes: &[(String, String)]) -> (f64, f64) {
     let folder = tempfile::tempdir().unwrap();
     let classes = compile(folder.path(), classes);
-    let runs: Vec<Usage> = (0..ROUNDS).map(|_| generate(&classes, &[])).collect();
+    let generate = |_| {
+        let out = tempfile::tempdir().unwrap();
+        usage(polywalk(out.path()).arg("generate").arg(&classes))
+    };
+    let runs: Vec<Usage> = (0..ROUNDS).map(generate).collect();
     (median(runs.iter().map(|run| run.seconds)), median(runs.iter().map(|run| run.megabytes)))
 }
 
@@ -75,12 +74,4 @@ pub fn tenfold() {
             more_memory / memory
         );
     }
-}
-
-pub fn whole_library() {
-    let used = generate(&common::jar("commons-math3"), &["--time", "1", "--jobs", "2"]);
-    println!(
-        "All of commons-math3: {:.0} s, {:.0} MB, and {:.0} MB with the helper JVM.",
-        used.seconds, used.megabytes, used.megabytes_with_children
-    );
 }

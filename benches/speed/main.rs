@@ -9,7 +9,7 @@ mod measure;
 mod race;
 mod subjects;
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("kernels", inner_loops::kernels),
     ("shadows", inner_loops::shadows),
     ("walk", inner_loops::walk),
@@ -17,7 +17,6 @@ const SECTIONS: [(&str, fn()); 10] = [
     ("corpus", commands::corpus),
     ("jobs", commands::jobs),
     ("growth", growth::tenfold),
-    ("memory", growth::whole_library),
     ("jazzer", race::run),
     ("field", field::run),
 ];

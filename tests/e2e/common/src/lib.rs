@@ -5,6 +5,7 @@
 mod jacoco;
 mod judge;
 mod sections;
+mod usage;
 
 use std::env;
 use std::ffi::OsString;
@@ -16,6 +17,7 @@ use std::sync::Mutex;
 pub use jacoco::{ClassCoverage, Counts, Coverage, Line, run_with_coverage};
 pub use judge::{Verdict, judge};
 pub use sections::{chosen, run_sections};
+pub use usage::{Usage, usage};
 
 /// Makes `Math` give the results of `StrictMath`. Only x86 JVMs have the last flag.
 pub const STRICT_MATH: &[&str] =
