@@ -18,11 +18,23 @@ pub(crate) struct Filling<'a> {
     pub exceptions: Vec<(usize, &'a Expr)>,
 }
 
+/// It makes no difference which variables the numbers came from, and a stored script doesn't say.
 fn is_same(first: &Expr, second: &Expr) -> bool {
     match (first.number(), second.number()) {
         (Some(first), Some(second)) => first == second,
-        _ => first == second,
+        _ => first == second || without_inputs(first) == without_inputs(second),
     }
+}
+
+fn without_inputs(expr: &Expr) -> Expr {
+    let mut expr = expr.clone();
+    expr.edit(&mut |part| match part {
+        Expr::Scalar { input, .. } | Expr::Boxed { input, .. } => *input = None,
+        Expr::Array { length_input, .. } | Expr::Collection { length_input, .. } => *length_input = None,
+        Expr::Text(text) => text.inputs = Default::default(),
+        _ => {}
+    });
+    expr
 }
 
 impl<'a> Filling<'a> {

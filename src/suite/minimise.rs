@@ -1,7 +1,9 @@
 //! Makes a run's inputs as plain as they can be while it still reaches the goals that it was chosen for.
 
 use driver_gen::{Layout, Role, Scalar, Script, SequenceLayout, literal};
+use indexmap::IndexMap;
 use jvm_interp::{Bits, Prim};
+use rustc_hash::FxHashSet;
 
 use super::SuiteContext;
 use crate::expr::Arena;
@@ -13,6 +15,10 @@ use crate::solve::simplify;
 const MAX_WORK: u64 = 4_000_000;
 /// A literal up to this long needs no more work.
 const PLAIN_LENGTH: usize = 5;
+/// So many objects in an array are more than a reader looks at one by one.
+const MANY_OBJECTS: usize = 16;
+/// An array of more numbers than this is filled in a loop.
+const MANY_NUMBERS: usize = 32;
 
 /// Tells from a script, its outcome, and its goals if it can be a test, whether its inputs will do.
 pub type IsAcceptable<'a> = &'a mut (dyn FnMut(&Script, &Outcome, Option<&GoalSet>) -> bool + 'a);
@@ -77,11 +83,26 @@ impl Minimiser<'_> {
             matches!(self.subject.plan.variables[variable as usize].role, Role::Value | Role::Scale | Role::Letter)
         };
         // What counts up in a long array stays so, which keeps its source short.
-        let is_late = |&variable: &u32| {
-            let described = &self.subject.plan.variables[variable as usize];
-            described.role == Role::Value && described.usual == Some(self.values[variable as usize])
+        let regular: FxHashSet<(u32, u64)> = self.regular_values().into_iter().collect();
+        let is_regular = |&variable: &u32| regular.contains(&(variable, self.values[variable as usize]));
+        self.used().into_iter().filter(|variable| is_number(variable) && !is_regular(variable)).collect()
+    }
+
+    /// What numbers are if nothing has changed them: an item of a long array is its index, and an example's is as given.
+    fn regular_values(&self) -> Vec<(u32, u64)> {
+        let (used, variables) = (self.used(), &self.subject.plan.variables);
+        let item = |variable: u32| {
+            let (array, index) = variables[variable as usize].name.strip_suffix(']')?.rsplit_once('[')?;
+            Some((array, index.parse::<usize>().ok()?))
         };
-        self.used().into_iter().filter(|variable| is_number(variable) && !is_late(variable)).collect()
+        let items = used.iter().filter_map(|&variable| item(variable));
+        let long: FxHashSet<&str> = items.filter(|&(_, index)| index == MANY_NUMBERS).map(|(array, _)| array).collect();
+        let regular = |&variable: &u32| {
+            let described = Some(&variables[variable as usize]).filter(|described| described.role == Role::Value)?;
+            let counted = item(variable).filter(|(array, _)| long.contains(array));
+            Some((variable, counted.map(|(_, index)| Scalar::of_index(described.prim, index).1).or(described.usual)?))
+        };
+        used.iter().filter_map(regular).collect()
     }
 
     /// Takes these values if they are acceptable.
@@ -141,6 +162,7 @@ impl Minimiser<'_> {
         }
         self.drop_calls();
         self.regularise_long_arrays();
+        self.repeat_first_objects();
     }
 
     fn accept_with(&mut self, changes: impl IntoIterator<Item = (u32, u64)>) -> bool {
@@ -168,24 +190,35 @@ impl Minimiser<'_> {
         }
     }
 
-    /// Puts the late items of long arrays back to what they ordinarily are: all at once, or else by halves.
+    /// Puts numbers back to their regular values: all at once, or else by halves.
     fn regularise_long_arrays(&mut self) {
-        let usual = |variable: u32| {
-            let described = &self.subject.plan.variables[variable as usize];
-            Some((
-                variable,
-                described
-                    .usual
-                    .filter(|&usual| described.role == Role::Value && usual != self.values[variable as usize])?,
-            ))
-        };
-        let changed: Vec<(u32, u64)> = self.used().into_iter().filter_map(usual).collect();
+        let mut changed = self.regular_values();
+        changed.retain(|&(variable, regular)| regular != self.values[variable as usize]);
         let mut parts = vec![&changed[..]];
         while let Some(part) = parts.pop() {
             let is_allowed = part.iter().all(|&(variable, usual)| self.subject.space.domain(variable).contains(usual));
             if !(is_allowed && self.accept_with(part.iter().copied())) && part.len() > 1 && self.work <= MAX_WORK {
                 parts.extend(<[_; 2]>::from(part.split_at(part.len() / 2)));
             }
+        }
+    }
+
+    /// Gives the objects of a long array the numbers of its first, so that a loop can fill it.
+    fn repeat_first_objects(&mut self) {
+        let mut alike: IndexMap<String, Vec<u32>> = IndexMap::new();
+        for variable in self.numbers() {
+            let name = &self.subject.plan.variables[variable as usize].name;
+            if let Some((array, part)) =
+                name.split_once('[').and_then(|(array, rest)| Some((array, rest.split_once("].")?.1)))
+            {
+                alike.entry(format!("{array}.{part}")).or_default().push(variable);
+            }
+        }
+        for variables in alike.values().filter(|variables| variables.len() >= MANY_OBJECTS) {
+            let first = self.scalar(variables[0]);
+            let plan = self.subject.plan.clone();
+            let of_its_type = variables.iter().filter(|&&other| plan.variables[other as usize].prim == first.0);
+            self.accept_with(of_its_type.map(|&other| (other, first.1)));
         }
     }
 

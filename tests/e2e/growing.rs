@@ -19,7 +19,8 @@ fn covered(name: &str, jdk: usize) -> Sandbox {
     assert_counts_equal_jacocos(&report, &sandbox.judge(&fixture(&folder), &sandbox.jdk, &[]), &[]);
     let written = sandbox.written("polywalk-tests");
     let again = sandbox.report("generate src --no-mutants --jobs 1");
-    assert_eq!((list(&again, "regressions"), &sandbox.written("polywalk-tests")), (&[] as &[Value], &written));
+    assert_eq!(list(&again, "regressions"), &[] as &[Value]);
+    assert!(sandbox.written("polywalk-tests") == written, "the second run has changed a file");
     sandbox
 }
 
@@ -38,6 +39,8 @@ fn objects_get_the_calls_that_a_branch_lacks_and_no_others() {
 fn values_are_as_long_as_a_branch_asks_and_are_written_briefly() {
     let source = covered("values", 1).read("polywalk-tests/plant/ReadingsPolywalkTest.java");
     assert_has(&source, &["new double[1440];", "new byte[12001];", "minutes[700] = ", "\"5000000123\"", "\"199.95\""]);
+    assert_eq!(tests_of(&source, "fleetReturnsTrue")[0].matches("days[").count(), 1);
+    assert_eq!(tests_of(&source, "dayReturnsTrue")[0].matches("minutes[").count(), 3);
     assert!(source.len() < 60_000, "{source}");
 }
 

@@ -10,9 +10,13 @@ use crate::names::{CLASS, package_of};
 use crate::ops::Bits;
 use crate::outcome::Stop;
 use crate::shadow::Shadow;
+use crate::synthetic::ClassBuilder;
 use crate::types::Prim;
 
 const BUNDLE: &str = "java/util/ResourceBundle";
+const PROPERTY_BUNDLE: &str = "java/util/PropertyResourceBundle";
+/// With a path after it, the name of the class whose initialiser parses those properties.
+const PARSED: &str = "$Parsed/";
 
 /// The locales that libraries are most often translated for.
 const TRANSLATIONS: &str = "de fr es it pt pt_BR nl sv da no nb fi pl cs sk hu ro ru uk bg el ca tr ar he iw hi th vi id \
@@ -39,6 +43,7 @@ pub(super) fn find<S: Shadow>(Signature { class, name, descriptor, .. }: Signatu
         (BUNDLE, "getBundle") if descriptor.contains("Control;") => Unsupported("a resource bundle's Control"),
         (BUNDLE, "getBundle") => Native(get_bundle),
         (BUNDLE, "<clinit>" | "clearCache") => Behaviour::NOTHING,
+        (_, "<clinit>") if class.starts_with(PARSED) => Native(parse_properties),
         _ => return None,
     })
 }
@@ -106,16 +111,37 @@ fn load_bundle<S: Shadow>(
         let constructor = vm.program.load(&path).and_then(|class| vm.program.find_method(class, "<init>", "()V"))?;
         vm.construct_with(constructor, &[])?
     } else {
-        match open(vm, &format!("{path}.properties"))? {
-            0 => return Ok(parent),
-            stream => {
-                vm.construct_named("java/util/PropertyResourceBundle.<init>(Ljava/io/InputStream;)V", &[stream])?
-            }
-        }
+        let Some(parsed) = parsed_properties(vm, &path)? else { return Ok(parent) };
+        let class = vm.program.load(PROPERTY_BUNDLE)?;
+        let bundle = vm.heap.allocate(class, vm.program.class(class).size as usize)?;
+        vm.set_field(bundle, "lookup", vm.field(parsed, "lookup")?)?;
+        bundle
     };
     let locale = vm.new_locale((language, country))?;
     for (field, value) in [("parent", parent), ("locale", locale), ("name", vm.literal(name)?)] {
         vm.set_field(bundle, field, value)?;
     }
     Ok(bundle)
+}
+
+/// A file is parsed once, between runs: an exception's message can otherwise take a million steps.
+fn parsed_properties<S: Shadow>(vm: &mut Interpreter<S>, path: &str) -> Result<Option<u64>, Stop> {
+    let name = format!("{PARSED}{path}");
+    let holder = match vm.program.linked(&name) {
+        Some(holder) => holder,
+        None if vm.program.class_path.resource(&format!("{path}.properties"))?.is_none() => return Ok(None),
+        None => {
+            let mut holder = ClassBuilder::new(name.clone(), PROPERTY_BUNDLE);
+            holder.native("<clinit>", "()V", true);
+            vm.program.define(holder.finish())?
+        }
+    };
+    vm.ensure_initialised(holder)?;
+    vm.sole_instance(&name).map(Some)
+}
+
+fn parse_properties<S: Shadow>(vm: &mut Interpreter<S>, call: &Call<S>) -> Result<u64, Stop> {
+    let holder = vm.method_at(call.method).0.name.clone();
+    let arguments = [vm.sole_instance(&holder)?, open(vm, &format!("{}.properties", &holder[PARSED.len()..]))?];
+    vm.call_concrete("java/util/PropertyResourceBundle.<init>(Ljava/io/InputStream;)V", &arguments)
 }
