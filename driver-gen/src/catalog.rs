@@ -138,6 +138,10 @@ impl Maker {
         matches!(self, Maker::Call(target) if target.is_constructor() && target.method().access.is_public())
     }
 
+    fn takes(&self, class: &str) -> bool {
+        matches!(self, Maker::Call(target) if target.method().ty.parameters.contains(&Type::class(class)))
+    }
+
     /// Makers of a lower rank are tried first. They take few objects, and some numbers for the solver to choose.
     fn rank(&self, scope: &Scope) -> usize {
         let Maker::Call(target) = self else { return 6 };
@@ -155,7 +159,7 @@ impl Maker {
         let parameters = &target.method().ty.parameters;
         let weights: usize = parameters.iter().map(weight).sum();
         let penalties = [
-            (parameters.is_empty() && target.is_constructor(), 3),
+            (parameters.is_empty() && !target.needs_receiver(), 3),
             (parameters.is_empty() && is_of_factory(target), 5),
             (parameters.len() > 4, 1),
             (takes_no_contents(target), 4),
@@ -375,8 +379,8 @@ impl Catalog {
         let groups: Vec<Vec<Maker>> =
             subclasses.map(|subclass| makers_or_producers(scope, &indexes, &subclass)).collect();
         // Any computation that returns an abstract type would do, but makes a worse test than a class's constructor.
-        let is_last_resort =
-            class.origin != Origin::Jdk && groups.iter().flatten().all(|maker| !maker.is_public_constructor());
+        let is_last_resort = class.origin != Origin::Jdk
+            && groups.iter().flatten().all(|maker| !maker.is_public_constructor() || maker.takes(&class.name));
         let own = if class.access.is_abstract() && !is_last_resort {
             own
         } else {

@@ -1,5 +1,6 @@
 //! Objects that have been built without an exception, for any place in a plan that wants their class.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -29,7 +30,14 @@ pub struct PooledObject {
 }
 
 #[derive(Default)]
-pub(crate) struct Pool(Mutex<IndexMap<u64, Arc<PooledObject>>>);
+pub(crate) struct Pool(Mutex<Contents>);
+
+#[derive(Default)]
+struct Contents {
+    objects: IndexMap<u64, Arc<PooledObject>>,
+    /// For each class that has been wanted: how many objects have been looked at, and the keys of those that fit.
+    fitting: HashMap<Arc<str>, (usize, Vec<u64>)>,
+}
 
 fn hash_of(expr: &Expr, with_numbers: bool) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -44,12 +52,12 @@ fn hash_of(expr: &Expr, with_numbers: bool) -> u64 {
 }
 
 impl Pool {
-    fn objects(&self) -> MutexGuard<'_, IndexMap<u64, Arc<PooledObject>>> {
+    fn contents(&self) -> MutexGuard<'_, Contents> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn get(&self, key: u64) -> Option<Arc<PooledObject>> {
-        (key >= FIRST_KEY).then(|| self.objects().get(&key).cloned())?
+        (key >= FIRST_KEY).then(|| self.contents().objects.get(&key).cloned())?
     }
 }
 
@@ -66,7 +74,7 @@ impl Plan {
 
     /// Tells whether there was room for it.
     pub fn pool(&self, object: &Arc<PooledObject>) -> bool {
-        let mut objects = self.planner.pool.objects();
+        let objects = &mut self.planner.pool.contents().objects;
         let of_class = objects.values().filter(|known| known.class == object.class);
         let has_room = of_class.clone().count() < MAX_OBJECTS_OF_A_CLASS
             && of_class.filter(|known| known.outline == object.outline).count() < MAX_ALIKE;
@@ -77,7 +85,10 @@ impl Plan {
     pub fn pooled_options(&self, variable: u32) -> Vec<u64> {
         let Some(wanted) = &self.variables[variable as usize].wanted else { return Vec::new() };
         let fits = |object: &&Arc<PooledObject>| self.planner.scope.class_path.is_subtype(&object.class, wanted);
-        self.planner.pool.objects().values().filter(fits).map(|object| object.key).collect()
+        let Contents { objects, fitting } = &mut *self.planner.pool.contents();
+        let (seen, keys) = fitting.entry(wanted.clone()).or_default();
+        keys.extend(objects[std::mem::replace(seen, objects.len())..].values().filter(fits).map(|object| object.key));
+        keys.clone()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use jvm_interp::classfile::{Insn, MemberRef, Origin};
+use jvm_interp::classfile::{Insn, MemberRef, Method, Origin};
 use jvm_interp::names::{OBJECT, STRING};
 use jvm_interp::{MethodType, Prim, Type};
 
@@ -160,12 +160,17 @@ impl Planner {
         self.choice(&place, ways).unwrap_or(Shape::Target)
     }
 
-    /// For an override that isn't public: the public methods by which a superclass gets to it, and prepares for it.
+    /// For an override: the public methods by which a superclass gets to it, and prepares for it. If the override is
+    /// public too, only its namesakes do that.
     fn callers_in_superclasses(&self) -> impl Iterator<Item = Target> {
         let (class, method) = (&self.target.class, self.target.method());
-        let overridden =
-            class.super_name.as_ref().and_then(|parent| self.scope.resolve(parent, &method.name, &method.descriptor));
-        let is_hook = self.target.needs_receiver() && !method.access.is_public() && overridden.is_some();
+        // The types may be narrower than those that a generic superclass declares.
+        let is_overridden =
+            |other: &Method| other.name == method.name && other.ty.parameters.len() == method.ty.parameters.len();
+        let is_hook = self.target.needs_receiver()
+            && self.scope.superclasses(&class.name).any(|parent| {
+                parent.name != class.name && parent.origin != Origin::Jdk && parent.methods.iter().any(is_overridden)
+            });
         let owners = self.scope.superclasses(&class.name).filter(move |owner| is_hook && owner.origin != Origin::Jdk);
         let leads_to_target = move |caller: &Target| {
             let Some(called) = self.scope.resolve(&class.name, &caller.method().name, &caller.method().descriptor)
@@ -177,8 +182,13 @@ impl Planner {
             called.class.name == caller.class.name
                 && reach(&self.scope, &class.name, caller, on_this).iter().any(is_target)
         };
-        let is_public =
-            |caller: &Target| caller.needs_receiver() && caller.method().access.is_public() && self.can_supply(caller);
+        let is_public = move |caller: &Target| {
+            let is_namesake = caller.class.name != class.name && caller.method().name == method.name;
+            caller.needs_receiver()
+                && caller.method().access.is_public()
+                && (is_namesake || !method.access.is_public())
+                && self.can_supply(caller)
+        };
         owners
             .flat_map(|owner| Target::all(&owner))
             .filter(is_public)

@@ -24,6 +24,16 @@ const MAX_EXAMPLES: usize = 16;
 /// An object from the pool brings about as many variables as this many choices do.
 const POOLED_OBJECT_IN_CHOICES: usize = 8;
 
+fn takes_object(way: &Way) -> bool {
+    matches!(way, Way::Made { maker, .. } if maker.method().ty.parameters.iter().any(|ty| matches!(ty, Type::Class(_))))
+}
+
+/// Or arrays of them, or nothing, and from few methods.
+fn gives_only_numbers(way: &Way) -> bool {
+    let is_numeric = |method: &StubMethod| !method.method.descriptor.ends_with(';');
+    matches!(way, Way::Stub(stub, _) if stub.constructor.is_none() && stub.methods.len() <= 2 && stub.methods.iter().all(is_numeric))
+}
+
 impl Planner {
     /// The program's own implementations of a functional interface are worth trying beside the lambdas.
     pub(super) fn object_ways(&self, class: &str, generic: &Generic, place: &Place) -> Vec<Way> {
@@ -32,6 +42,11 @@ impl Planner {
             .iter()
             .take_while(|way| matches!(way, Way::Made { maker, .. } if self.catalog.is_factory(maker)))
             .count();
+        // An adapter that is made from further objects is less plain than a stub that gives numbers.
+        let mut stubs = self.stubs(class, generic, place);
+        if ways.get(named).is_some_and(takes_object) && stubs.iter().all(gives_only_numbers) {
+            ways.splice(named..named, stubs.drain(..));
+        }
         ways.splice(named..named, self.lambdas(class, generic.arguments()));
         let is_subclass = |other: &&str| {
             let is_made = |way: &Way| way.class().is_some_and(|made| *made == **other);
@@ -46,7 +61,7 @@ impl Planner {
             Vec::new()
         };
         ways.extend(tested.into_iter().map(|subclass| Way::Any(Type::class(subclass))));
-        ways.extend(self.stubs(class, generic, place));
+        ways.extend(stubs);
         ways.extend(self.last_resort(class, place, |_| true).filter(|_| ways.is_empty()));
         ways
     }

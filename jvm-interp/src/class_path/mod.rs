@@ -71,6 +71,8 @@ pub struct ClassPath {
     paths: Vec<PathBuf>,
     entries: Vec<Entry>,
     classes: RwLock<FxHashMap<String, Loaded>>,
+    /// For each class that has been asked about, itself and all that it extends or implements.
+    supertypes: RwLock<FxHashMap<String, FxHashSet<String>>>,
     uses_preview_features: AtomicBool,
 }
 
@@ -91,6 +93,7 @@ impl ClassPath {
             paths: entries.to_vec(),
             entries: entries.iter().map(open).collect::<Result<_, _>>()?,
             classes: RwLock::default(),
+            supertypes: RwLock::default(),
             uses_preview_features: AtomicBool::new(false),
         })
     }
@@ -194,18 +197,18 @@ impl ClassPath {
 
     /// Whether `class` is `of`, or extends or implements it. Classes that don't load have no supertypes.
     pub fn is_subtype(&self, class: &str, of: &str) -> bool {
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![class.to_owned()];
+        if let Some(known) = self.supertypes.read().unwrap_or_else(PoisonError::into_inner).get(class) {
+            return known.contains(of);
+        }
+        let (mut found, mut pending) = (FxHashSet::default(), vec![class.to_owned()]);
         while let Some(name) = pending.pop() {
-            if name == of {
-                return true;
-            }
-            if let Ok(class) = self.load(&name) {
-                let supertypes = class.super_name.iter().chain(&class.interfaces);
-                pending.extend(supertypes.filter(|&name| seen.insert(name.clone())).cloned());
+            if let Some(class) = found.insert(name.clone()).then(|| self.load(&name).ok()).flatten() {
+                pending.extend(class.super_name.iter().chain(&class.interfaces).cloned());
             }
         }
-        false
+        let is_subtype = found.contains(of);
+        self.supertypes.write().unwrap_or_else(PoisonError::into_inner).insert(class.to_owned(), found);
+        is_subtype
     }
 }
 
