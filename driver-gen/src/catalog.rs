@@ -7,7 +7,7 @@ use jvm_interp::classfile::{ClassFile, Insn, MemberRef, Origin};
 use jvm_interp::names::{OBJECT, STRING, package_of, unqualified};
 use jvm_interp::{ClassPath, Prim, Type};
 
-use crate::hints::instructions;
+use crate::hints::{instructions, reach};
 use crate::input_kind::InputKind;
 use crate::lambda::Lambda;
 use crate::mutators::{Mutator, mutators, static_mutators};
@@ -175,7 +175,9 @@ impl Maker {
             (reads_machine(target), 10),
             (!javac_selects(scope, &target.class.name, target), 20),
         ];
-        weights + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
+        weights
+            + 2 * loops_behind(scope, target)
+            + penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum::<usize>()
     }
 }
 
@@ -192,6 +194,15 @@ fn takes_no_contents(target: &Target) -> bool {
 /// Such a factory computes its object, which makes every run slow and its path long.
 fn has_loop(target: &Target) -> bool {
     (0..).zip(instructions(target)).any(|(index, instruction)| instruction.jump_targets().any(|to| to <= index))
+}
+
+/// How many methods with loops a constructor of whole numbers leads to. With many it computes tables or digits.
+fn loops_behind(scope: &Scope, target: &Target) -> usize {
+    let parameters = &target.method().ty.parameters;
+    if !target.is_constructor() || !parameters.iter().all(|ty| matches!(ty, Type::Prim(Prim::Int | Prim::Long))) {
+        return 0;
+    }
+    reach(scope, &target.class.name, target, |_| true).iter().filter(|method| has_loop(method)).count()
 }
 
 fn reads_machine(target: &Target) -> bool {

@@ -69,9 +69,32 @@ impl Hints {
             .filter_map(|found| if let Insn::Push(Constant::Class(ty)) = found { Some(ty) } else { None })
     }
 
-    /// The classes that it asks objects to be of.
+    /// The classes that it asks objects to be of, or casts them to.
     pub fn tested_classes(&self) -> IndexSet<&str> {
-        self.instructions().filter_map(tested_class).collect()
+        let cast_to = self.expected_types().into_iter();
+        let cast_to = cast_to.filter_map(|ty| if let Type::Class(class) = ty { Some(class.as_str()) } else { None });
+        self.instructions().filter_map(tested_class).chain(cast_to).collect()
+    }
+
+    /// The types that it casts a parameter or a variable to, and so expects.
+    pub fn expected_types(&self) -> IndexSet<&Type> {
+        self.casts_after(|before| matches!(before, Insn::Load(..)))
+    }
+
+    /// The types that it casts the items of collections to. Code without generics shows them in no other way.
+    pub fn item_types(&self) -> IndexSet<&Type> {
+        self.casts_after(|before| {
+            matches!(before, Insn::Invoke(_, callee) if callee.class.starts_with("java/util/") && matches!(&*callee.name, "next" | "get"))
+        })
+    }
+
+    fn casts_after(&self, is_source: impl Fn(&Insn) -> bool) -> IndexSet<&Type> {
+        let pairs = self.methods.iter().flat_map(|method| instructions(method).windows(2));
+        let casts = pairs.filter_map(|pair| match pair {
+            [before, Insn::CheckCast(ty)] if is_source(before) => Some(ty),
+            _ => None,
+        });
+        casts.collect()
     }
 
     pub fn static_reads(&self) -> HashSet<&Arc<str>> {

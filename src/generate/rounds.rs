@@ -2,6 +2,7 @@
 //!
 //! Between rounds the methods pool what they have found, in a fixed order, so the result doesn't depend on the threads.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::workers::isolated;
@@ -101,11 +102,13 @@ impl<'a> ClassSearch<'a> {
         let (mut known, mut built) = (GoalSet::new(), Built::default());
         for number in 0.. {
             let spent: u64 = all.iter().map(Stage::work).sum();
-            let unfinished: Vec<_> =
+            let mut unfinished: Vec<_> =
                 subjects.iter().zip(&mut all).filter(|(_, stage)| !matches!(stage, Stage::Done(_))).collect();
             if unfinished.is_empty() {
                 break;
             }
+            // If time ends within a round, it is the small methods that miss their turn.
+            unfinished.sort_by_cached_key(|(subject, _)| Reverse(subject.own_branches()));
             let share_for_mutants = work_for_mutants.map(|work| work.saturating_sub(spent) / unfinished.len() as u64);
             let round = Round { number, known: &known, built: &built, is_timed, must_stop, share_for_mutants };
             let gained = self.job.workers.map(unfinished, |(subject, stage)| self.take_turn(subject, stage, &round));

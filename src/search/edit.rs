@@ -1,5 +1,6 @@
 //! Edits: changes to the shape of an input, where a solve changes only its numbers.
 
+use std::iter::repeat;
 use std::sync::Arc;
 
 use driver_gen::{Layout, Plan, Role, SequenceLayout, Variable};
@@ -195,6 +196,7 @@ impl Neighbours<'_> {
     fn other_values(&self, variable: u32) -> Vec<Edit> {
         let (now, depth) = (self.input.values[variable as usize], self.depth_rank(variable));
         let ranked: Vec<(u64, usize)> = match self.plan.variables[variable as usize].role {
+            Role::Choice { count, .. } if self.plan.is_route(variable) => (0..count.into()).zip(repeat(0)).collect(),
             Role::Choice { count, nullable } => {
                 let rank = |option| if nullable && option == count - 1 { 3 } else { 1 + option as usize };
                 let pooled = self.plan.pooled_options(variable).into_iter().zip(3..);

@@ -119,7 +119,10 @@ impl fmt::Display for Obstacle {
                 }
             }
             Obstacle::ShortArray { length, most } => {
-                write!(out, "it needs `{length}` above {most}, the most that polywalk builds; --max-length raises that")
+                write!(
+                    out,
+                    "a path to it needs `{length}` above {most}, the most that polywalk builds; --max-length raises that"
+                )
             }
             Obstacle::ShortSequence(most) => {
                 write!(

@@ -54,6 +54,10 @@ impl Subject {
         values.iter().copied().chain(gained).collect()
     }
 
+    pub fn own_branches(&self) -> usize {
+        self.own.iter().map(|&method| self.code.map.source_branches(method).count()).sum()
+    }
+
     /// Whether its own code has enough floating-point arithmetic for a test of its last bits.
     pub fn has_long_arithmetic(&self) -> bool {
         const MIN_OPERATIONS: usize = 16;

@@ -125,6 +125,11 @@ impl Plan {
         }
     }
 
+    /// Whether the variable chooses the call under test.
+    pub fn is_route(&self, variable: u32) -> bool {
+        matches!(&self.route, Shape::Choice(choice) if choice.variable == variable)
+    }
+
     /// Whether the call under test is the target's own, rather than one that leads into its code.
     pub fn is_direct(&self, script: &Script) -> bool {
         script.call_parts().is_some_and(|(method, ..)| *method == self.method)

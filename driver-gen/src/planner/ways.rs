@@ -21,6 +21,7 @@ use crate::text::Notation;
 const MAX_STRINGS: [usize; 2] = [24, 6];
 const ODD_STRINGS: [&str; 5] = ["", "NaN", " 7 ", "1e3", "\u{3a9}\u{1f600}"];
 const MAX_CLASS_LITERALS: usize = 12;
+const MAX_GUESSED_ITEM_TYPES: usize = 3;
 
 /// One way to fill a place. It says little more than what it takes to work the rest out.
 #[derive(Clone)]
@@ -176,7 +177,8 @@ impl Planner {
             InputKind::Text => self.text_ways(place),
             InputKind::Class => self.class_literals(generic),
             kind @ (InputKind::List | InputKind::Set) => {
-                vec![Way::Collection { generic: generic.clone(), distinct: kind == InputKind::Set }]
+                let generics = self.guessed_generics(class, generic).chain([generic.clone()]);
+                generics.map(|generic| Way::Collection { generic, distinct: kind == InputKind::Set }).collect()
             }
             InputKind::Map => vec![Way::Map(class.to_owned(), generic.clone())],
             InputKind::Optional => {
@@ -193,6 +195,13 @@ impl Planner {
             .take(earlier.count() * (1 + usize::from(place.parameter.is_none() || !place.is_top())));
         ways.extend(ends.map(|is_first| Way::Earlier { class: class.to_owned(), is_first }));
         ways
+    }
+
+    /// For a raw collection, the types that it would have been declared with, going by the code's casts.
+    fn guessed_generics(&self, class: &str, declared: &Generic) -> impl Iterator<Item = Generic> {
+        let items = if declared.arguments().is_empty() { self.hints().item_types() } else { Default::default() };
+        let items = items.into_iter().filter(|ty| self.scope.can_name_type(ty)).take(MAX_GUESSED_ITEM_TYPES);
+        items.map(move |ty| Generic::Class(class.to_owned(), vec![Generic::raw(ty)]))
     }
 
     /// The class of an input that a later one may be the same object as.
@@ -218,6 +227,8 @@ impl Planner {
         let others = tested.filter(|other| ![own_class, class, OBJECT].contains(other));
         let narrower = others.filter(|other| InputKind::of(&self.scope.class_path, other) != InputKind::AnyNumber);
         ways.extend(narrower.map(|other| Way::Any(Type::class(other))));
+        let is_array = |ty: &&Type| class == OBJECT && matches!(ty, Type::Array(_)) && self.scope.can_name_type(ty);
+        ways.extend(self.hints().expected_types().into_iter().filter(is_array).cloned().map(Way::Any));
         ways
     }
 
