@@ -51,6 +51,22 @@ pub fn as_supertype(scope: &Scope, ty: &Generic, ancestor: &str) -> Option<Gener
     None
 }
 
+/// Whether `class` extends or implements the class of `ty` with another class for one of its type arguments.
+pub fn has_other_arguments(scope: &Scope, class: &str, ty: &Generic) -> bool {
+    let Generic::Class(ancestor, wanted) = ty else { return false };
+    let differ = |(own, wanted): (&Generic, &Generic)| match (own, wanted) {
+        (Generic::Class(own, _), Generic::Class(wanted, _)) => own != wanted,
+        (Generic::Class(own, _), Generic::Extends(bound)) => {
+            matches!(&**bound, Generic::Class(bound, _) if !scope.class_path.is_subtype(own, bound))
+        }
+        (Generic::Class(..), Generic::Array(_)) | (Generic::Array(_), Generic::Class(..)) => true,
+        _ => false,
+    };
+    !wanted.is_empty()
+        && as_supertype(scope, &Generic::Class(class.to_owned(), Vec::new()), ancestor)
+            .is_some_and(|own| own.arguments().iter().zip(wanted).any(differ))
+}
+
 /// Looks for values of one method's type variables under which it accepts the parameter types of another.
 pub struct Inference<'a> {
     scope: &'a Scope,

@@ -128,8 +128,7 @@ struct StepCounters {
     tests: u64,
     test_work: u64,
     tests_at_gain: u64,
-    /// The round is one of the short first ones.
-    is_early: bool,
+    round: u32,
     /// The solves of paths that end in no open goal.
     detours: u64,
     /// How often a path to each open branch has failed.
@@ -220,7 +219,7 @@ impl Search {
         let (start, limits) = (Instant::now(), round.limits());
         let end = self.result.effort.work + limits.work;
         self.executor.begin_round(limits.steps_per_run);
-        self.counters.is_early = !round.is_shared();
+        self.counters.round = round.number;
         match &mut self.survivors {
             Some(survivors) => {
                 for mutant in survivors.begin_round(round.known) {

@@ -307,9 +307,12 @@ impl Search {
         let (has_shapes, has_returned) =
             (self.editor.as_ref().is_some_and(|editor| editor.has_shapes), self.goals.has_returned());
         // An object has many numbers that make a run long, and in a short round there is more to gain from other runs.
-        let can_wait =
-            has_shapes && self.counters.is_early && (has_returned || effort.runs <= tuning::RUNS_BEFORE_SLOW_SET_UP);
-        let is_last_hope = if has_shapes { !has_returned && !self.counters.is_early } else { effort.runs == 1 };
+        let round = self.counters.round;
+        let can_wait = has_shapes
+            && round < tuning::FIRST_SHARED_ROUND
+            && (has_returned || effort.runs <= tuning::RUNS_BEFORE_SLOW_SET_UP);
+        let is_last_hope =
+            if has_shapes { !has_returned && round > tuning::FIRST_SHARED_ROUND } else { effort.runs == 1 };
         let more_steps = if can_wait { None } else { self.executor.steps_for_a_retry(&run, effort, is_last_hope) };
         if more_steps.is_none() && !(progress == Progress::Advanced && is_partial) {
             return (run, mode, progress);

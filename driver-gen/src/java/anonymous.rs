@@ -74,6 +74,7 @@ impl Writer<'_> {
                 let cast = result.map(|result| format!("({result}) ")).unwrap_or_default();
                 format!(" return {slope} * {cast}{name} + {constant}; ")
             }
+            ([], Some((_, name))) => format!(" return {name}; "),
             ([answer, ..], _) => format!(" return {answer}; "),
             _ => String::new(),
         };

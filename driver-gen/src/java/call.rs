@@ -10,7 +10,8 @@ use crate::generic::{Generic, is_generic, method_types};
 use crate::overloads::javac_selects;
 use crate::scope::{Target, is_inner};
 use crate::script::{Expr, result_type};
-use crate::signature::{MethodSignature, TypeParameter};
+use crate::signature::{MethodSignature, TypeParameter, field_type};
+use crate::subtyping::has_other_arguments;
 
 /// A parameter of the method being called.
 struct Parameter<'a> {
@@ -125,7 +126,27 @@ impl Writer<'_> {
             }
             _ => false,
         };
-        if fits { source } else { self.cast_source(&source, &owner) }
+        if fits {
+            return source;
+        }
+        // After a raw argument, an object may be of a class that its declared type rules out, and javac knows that.
+        let is_ruled_out =
+            self.generic_type(object).is_some_and(|ty| has_other_arguments(self.scope, &member.class, &ty));
+        let source = if is_ruled_out { format!("({}) {source}", self.class_name(OBJECT)) } else { source };
+        self.cast_source(&source, &owner)
+    }
+
+    /// The declared type of a field or a method's result.
+    fn generic_type(&self, expr: &Expr) -> Option<Generic> {
+        match expr {
+            Expr::Field { field, .. } => {
+                field_type(self.scope.load(&field.class)?.fields.iter().find(|known| *known.name == *field.name)?)
+            }
+            Expr::Call { method, .. } => {
+                method_types(self.scope.resolve(&method.class, &method.name, &method.descriptor)?.method()).1
+            }
+            _ => None,
+        }
     }
 
     /// A method handle names its method by the descriptor, as the JVM does, and passes exceptions on unchanged.

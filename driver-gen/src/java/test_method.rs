@@ -233,7 +233,7 @@ impl Writer<'_> {
             (Expr::Call { method, .. }, Type::Class(class)) if step.name.is_empty() && &*method.name != "<init>" => {
                 (self.wildcard_name(class), source)
             }
-            (Expr::Array { element, .. }, _) => {
+            (Expr::Array { element, .. }, Type::Array(_)) => {
                 let creation = format!("new {}[] ", self.type_name(element));
                 (self.type_name(&ty), source.strip_prefix(&creation).unwrap_or(&source).to_owned())
             }

@@ -16,6 +16,7 @@ use crate::scope::{Target, is_inner};
 use crate::script::Expr;
 use crate::signature::ClassSignature;
 use crate::stub::{Stub, StubMethod};
+use crate::subtyping::{has_other_arguments, is_erased_subtype};
 
 /// How many makers an object has to choose from, by how deep it sits in other objects.
 const MAKERS_BY_DEPTH: [usize; 6] = [32, 12, 6, 3, 2, 1];
@@ -37,7 +38,7 @@ fn gives_only_numbers(way: &Way) -> bool {
 impl Planner {
     /// The program's own implementations of a functional interface are worth trying beside the lambdas.
     pub(super) fn object_ways(&self, class: &str, generic: &Generic, place: &Place) -> Vec<Way> {
-        let mut ways = self.made_ways(class, place, |_| true);
+        let mut ways = self.made_ways(class, place, |product| !has_other_arguments(&self.scope, product, generic));
         let named = ways
             .iter()
             .take_while(|way| matches!(way, Way::Made { maker, .. } if self.catalog.is_factory(maker)))
@@ -221,9 +222,8 @@ impl Planner {
             )
         });
         let generic = declared.unwrap_or_else(|| Generic::raw(ty));
-        let is_narrower = |narrower: &Type| {
-            self.scope.can_name_type(narrower) && crate::subtyping::is_erased_subtype(&self.scope, narrower, ty)
-        };
+        let is_narrower =
+            |narrower: &Type| self.scope.can_name_type(narrower) && is_erased_subtype(&self.scope, narrower, ty);
         let ty = generic.erase(&[]).filter(is_narrower).unwrap_or_else(|| ty.clone());
         // An answer is a step further down than an argument, since few runs ask for it.
         let name = format!("{name}Result");

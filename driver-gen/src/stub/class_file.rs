@@ -107,10 +107,13 @@ impl Writer<'_> {
 
     fn answering_method(&mut self, method: &StubMethod, field: usize) {
         let (ty, mut code) = (method.ty(), Vec::new());
-        if let Some(result) = ty.result.as_ref().map(kind) {
+        let linear_in = method.linear_in.filter(|&position| position < ty.parameters.len());
+        if let Some(position) = linear_in.filter(|_| method.answers().is_empty()) {
+            code.extend(load(&ty.parameters, position));
+        } else if let Some(result) = ty.result.as_ref().map(kind) {
             code.push(ALOAD_0);
             code.extend(self.field_access(GETFIELD, field));
-            if let Some(position) = method.linear_in.filter(|&position| position < ty.parameters.len()) {
+            if let Some(position) = linear_in {
                 let from = kind(&ty.parameters[position]);
                 code.extend(load(&ty.parameters, position));
                 // Each kind has three conversions, to the other kinds in their order.

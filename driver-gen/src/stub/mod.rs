@@ -48,7 +48,7 @@ pub struct StubMethod {
     pub method: MemberRef,
     /// The descriptors of the same method with wider results.
     pub bridges: Vec<String>,
-    /// With one, the method returns a slope times this parameter, plus a constant.
+    /// With one, the method returns a slope times this parameter, plus a constant. An object is returned as it is.
     pub linear_in: Option<usize>,
 }
 
@@ -59,7 +59,11 @@ impl StubMethod {
 
     /// The types of the values that make its result: none, the result, or the slope and the constant.
     pub(crate) fn answers(&self) -> Vec<Type> {
-        self.ty().result.map_or(Vec::new(), |result| vec![result; 1 + usize::from(self.linear_in.is_some())])
+        match (self.ty().result, self.linear_in) {
+            (Some(result), None) => vec![result],
+            (Some(number @ Type::Prim(_)), Some(_)) => vec![number; 2],
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -70,7 +74,7 @@ impl Stub {
             return Vec::new();
         };
         let with_slope =
-            |method: &StubMethod| StubMethod { linear_in: numeric_parameter(&method.ty()), ..method.clone() };
+            |method: &StubMethod| StubMethod { linear_in: linear_parameter(&method.ty()), ..method.clone() };
         let methods: Vec<StubMethod> = constant.methods.iter().map(with_slope).collect();
         let linear = methods.iter().any(|method| method.linear_in.is_some()).then(|| Stub {
             class: constant.class.clone(),
@@ -226,7 +230,10 @@ fn add_method(scope: &Scope, methods: &mut Vec<StubMethod>, target: &Target) -> 
     Some(())
 }
 
-fn numeric_parameter(ty: &MethodType) -> Option<usize> {
+fn linear_parameter(ty: &MethodType) -> Option<usize> {
+    if matches!(&ty.result, Some(Type::Class(class)) if class != OBJECT) {
+        return ty.parameters.iter().position(|parameter| Some(parameter) == ty.result.as_ref());
+    }
     let is_number = |ty: &Type| matches!(ty, Type::Prim(Prim::Int | Prim::Long | Prim::Float | Prim::Double));
     ty.result.as_ref().filter(|result| is_number(result))?;
     ty.parameters.iter().position(is_number)
