@@ -40,7 +40,7 @@ fn open(entry: &Path) -> (ClassPath, Vec<String>) {
     (class_path, names)
 }
 
-/// Each program of the corpus, compiled into `folder`.
+/// The corpus, compiled into `folder`. Jazzer's harness makes one call, so it gets no program that needs sequences.
 pub fn corpus(folder: &Path) -> Vec<Subject> {
     let subject = |program: java_corpus::Program| {
         let sources = program.sources.iter().map(|source| common::root().join("java-corpus").join(source));
@@ -56,7 +56,7 @@ pub fn corpus(folder: &Path) -> Vec<Subject> {
         }
         Subject { package: program.name.clone(), name: program.name, class_path: out, classes, methods }
     };
-    java_corpus::manifest().programs.into_iter().map(subject).collect()
+    java_corpus::manifest().programs.into_iter().filter(|program| !program.sequences).map(subject).collect()
 }
 
 /// Each public class of commons-math3 with static numeric methods that branch.

@@ -33,6 +33,9 @@ pub struct Program {
     pub targets: Vec<TargetName>,
     /// The program's share in a mean: its lines of code, without blanks and comments.
     pub weight: u32,
+    /// Its branches take long sequences of calls, which the published tools and their benchmarks don't make.
+    #[serde(default)]
+    pub sequences: bool,
     #[serde(default)]
     pub unreachable: Vec<Unreachable>,
 }

@@ -53,9 +53,9 @@ impl Preset {
 
     pub fn programs(self) -> Programs {
         match self {
-            Preset::WalkTools | Preset::WalkParameters => Programs::corpus(),
+            Preset::WalkTools | Preset::WalkParameters => Programs::corpus().without_sequences(),
             Preset::Wang => Programs::special_functions(),
-            Preset::Dong => Programs::corpus().with_metric(Metric::Branches),
+            Preset::Dong => Programs::corpus().without_sequences().with_metric(Metric::Branches),
         }
     }
 }

@@ -69,6 +69,7 @@ impl Programs {
             metric: Metric::Branches,
             targets: Vec::new(),
             weight: 1,
+            sequences: false,
             unreachable: Vec::new(),
         };
         Programs::new(Home::Library(COMMONS_MATH), SPECIAL_FUNCTIONS.map(program).into())
@@ -81,6 +82,11 @@ impl Programs {
             return Err(bad_input!("{} lists no program", path.display()));
         }
         Ok(Programs::new(Home::Folder(path.parent().unwrap_or(path).to_owned()), manifest.programs))
+    }
+
+    pub fn without_sequences(mut self) -> Programs {
+        self.chosen.retain(|&index| !self.all[index].sequences);
+        self
     }
 
     pub fn with_metric(mut self, metric: Metric) -> Programs {
