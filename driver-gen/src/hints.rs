@@ -98,8 +98,11 @@ impl Hints {
     }
 
     pub fn static_reads(&self) -> HashSet<&Arc<str>> {
-        let name = |found| if let &Insn::GetStatic(ref field) = found { Some(&field.name) } else { None };
-        self.instructions().filter_map(name).collect()
+        let names = self.instructions().filter_map(|found| match found {
+            Insn::GetStatic(field) => Some(&field.name),
+            _ => None,
+        });
+        names.collect()
     }
 
     pub fn reads_standard_input(&self) -> bool {
