@@ -6,7 +6,7 @@ mod uncovered;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use driver_gen::{Junit, Target};
+use driver_gen::{Junit, Target, TestCase};
 use jvm_interp::classfile::{ClassFile, MemberRef};
 use jvm_interp::names::dotted;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,7 +48,7 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
     let summary = Summary::new(job, outcomes);
     let classes: BTreeMap<&str, &Arc<ClassFile>> =
         outcomes.iter().flat_map(|outcome| &outcome.target_class.covered).map(|class| (&*class.name, class)).collect();
-    let tests = Vec::from_iter(outcomes.iter().flat_map(|outcome| &outcome.tests));
+    let tests: Vec<&TestCase> = outcomes.iter().flat_map(|outcome| &outcome.suite.tests).collect();
     let mut classes: Vec<report::Class> = classes.into_values().filter_map(|class| summary.class(class)).collect();
     classes.sort_by(|a, b| a.name.cmp(&b.name));
     let options = job.options;
@@ -66,7 +66,7 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
         branches: classes.iter().map(report::Class::branches_in_reach).sum(),
         mutants: options.seeks_mutants.then(|| report::MutantCounts::of(&classes)),
         tests: tests.len(),
-        platform_dependent_tests: tests.iter().filter(|test| test.is_platform_dependent).count(),
+        platform_dependent_tests: tests.iter().filter(|test| !test.assumed_math.is_empty()).count(),
         files: outcomes.iter().filter_map(test_file).collect(),
         classes,
         findings: summary.findings(outcomes.iter().flat_map(|outcome| &outcome.suite.findings)),
@@ -85,7 +85,7 @@ fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
         path,
         class: dotted(&outcome.target_class.top_level.name),
         state,
-        tests: outcome.tests.len(),
+        tests: outcome.suite.tests.len(),
         added: outcome.suite.added,
         edited: outcome.suite.edited,
     })
@@ -120,7 +120,12 @@ impl<'a> Summary<'a> {
             );
             for (target, found) in &outcome.methods {
                 let member = target.member();
-                let tests = outcome.tests.iter().filter(|test| test.called.as_ref() == Some(&member)).count();
+                let tests = outcome
+                    .suite
+                    .tests
+                    .iter()
+                    .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
+                    .count();
                 summary.searched.insert(member, Searched { found, tests });
             }
             for (mutant, &status) in outcome.mutants.all().iter().zip(&outcome.suite.mutants) {

@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use driver_gen::{Target, TestCase, test_class_name, write_test_class};
 use indexmap::IndexSet;
-use jvm_interp::classfile::MemberRef;
 use jvm_interp::names::dotted;
 
 use super::claims::{Claim, claims};
@@ -35,24 +34,10 @@ pub struct ClassOutcome<'a> {
     /// By branch, what to say of it if no test covers it.
     pub claims: BTreeMap<u32, Claim>,
     pub mutants: Mutants,
-    /// Its tests have been dropped for their summaries, since a jar's would all stay in memory until the report.
     pub suite: Suite,
-    pub tests: Vec<TestSummary>,
     pub file: Option<(String, FileState)>,
     /// The messages of polywalk's own faults.
     pub faults: Vec<String>,
-}
-
-pub struct TestSummary {
-    pub called: Option<MemberRef>,
-    pub is_platform_dependent: bool,
-}
-
-impl TestSummary {
-    fn of(test: TestCase) -> TestSummary {
-        let called = test.script.call_parts().map(|(method, ..)| method.clone());
-        TestSummary { called, is_platform_dependent: !test.assumed_math.is_empty() }
-    }
 }
 
 pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassOutcome<'a>> {
@@ -63,7 +48,6 @@ pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassO
         claims: BTreeMap::new(),
         mutants: Mutants::default(),
         suite: Suite::default(),
-        tests: Vec::new(),
         file: None,
         faults: Vec::new(),
     };
@@ -71,8 +55,6 @@ pub fn test_class<'a>(job: &Job, target_class: &'a TargetClass) -> Result<ClassO
         Ok(result) => result?,
         Err(fault) => outcome.faults.push(format!("{}: {fault}", dotted(&target_class.top_level.name))),
     }
-    outcome.tests = std::mem::take(&mut outcome.suite.tests).into_iter().map(TestSummary::of).collect();
-    outcome.tests.shrink_to_fit();
     Ok(outcome)
 }
 
@@ -161,14 +143,11 @@ fn note_methods(
                 "polywalk failed on it".to_owned()
             })
         });
-        outcome.methods.push((target, result.map(without_inputs)));
+        outcome.methods.push((
+            target,
+            result.map(|found| SearchResult { kept_runs: Vec::new(), arena: Arena::default(), ..found }),
+        ));
     }
-}
-
-/// An input has a value for each variable of its plan, which the report doesn't need.
-fn without_inputs(mut found: SearchResult) -> SearchResult {
-    found.stops.by_reason.values_mut().for_each(|stopped| stopped.values = Default::default());
-    SearchResult { kept_runs: Vec::new(), arena: Arena::default(), ..found }
 }
 
 fn save(
