@@ -1,6 +1,7 @@
 //! Edits: changes to the shape of an input, where a solve changes only its numbers.
 
-use std::iter::repeat;
+use std::iter::{repeat, repeat_n};
+use std::ops::Range;
 use std::sync::Arc;
 
 use driver_gen::{Layout, Plan, Role, SequenceLayout, Variable};
@@ -114,18 +115,34 @@ impl Neighbours<'_> {
         sequence.calls.len() < self.plan.limits().calls as usize
     }
 
-    /// Appends copies of a call, as far as there is room.
+    /// Appends calls, as far as there is room.
+    fn appending_all<'a>(&self, sequence: &SequenceLayout, calls: impl Iterator<Item = &'a Recipe>) -> Edit {
+        let positions = sequence.calls.len()..self.plan.limits().calls as usize;
+        let place = |position| self.plan.call_variable(&sequence.sequence, position);
+        let recipes: Vec<_> = positions.zip(calls).map(|(position, call)| (place(position), call.clone())).collect();
+        let count = (sequence.calls.len() + recipes.len()) as u64;
+        Edit { values: vec![(sequence.sequence.count, count)], recipes, ..Edit::default() }
+    }
+
     fn appending(&self, sequence: &SequenceLayout, call: &Recipe, copies: usize) -> Edit {
-        let (start, end) =
-            (sequence.calls.len(), (sequence.calls.len() + copies).min(self.plan.limits().calls as usize));
-        let recipes =
-            (start..end).map(|position| (self.plan.call_variable(&sequence.sequence, position), call.clone()));
-        Edit {
-            values: vec![(sequence.sequence.count, end as u64)],
-            recipes: recipes.collect(),
-            is_next_step: copies == 1,
-            rank: 0,
+        Edit { is_next_step: copies == 1, ..self.appending_all(sequence, repeat_n(call, copies)) }
+    }
+
+    /// Each of these goes round the calls from some point to the end again, so many times.
+    pub fn cycles(&self, turns: usize) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for sequence in &self.layout().sequences {
+            let recipe = |call: &Range<usize>| self.inputs.recipe(self.input, &self.layout().used[call.clone()]);
+            let calls: Vec<Recipe> = sequence.calls.iter().map(recipe).collect();
+            let cycles = (0..calls.len()).map(|start| &calls[start..]);
+            let is_worth_it = |cycle: &&[Recipe]| {
+                matches!(cycle, [first, second, ..] if first != second)
+                    && calls.len() + turns * cycle.len() < self.plan.limits().calls as usize
+            };
+            let repeated = |cycle| self.appending_all(sequence, repeat_n(cycle, turns).flatten());
+            edits.extend(cycles.filter(is_worth_it).map(repeated));
         }
+        edits
     }
 
     /// The call under test, as one more call of the sequence that it continues.
@@ -138,6 +155,23 @@ impl Neighbours<'_> {
     pub fn continued(&self) -> Option<Edit> {
         let mut open = self.layout().sequences.iter().filter(|sequence| self.has_room(sequence));
         open.find_map(|sequence| Some(self.appending(sequence, &self.call_under_test(sequence)?, 1)))
+    }
+
+    /// The inputs whose call under test is one of this input's set-up calls, with the calls before it. The latest is first.
+    pub fn cut_short(&self) -> Vec<Edit> {
+        let (layout, mut edits) = (self.layout(), Vec::new());
+        let first_argument = layout.used[layout.arguments.clone()].first();
+        for sequence in layout.sequences.iter().filter(|_| self.plan.is_direct(&self.input.script)) {
+            for (position, call) in sequence.calls.iter().enumerate().rev() {
+                let Some((&option, arguments)) = layout.used[call.clone()].split_first() else { continue };
+                if sequence.sequence.target_option == Some(self.input.values[option as usize] as usize) {
+                    let recipes = first_argument.map(|&first| (first, self.inputs.recipe(self.input, arguments)));
+                    let shortened = Edit::setting(vec![(sequence.sequence.count, position as u64)], 0);
+                    edits.push(Edit { recipes: recipes.into_iter().collect(), ..shortened });
+                }
+            }
+        }
+        edits
     }
 
     /// A counter or a sum comes nearer to its threshold by more of the same.

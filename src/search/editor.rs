@@ -112,11 +112,12 @@ impl Editor {
                 .iter()
                 .any(|event| matches!(event, Event::Fork { site, .. } if ProgramPoint::of(*site) == Some(point)))
         };
-        // A flag is never further than 1 from its other value, so its distance shows no way.
-        for (point, gap) in
-            goals.least_distances(run).filter(|&(point, gap)| gap != 1.0 && gap > 0.0 && !has_constraint(point))
-        {
-            self.leads.insert(point, (values.clone(), gap));
+        for (point, gap) in goals.least_distances(run).filter(|&(_, gap)| gap > 0.0) {
+            // A flag is never further than 1 from its other value, so its distance shows no way.
+            let is_count = gap != 1.0 || self.leads.contains_key(&point) || self.extrapolations.contains_key(&point);
+            if is_count && !has_constraint(point) {
+                self.leads.insert(point, (values.clone(), gap));
+            }
         }
         if !input.layout.used.iter().any(|&variable| self.plan.variables[variable as usize].role.is_structural()) {
             return;

@@ -2,8 +2,9 @@
 
 use driver_gen::{Role, Scalar};
 
+use super::edit::Neighbours;
 use super::executor::Mode;
-use super::inputs::Packed;
+use super::inputs::{Input, Packed};
 use super::sample::from_double;
 use super::steps::{Origin, Tried};
 use super::strategy::{Destination, Progress};
@@ -28,11 +29,15 @@ impl Search {
         let before = self.result.effort.work;
         if let Some((point, values, gap)) = editor.next_lead(&self.goals) {
             self.extrapolate(point, &values, gap);
+            self.repeat_cycles(point, &values, gap);
         } else if let Some((input, is_next_step)) = editor.next(&mut self.inputs, &self.goals) {
             if self.subject.space.admits(&input.values) {
                 let mut tried = self.try_input(&input, Origin::Edited, Mode::TRACED);
                 if let Some(pooled) = (!tried.has_begun_call).then(|| self.inputs.with_pooled_parts(&input)).flatten() {
                     tried = self.try_input(&pooled, Origin::Mended, Mode::TRACED);
+                }
+                if let Some(edge) = tried.open_edge_in_set_up {
+                    self.cut_short(&input, edge);
                 }
                 if tried.has_thrown {
                     self.mend(tried, solver);
@@ -46,6 +51,21 @@ impl Search {
         self.result.effort.work += tuning::WORK_OF_AN_EDIT;
         self.editor.iter_mut().for_each(|editor| editor.work += self.result.effort.work - before);
         true
+    }
+
+    /// Only the call under test gets credit for a branch, and several calls that are appended at once may go past it.
+    fn cut_short(&mut self, input: &Input, edge: u32) {
+        let edits = Neighbours { plan: &self.subject.plan, inputs: &self.inputs, input }.cut_short();
+        if edits.is_empty() || !self.counters.cut_short.insert((edge, self.counters.round)) {
+            return;
+        }
+        let values = self.inputs.pack(&input.values);
+        for edit in edits {
+            let shorter = self.inputs.edited(&values, &edit);
+            if self.goals.is_open(edge) && self.subject.space.admits(&shorter.values) {
+                self.try_input(&shorter, Origin::Edited, Mode { is_traced: false, ..Mode::TRACED });
+            }
+        }
     }
 
     /// A run that throws has mostly failed its last check. This solves for passing it, and then the next one.
@@ -151,6 +171,21 @@ impl Search {
             let value = Scalar(plan.variables[variable as usize].prim, input.values[variable as usize]).number();
             if value.is_finite() && self.goals.is_at_frontier(point) {
                 self.follow_secant(point, &input.values, variable, (value, gap));
+            }
+        }
+    }
+
+    /// A count may also be one of cycles of calls, such as those from one fault to the next.
+    fn repeat_cycles(&mut self, point: ProgramPoint, nearest: &Packed, gap: f64) {
+        if gap.fract() != 0.0 || gap > tuning::MAX_MISSING_CYCLES {
+            return;
+        }
+        let input = self.inputs.input(self.inputs.unpack(nearest));
+        let edits = Neighbours { plan: &self.subject.plan, inputs: &self.inputs, input: &input }.cycles(gap as usize);
+        for edit in edits {
+            let longer = self.inputs.edited(nearest, &edit);
+            if self.goals.is_at_frontier(point) && self.subject.space.admits(&longer.values) {
+                self.try_input(&longer, Origin::Edited, Mode { is_traced: false, ..Mode::TRACED });
             }
         }
     }

@@ -135,6 +135,8 @@ struct StepCounters {
     failures: FxHashMap<Destination, u32>,
     /// How often arrays have been made longer than usual for the sake of each.
     lengthenings: FxHashMap<Destination, u32>,
+    /// The open edges for whose sake a sequence has been cut short, each with the round.
+    cut_short: FxHashSet<(u32, u32)>,
     /// The open branches for whose sake an opaque call has been traced.
     looked_inside: FxHashSet<Destination>,
 }

@@ -85,6 +85,10 @@ impl OpenGoals {
         self.seen_marks.contains(&edge)
     }
 
+    pub fn is_open(&self, edge: u32) -> bool {
+        self.graph.edges.get(&edge).is_some_and(|states| self.chain.is_open(states.state))
+    }
+
     /// Whether any run has taken the edge, finished or not.
     pub fn was_taken(&self, edge: u32) -> bool {
         self.graph.edges.get(&edge).is_some_and(|states| self.chain.was_left(states.from, Some(states.state)))

@@ -43,6 +43,8 @@ pub(super) struct Tried {
     pub progress: Progress,
     pub has_thrown: bool,
     pub has_begun_call: bool,
+    /// An open branch that a call before the one under test took.
+    pub open_edge_in_set_up: Option<u32>,
     /// See [`PathRecord::gaps`](crate::trace::PathRecord::gaps).
     pub gaps: Vec<(ProgramPoint, f64)>,
     /// The candidates that its path gave.
@@ -239,6 +241,7 @@ impl Search {
                 progress: Progress::None,
                 has_thrown: false,
                 has_begun_call: false,
+                open_edge_in_set_up: None,
                 gaps: Vec::new(),
                 offered,
             };
@@ -279,6 +282,7 @@ impl Search {
             progress,
             has_thrown: matches!(run.outcome, Outcome::Threw(_) | Outcome::NotMade(_)),
             has_begun_call: run.path.has_begun_call(),
+            open_edge_in_set_up: run.other_marks.iter().copied().find(|&mark| self.goals.is_open(mark)),
             gaps: run.path.gaps,
             offered,
         }
@@ -304,8 +308,8 @@ impl Search {
         let got_further = may_gain | is_past_a_check | (has_kept_none && self.inputs.got_further_in_set_up(&run));
         let progress = self.goals.approach(&run).max(if got_further { Progress::Advanced } else { Progress::None });
         let is_partial = (mode.math == MathMode::Libm && run.used_inexact_math) || (can_trace && !mode.is_traced);
-        let (has_shapes, has_returned) =
-            (self.editor.as_ref().is_some_and(|editor| editor.has_shapes), self.goals.has_returned());
+        let (has_shapes, has_returned) = (self.has_shapes(), self.goals.has_returned());
+        let effort = &mut self.result.effort;
         // An object has many numbers that make a run long, and in a short round there is more to gain from other runs.
         let round = self.counters.round;
         let can_wait = has_shapes

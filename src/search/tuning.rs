@@ -91,6 +91,8 @@ pub const MAX_EDITS_OF_A_SEED: usize = 400;
 pub const SEEDS_EDITED_AGAIN: usize = 12;
 /// How many copies of a call are appended at once. A sum may need many before it is any nearer to speak of.
 pub const REPEATS: [usize; 4] = [1, 4, 16, 64];
+/// A branch distance up to this may count cycles of calls. Trying more fills the sequences, to no end.
+pub const MAX_MISSING_CYCLES: f64 = 2.0;
 /// When a repeated call gets no nearer, so many of its last branches are solved to go the other way.
 pub const FLIPS_IN_A_STEP: usize = 6;
 /// When a run throws, so many of its last branches are taken for the check that it failed, in turn.
