@@ -22,7 +22,7 @@ use driver_gen::{Catalog, InputLimits, Junit};
 use jvm_interp::classfile::Origin;
 
 use crate::error::{Result, bad_input};
-use crate::host::{HelperJvms, Jdk};
+use crate::host::{HelperJvms, Jdk, release_freed_memory};
 use crate::project::{MethodRule, Pattern, Prepared, Project, Request, TargetClass};
 use crate::proof::Prover;
 use crate::report::{Report, Shard};
@@ -168,7 +168,9 @@ fn run(job: &Job, jdk: &Jdk, project: &Project) -> Result<Report> {
     let target_classes: Vec<&TargetClass> = project.target_classes.iter().filter(is_own).collect();
     job.monitor.start(target_classes.iter().map(|target_class| target_class.targets.len()).sum());
     let outcomes = job.workers.map(target_classes, |target_class| {
-        (!job.is_interrupted()).then(|| target_class::test_class(job, target_class))
+        let outcome = (!job.is_interrupted()).then(|| target_class::test_class(job, target_class));
+        release_freed_memory();
+        outcome
     });
     let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
     drivers::write_stand_ins(job, project)?;

@@ -19,12 +19,14 @@ use crate::error::{Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
 
 /// The locale, time zone and charset are those that the interpreter has by default.
-const FLAGS: [&str; 12] = [
+const FLAGS: [&str; 13] = [
     "-ea",
     "--enable-preview",
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
     "-XX:+DisplayVMOutputToStderr",
+    // The default, a share of the machine's memory, would fill with garbage before the first collection.
+    "-Xms48m",
     "-Xmx512m",
     // Up to JDK 17, reflection would generate a class for each method that it calls often.
     "-Dsun.reflect.inflationThreshold=2147483647",

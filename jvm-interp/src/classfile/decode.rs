@@ -60,6 +60,8 @@ pub(super) fn code(method: Attributes) -> Parsed<Code> {
         code.lines.extend(rows.into_iter().filter_map(|(at, line)| Some((index_of(at.into()).ok()?, line.into()))));
     }
     code.lines.sort_by_key(|&(start, _)| start);
+    // A library's code is kept for the whole run, and has many short methods.
+    code.instructions.shrink_to_fit();
     Ok(code)
 }
 
