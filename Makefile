@@ -1,6 +1,6 @@
 # Each target first installs the tools that it lacks, and says so.
 
-.PHONY: bench bench-solver demo dist libraries results test
+.PHONY: bench bench-solver demo dist libraries results test test-builds
 
 # The targets that measure take ONLY, as in `make bench ONLY="walk small"`, to run just those sections.
 bench:
@@ -13,7 +13,7 @@ demo:
 	@scripts/with-tools.sh build cargo run --release -- corpus
 
 dist:
-	@scripts/with-tools.sh build scripts/dist.sh
+	@scripts/with-tools.sh dist scripts/dist.sh
 
 libraries:
 	@scripts/with-tools.sh test cargo bench --bench libraries -- $(ONLY)
@@ -23,3 +23,7 @@ results:
 
 test:
 	@scripts/with-tools.sh test scripts/check.sh
+
+# The slower tests with the real Maven and Gradle.
+test-builds:
+	@scripts/with-tools.sh test cargo test --test e2e -- --ignored builds::

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Builds target/dist/polywalk-VERSION-PROCESSOR-SYSTEM.tar.gz, which needs only a JDK, and checks it unpacked.
+# The same program and its plugins go into the Maven repository target/dist/repository.
 # Z3_LICENSE names the file with Z3's licence, where the system doesn't keep it in a usual place.
 set -eu
 cd "$(dirname "$0")/.."
@@ -76,4 +77,7 @@ echo 'class Probe { static int f(int x) { return x * 3 == 123456 ? 1 : 0; } }' >
 
 mkdir -p "$target/dist"
 mv "$work/$name.tar.gz" "$target/dist/"
+rm -r "$stage/docs" "$stage/examples" "$stage/README.md"
+scripts/artifacts.sh "$stage" "$target/dist/repository"
 echo "$target/dist/$name.tar.gz"
+echo "$target/dist/repository"

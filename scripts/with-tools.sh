@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: with-tools.sh build|test COMMAND...
-# Installs what is missing to build and run polywalk, or to test it too, and then runs COMMAND.
+# Usage: with-tools.sh build|dist|test COMMAND...
+# Installs what is missing to build and run polywalk, to build its plugins too, or to test it all, and then runs COMMAND.
 set -eu
 
 purpose=$1
@@ -46,8 +46,12 @@ install_packages() {
     has pkg-config || need pkg-config pkgconf
     has_z3 || need libz3-dev z3
     has_jdk || need default-jdk-headless openjdk
-    if [ "$purpose" = test ]; then
+    if [ "$purpose" != build ]; then
         has mvn || need maven maven
+    fi
+    if [ "$purpose" = test ]; then
+        has git || need git git
+        has jsonschema || need python3-jsonschema python-jsonschema
         has shellcheck || need shellcheck shellcheck
         has z3 || need z3 z3
         has dot || need graphviz graphviz
@@ -84,6 +88,23 @@ install_rust_linters() {
         micromamba create --yes --quiet --prefix "$tools/rust" --channel conda-forge rust
     fi
     PATH=$tools/rust/bin:$PATH
+}
+
+# Debian's Gradle is 4.4. conda-forge's would bring a JDK of its own, which isn't needed.
+install_gradle() {
+    if [ ! -x "$tools/gradle/bin/gradle" ]; then
+        gradle --version 2>/dev/null | grep -Eq '^Gradle (9|[1-9][0-9])\.' && return
+        if has micromamba; then
+            echo "Installing with micromamba, into $tools/gradle: gradle" >&2
+            micromamba create --yes --quiet --no-deps --prefix "$tools/gradle" --channel conda-forge 'gradle>=9'
+        elif has brew; then
+            echo "Installing with Homebrew: gradle" >&2
+            brew install gradle && return
+        else
+            fail "Gradle 9 is missing. Install it, or micromamba to have that done, and try again."
+        fi
+    fi
+    PATH=$tools/gradle/bin:$PATH
 }
 
 default_jdk() {
@@ -125,6 +146,7 @@ use_homebrew_paths
 install_packages
 JAVA_HOME=$(default_jdk)
 export JAVA_HOME
+[ "$purpose" = build ] || install_gradle
 
 if [ "$purpose" = test ]; then
     install_rust_linters

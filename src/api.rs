@@ -37,7 +37,7 @@ impl Generator {
         self
     }
 
-    /// Sets the folder for the tests. By default it is `src/test/java` in a project, and else `polywalk-tests`.
+    /// Sets the folder for the tests. By default it is the build's own in a project, and else `polywalk-tests`.
     pub fn out(mut self, folder: impl Into<PathBuf>) -> Generator {
         self.options.out = Some(folder.into());
         self
@@ -74,6 +74,7 @@ impl Generator {
             report.check_success().map(|()| report)
         });
         let report = report.map_err(Error)?;
+        report.advice().for_each(|advice| monitor.warn(advice));
         Ok(Report {
             findings: report.findings.iter().cloned().map(Finding).collect(),
             warnings: monitor.warnings.into_inner().unwrap_or_else(PoisonError::into_inner),

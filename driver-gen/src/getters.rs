@@ -110,7 +110,7 @@ pub(crate) fn is_getter(scope: &Scope, target: &Target) -> bool {
         && method.ty.result.is_some()
         && !method.deprecated
         && !method.access.is_bridge()
-        && scope.can_access(&target.class, method.access)
+        && scope.can_use_method(target)
         && (method.access.is_public() || scope.can_name(&target.class.name))
         && (is_named_so || (field_read_by(target).is_some() && method.name != "hashCode") || is_pure_formula(target))
 }

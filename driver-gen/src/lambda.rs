@@ -13,7 +13,7 @@ use crate::scope::{Scope, Target};
 use crate::signature::{ClassSignature, TypeParameter};
 use crate::spelling;
 
-const PARAMETER_NAMES: [&str; 3] = ["x", "y", "z"];
+pub(crate) const PARAMETER_NAMES: [&str; 3] = ["x", "y", "z"];
 
 /// A function of the first parameter. Any further parameters are subtracted from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +53,14 @@ impl Operand {
             }
         };
         matches!(operand.prim(), Prim::Boolean | Prim::Int | Prim::Long | Prim::Float | Prim::Double).then_some(operand)
+    }
+
+    pub(crate) fn ty(self) -> Type {
+        match self {
+            Operand::Plain(prim) => Type::Prim(prim),
+            Operand::Boxed(prim) => Type::class(prim.box_class()),
+            Operand::First(prim) => Type::Prim(prim).array(),
+        }
     }
 
     pub fn prim(self) -> Prim {
@@ -126,7 +134,12 @@ impl Lambda {
 
     pub(crate) fn source(&self) -> String {
         let names = &PARAMETER_NAMES[..self.parameters.len().min(PARAMETER_NAMES.len())];
-        let mut values = names.iter().zip(&self.parameters).map(|(name, operand)| match operand {
+        let body = self.body();
+        if names.len() == 1 { format!("{} -> {body}", names[0]) } else { format!("({}) -> {body}", names.join(", ")) }
+    }
+
+    pub(crate) fn body(&self) -> String {
+        let mut values = PARAMETER_NAMES.iter().zip(&self.parameters).map(|(name, operand)| match operand {
             Operand::First(_) => format!("{name}[0]"),
             _ => (*name).to_owned(),
         });
@@ -137,15 +150,14 @@ impl Lambda {
             Formula::Constant => "1.0".to_owned(),
             Formula::Cubic => format!("{x} * {x} * {x} - 2.0"),
             Formula::Bowl => format!("{x} * ({x} - 2.0) + x[x.length - 1] * (x[x.length - 1] - 4.0)"),
-            Formula::Identity => return "x -> x.clone()".to_owned(),
+            Formula::Identity => return "x.clone()".to_owned(),
         };
         let number = values.fold(formula, |sum, value| format!("{sum} - {value}"));
-        let body = match self.result.prim() {
+        match self.result.prim() {
             Prim::Double => number,
             Prim::Boolean => format!("{number} > 0.0"),
             prim => format!("({}) ({number})", prim.keyword()),
-        };
-        if names.len() == 1 { format!("{} -> {body}", names[0]) } else { format!("({}) -> {body}", names.join(", ")) }
+        }
     }
 
     /// The body of the interface's method.

@@ -37,7 +37,7 @@ pub use examples::examples;
 pub use family::family;
 pub use getters::{getters, static_getters};
 pub use java::{
-    Junit, ascii, describe_call, describe_inputs, literal, name_test, rename_test, shortened, test_class_name,
+    Framework, ascii, describe_call, describe_inputs, literal, name_test, rename_test, shortened, test_class_name,
     variable_name_for, write_test_class,
 };
 pub use lambda::{Formula, Lambda, Operand};

@@ -50,7 +50,7 @@ fn is_query(scope: &Scope, target: &Target) -> bool {
         && method.name != "hashCode"
         && !method.deprecated
         && !method.access.is_bridge()
-        && scope.can_access(&target.class, method.access)
+        && scope.can_use_method(target)
         && (method.access.is_public() || scope.can_name(&target.class.name))
         && !is_getter(scope, target)
 }

@@ -127,7 +127,8 @@ impl Scope {
     pub fn can_name(&self, class: &str) -> bool {
         let mut name = class.to_owned();
         for _ in 0..MAX_ANCESTORS {
-            let Some(class) = self.load(&name).filter(|class| !class.access.is_synthetic()) else { return false };
+            let class = self.load(&name).and_then(|class| self.class_path.as_tests_see(&class));
+            let Some(class) = class.filter(|class| !class.access.is_synthetic()) else { return false };
             let Some(nesting) = &class.nesting else { return self.can_name_top_level(&class) };
             let (Some(outer), Some(simple)) = (&nesting.outer, &nesting.simple_name) else { return false };
             // javac derives the name of a member's class file, which Scala doesn't follow inside a nested object.
@@ -196,16 +197,41 @@ impl Scope {
         self.permits(access, &owner.name)
     }
 
+    /// That, and whether the tests' Java release has the method. It may be inherited there, and overridden only later.
+    pub(crate) fn can_use_method(&self, target: &Target) -> bool {
+        let method = target.method();
+        let declares_it = |class: &Arc<ClassFile>| {
+            self.class_path
+                .as_tests_see(class)
+                .is_some_and(|seen| seen.method(&method.name, &method.descriptor).is_some())
+        };
+        self.can_access(&target.class, method.access)
+            && (!self.may_be_too_new(&target.class)
+                || declares_it(&target.class)
+                || (!target.is_constructor() && self.supertypes(&target.class.name).iter().any(declares_it)))
+    }
+
+    pub(crate) fn may_be_too_new(&self, class: &ClassFile) -> bool {
+        class.origin == Origin::Jdk && self.class_path.has_newer_jdk_than_tests()
+    }
+
+    /// Lambdas, and javac's inference from a parameter's type, came with Java 8.
+    pub(crate) fn has_lambdas(&self) -> bool {
+        self.class_path.test_release() >= 8
+    }
+
     /// Whether Java source can use the field, given a way to name its class.
     pub(crate) fn can_use_field(&self, owner: &Arc<ClassFile>, field: &Field) -> bool {
         let has_its_own_type = || {
             field.signature.is_none()
                 || field_type(field).and_then(|ty| ty.erase(&self.type_variables(owner))).as_ref() == Some(&field.ty)
         };
+        let has_it = |seen: Arc<ClassFile>| seen.fields.iter().any(|known| known.name == field.name);
         self.can_access(owner, field.access)
             && is_identifier(&field.name)
             && owner.fields.iter().filter(|other| other.name == field.name).count() == 1
             && has_its_own_type()
+            && (!self.may_be_too_new(owner) || self.class_path.as_tests_see(owner).is_some_and(has_it))
             && !(field.access.is_static() && self.is_obscured(&owner.name))
     }
 
@@ -213,7 +239,7 @@ impl Scope {
     pub fn can_call(&self, target: &Target) -> bool {
         let (class, method) = (&target.class, target.method());
         let cannot_construct = target.is_constructor() && (class.access.is_abstract() || class.access.is_enum());
-        self.can_access(class, method.access)
+        self.can_use_method(target)
             && method.name != "<clinit>"
             && !method.access.is_bridge()
             && !cannot_construct
@@ -279,7 +305,7 @@ impl Scope {
         if member.descriptor.starts_with('(') {
             let found = self.resolve(&member.class, &member.name, &member.descriptor);
             let is_own = |target: &Target| !target.is_constructor() || *target.class.name == *member.class;
-            return found.is_some_and(|found| is_own(&found) && self.can_access(&found.class, found.method().access));
+            return found.is_some_and(|found| is_own(&found) && self.can_use_method(&found));
         }
         self.supertypes(&member.class).iter().any(|class| {
             let mut named = class.fields.iter().filter(|field| *field.name == *member.name);

@@ -3,7 +3,7 @@
 use jvm_interp::classfile::MemberRef;
 use serde::{Deserialize, Serialize};
 
-use crate::java::Junit;
+use crate::java::Framework;
 use crate::script::Script;
 use crate::spelling;
 use crate::value::Value;
@@ -62,9 +62,10 @@ impl Check {
         Check { expected, tolerance: 0.0 }
     }
 
-    /// JUnit 4 compares primitives with a tolerance even if that is 0, and so takes -0.0 for 0.0.
-    pub fn as_asserted(&self, junit: Junit) -> Check {
-        let has_delta = junit == Junit::Four && self.expected.contains(&|value| matches!(value, Value::Scalar(_)));
+    /// JUnit 4 compares primitives with a tolerance even if that is 0, and so takes -0.0 for 0.0. So does TestNG.
+    pub fn as_asserted(&self, framework: Framework) -> Check {
+        let has_delta =
+            framework != Framework::Junit5 && self.expected.contains(&|value| matches!(value, Value::Scalar(_)));
         Check { tolerance: self.tolerance.max(if has_delta { f64::MIN_POSITIVE } else { 0.0 }), ..self.clone() }
     }
 

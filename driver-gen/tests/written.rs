@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use common::{javac, jdks, judge};
 use driver_gen::{
-    Catalog, Check, Expr, Junit, Plan, Scalar, Scope, Script, Statics, Step, Target, TestCase, Value, write_test_class,
+    Catalog, Check, Expr, Framework, Plan, Scalar, Scope, Script, Statics, Step, Target, TestCase, Value,
+    write_test_class,
 };
 use jvm_interp::classfile::{ClassFile, MemberRef};
 use jvm_interp::{ClassPath, MethodType, Prim, Type};
@@ -45,8 +46,8 @@ fn compiled(name: &str, classes: &Path) -> (Scope, Arc<ClassFile>) {
 }
 
 /// Writes the tests, checks that they all compile and pass, and gives their source.
-fn passing_source(scope: &Scope, junit: Junit, class: &str, tests: &[TestCase]) -> String {
-    let (source, written) = (write_test_class(scope, junit, class, tests), tempfile::tempdir().unwrap());
+fn passing_source(scope: &Scope, framework: Framework, class: &str, tests: &[TestCase]) -> String {
+    let (source, written) = (write_test_class(scope, framework, class, tests), tempfile::tempdir().unwrap());
     fs::write(written.path().join(format!("{class}PolywalkTest.java")), &source).unwrap();
     let verdict = judge(&jdks()[0], &scope.class_path.entries()[0], &[], written.path(), &[]);
     assert_eq!((verdict.passed as usize, verdict.failed), (tests.len(), 0), "{}", verdict.output);
@@ -62,8 +63,8 @@ fn a_test_compiles_whatever_its_method_declares_that_it_throws() {
     let tests: Vec<TestCase> = targets.map(|target| test_of(&catalog, &scope, &target)).collect();
     assert_eq!(tests.len(), 4);
 
-    for (junit, plain_catches) in [(Junit::Four, 1), (Junit::Five, 0)] {
-        let source = passing_source(&scope, junit, &class.name, &tests);
+    for (framework, plain_catches) in [(Framework::Junit4, 1), (Framework::Junit5, 0)] {
+        let source = passing_source(&scope, framework, &class.name, &tests);
         assert_eq!(source.matches("catch (IOException expected)").count(), plain_catches, "{source}");
     }
 }
@@ -105,6 +106,6 @@ fn tests_that_outgrow_a_method_or_a_constant_pool_are_split() {
     let classes = tempfile::tempdir().unwrap();
     let (scope, _) = compiled("Grid", classes.path());
     let tests: Vec<TestCase> = (0..350).map(test_with_many_constants).chain([test_with_a_large_input()]).collect();
-    assert!(passing_source(&scope, Junit::Five, "Grid", &tests).contains("\nclass Grid_Part2_PolywalkTest {"));
-    assert!(passing_source(&scope, Junit::Four, "Grid", &tests).contains("@RunWith(Enclosed.class)"));
+    assert!(passing_source(&scope, Framework::Junit5, "Grid", &tests).contains("\nclass Grid_Part2_PolywalkTest {"));
+    assert!(passing_source(&scope, Framework::Junit4, "Grid", &tests).contains("@RunWith(Enclosed.class)"));
 }

@@ -25,7 +25,7 @@ mod watch;
 
 pub use action_log::{Action, Cell, LoggedCall, Stepping};
 pub use audit::{Referent, Reliance, Reliances, StaticRead};
-pub use class_path::{ClassPath, LoadError};
+pub use class_path::{ClassPath, LoadError, TestCompilation};
 pub use interpreter::{Initialisers, Interpreter};
 pub use math::{MathClass, MathFn, MathOracle};
 pub use ops::{Bits, Comparison, Op, Relation, apply};

@@ -4,20 +4,21 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::options::Common;
-use super::output::{check_report_path, print, write_json};
-use super::progress::Progress;
+use super::output::{check_report_path, check_sarif_path, print, write_json};
+use super::progress::{Progress, warn};
 use super::{Exit, conclude};
 use crate::error::Result;
 use crate::generate::{EarlierTests, Header, Options};
 use crate::host::Encoding;
-use crate::project::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule, Pattern, Request};
-use crate::report::{Shard, describe};
+use crate::project::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule, Pattern, RELEASES, Request};
+use crate::report::{Shard, describe, sarif};
 use crate::search::{Range, Restrictions};
 
 const EXAMPLES: &str = "Examples:
   polywalk generate Foo.java
   polywalk generate com.example.Geo#distance --classpath 'classes:lib/*' --range lat=-90..90
   polywalk generate --check overflow,nan --fail-on-findings
+  polywalk generate --gaps --since origin/main --frozen --sarif polywalk.sarif
 
 A pattern is a class (a.b.C, or just C), a package (a.b) or Class#method, and may have wildcards (*).";
 
@@ -25,7 +26,7 @@ A pattern is a class (a.b.C, or just C), a package (a.b) or Class#method, and ma
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A .java, .class, .jar or .jpf file, a folder, a package, a class, or Class#method; +KEY=VALUE overrides a .jpf key [default: this folder's project]
+    /// A .java, .class, .jar, .war or .jpf file, a folder, a package, a class, or Class#method; +KEY=VALUE overrides a .jpf key [default: this folder's project]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// Rewrite the expected values of earlier tests where the code's results have changed
@@ -37,8 +38,20 @@ pub struct Arguments {
     /// Start each test class with this file's text, such as a licence
     #[arg(long, value_name = "FILE")]
     header: Option<PathBuf>,
+    /// The Java release that the tests must compile for [default: the project's, else the JDK's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(RELEASES))]
+    release: Option<u32>,
     #[command(flatten)]
     common: Common,
+    /// Write only tests that add a branch or a kill to the project's own
+    #[arg(long, help_heading = "In a project")]
+    gaps: bool,
+    /// Test only the methods that differ from this git revision, and their callers
+    #[arg(long, value_name = "REF", help_heading = "In a project")]
+    since: Option<String>,
+    /// Write no test, and exit with 1 if a recorded result has changed or a test would be added
+    #[arg(long, conflicts_with = "update", help_heading = "In a project")]
+    frozen: bool,
     /// Test only what matches
     #[arg(long, value_name = "PATTERN", help_heading = "Scope")]
     include: Vec<String>,
@@ -53,6 +66,9 @@ pub struct Arguments {
     /// Exit with 1 if there is a suspected fault
     #[arg(long, help_heading = "Findings")]
     fail_on_findings: bool,
+    /// Also write the suspected faults and changed results as SARIF
+    #[arg(long, value_name = "FILE", help_heading = "Findings")]
+    sarif: Option<PathBuf>,
 }
 
 /// Where the targets are, what their inputs may be, and what to look for.
@@ -68,6 +84,12 @@ pub struct Surroundings {
     /// Read options from this file [default: polywalk.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Run this Maven or Gradle [default: the project's wrapper, else the one on the PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "In a project")]
+    build_command: Option<PathBuf>,
+    /// Pass this on to Maven or Gradle, as in --build-arg=-Pfast
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, help_heading = "In a project")]
+    build_arg: Vec<OsString>,
     /// Cover these classes [default: the targets, and the classes that they call from class folders]
     #[arg(long, value_name = "CLASSES", help_heading = "Scope")]
     cover: Vec<String>,
@@ -125,9 +147,11 @@ impl Arguments {
             targets: if self.targets.is_empty() { &config.targets } else { &self.targets }.clone(),
             include: patterns(if self.include.is_empty() { &config.include } else { &self.include }),
             exclude: patterns(self.exclude.iter().chain(&config.exclude)),
+            release: self.release.or(config.release),
+            fills_gaps: self.gaps || config.gaps,
             ..Request::default()
         };
-        options.shard = self.shard;
+        (options.shard, options.since, options.is_frozen) = (self.shard, self.since.clone(), self.frozen);
         options.header = self.header.as_deref().or(config.header.as_deref()).map(Header::read).transpose()?;
         options.seeks_mutants = !self.no_mutants && !config.no_mutants;
         options.earlier_tests = if self.update { EarlierTests::Update } else { EarlierTests::Keep };
@@ -145,6 +169,8 @@ impl Surroundings {
         options.request.class_path =
             self.classpath.iter().flat_map(std::env::split_paths).chain(config.classpath.clone()).collect();
         options.request.encoding = self.encoding.as_ref().or(config.encoding()).cloned().unwrap_or_default();
+        options.request.build.command = self.build_command.clone();
+        options.request.build.arguments = self.build_arg.clone();
         options.request.cover = patterns(if self.cover.is_empty() { &config.cover } else { &self.cover });
         options.request.factories = config.factories.clone().into_iter().collect();
         options.request.examples = [&self.examples[..], &config.examples].concat();
@@ -172,14 +198,18 @@ impl Surroundings {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let config = arguments.surroundings.config()?;
     let report_path = arguments.common.report.as_deref().or(config.report.as_deref());
+    let sarif_path = arguments.sarif.as_deref().or(config.sarif.as_deref());
     check_report_path(report_path)?;
+    check_sarif_path(sarif_path)?;
     let (mut options, progress) = (arguments.options(&config)?, Progress::new());
     options.read_jpf_files(&progress)?;
     options.search.solver.kind = arguments.common.searching.solver.unwrap_or(options.search.solver.kind);
     let (report, pages) = arguments.common.html.generate(&options, &progress)?;
     drop(progress);
     print(&describe(&report));
+    report.advice().for_each(|advice| warn(advice));
     write_json(report_path, &report)?;
+    sarif_path.map(|path| write_json(Some(path), &sarif(&report))).transpose()?;
     pages.write(&options, &report)?;
     conclude(&report, arguments.fail_on_findings || config.fail_on_findings)
 }

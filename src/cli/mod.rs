@@ -40,7 +40,7 @@ const EXAMPLES: &str = "Examples:
   polywalk explain 'Foo.java#bar'   how one method is searched, step by step
   polywalk corpus                   the benchmark programs
 
-Exit codes: 0 done, 1 findings (with --fail-on-findings), 2 bad usage or input, 3 a fault of polywalk's.";
+Exit codes: 0 done, 1 findings (with --fail-on-findings) or changes (with --frozen), 2 bad usage or input, 3 a fault of polywalk's.";
 
 /// Writes JUnit tests that reach the hard branches of numeric Java code
 #[derive(Parser)]
@@ -52,7 +52,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Generate(generate::Arguments),
+    Generate(Box<generate::Arguments>),
     Explain(explain::Arguments),
     Corpus(corpus::Arguments),
     Compare(compare::Arguments),
@@ -65,7 +65,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let run = move || match cli.command {
-        Command::Generate(arguments) => generate::run(arguments),
+        Command::Generate(arguments) => generate::run(*arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
@@ -94,6 +94,7 @@ fn conclude(report: &Report, fail_on_findings: bool) -> Result<Exit> {
     Ok(match report {
         Report { interrupted: true, .. } => Exit::Interrupted,
         _ if fail_on_findings && !report.findings.is_empty() => Exit::Findings,
+        _ if report.settings.frozen && report.is_behind_the_code() => Exit::Findings,
         _ => Exit::Done,
     })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use driver_gen::Junit;
+use driver_gen::Framework;
 
 use super::html::Html;
 use crate::error::{Result, bad_input};
@@ -18,15 +18,18 @@ use crate::trace::Checks;
 
 #[derive(clap::Args)]
 pub struct Common {
-    /// Where the tests go [default: src/test/java in a project, else polywalk-tests]
+    /// Where the tests go [default: the build's own folder in a project, else polywalk-tests]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
     /// The JUnit version of the tests [default: the project's, else 5]
-    #[arg(long, value_name = "4|5", value_parser = clap::value_parser!(u8).range(4..=5))]
+    #[arg(long, value_name = "4|5|6", value_parser = clap::value_parser!(u8).range(4..=6))]
     junit: Option<u8>,
+    /// Write the tests for TestNG [default: if the project has it]
+    #[arg(long, conflicts_with = "junit")]
+    testng: bool,
     #[command(flatten)]
     pub html: Html,
     #[command(flatten)]
@@ -93,13 +96,14 @@ impl Common {
     /// A flag overrides the configuration file.
     pub fn options(&self, config: &Config) -> Result<Options> {
         let junit = self.junit.or(config.junit).map(|version| match version {
-            4 => Ok(Junit::Four),
-            5 => Ok(Junit::Five),
-            _ => Err(bad_input!("junit must be 4 or 5, not {version}")),
+            4 => Ok(Framework::Junit4),
+            5 | 6 => Ok(Framework::Junit5),
+            _ => Err(bad_input!("junit must be 4, 5 or 6, not {version}")),
         });
+        let is_testng = self.testng || (config.testng && self.junit.is_none());
         Ok(Options {
             out: self.out.clone().or(config.out.clone()),
-            junit: junit.transpose()?,
+            framework: if is_testng { Some(Framework::TestNg) } else { junit.transpose()? },
             ..self.searching.options(config)?
         })
     }

@@ -56,6 +56,14 @@ pub fn check_report_path(path: Option<&Path>) -> Result<()> {
     }
 }
 
+pub fn check_sarif_path(path: Option<&Path>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let bytes = contents(path)?;
+    let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    let is_ours = json.pointer("/runs/0/tool/driver/name").is_some_and(|name| name == "polywalk");
+    if is_ours || bytes.is_empty() { Ok(()) } else { Err(foreign(path)) }
+}
+
 /// `text` begins with `start`, as the file must if it exists.
 pub fn write_marked(path: &Path, start: &str, text: &str) -> Result<()> {
     check_is_ours(path, start)?;

@@ -23,7 +23,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new() -> Progress {
-        Progress::counting("methods", "writing the tests found so far")
+        Progress::counting("methods", "ending the search")
     }
 
     /// `last_act` is what the command does after Ctrl-C.
@@ -59,7 +59,7 @@ impl Monitor for Progress {
     }
 
     fn start(&self, methods: usize) {
-        self.bar.set_length(methods as u64);
+        self.bar.set_length(self.bar.position() + methods as u64);
         self.bar.set_style(
             ProgressStyle::with_template(&format!(
                 "{{spinner}} {{bar:30}} {{pos}}/{{len}} {}, {{elapsed}}",

@@ -13,10 +13,10 @@ use super::Exit;
 use super::options::threads;
 use super::output::{check_is_ours, check_report_path, print, write_json, write_marked};
 use super::progress::{Progress, warn};
-use crate::error::Result;
+use crate::error::{Result, bad_input};
 use crate::generate::{Monitor, Workers};
 use crate::host::{Encoding, Jars, Jdk, Judge, Mutant};
-use crate::project::{Prepared, Project, Request, is_in_project};
+use crate::project::{Listeners, Part, Prepared, Project, Request, is_in_project};
 use crate::report::{Counter, Table, percent, tame};
 use crate::study::{Assignment, Figures, GRADES_HEADER, Grade, Submission, submissions_in};
 
@@ -163,7 +163,10 @@ impl Arguments {
         if request.targets.is_empty() && !is_in_project() {
             request.targets.extend(request.class_path.first().map(|entry| entry.to_string_lossy().into_owned()));
         }
-        Prepared::new(jdk, &request, &|_| {})?.open(jdk, &request)
+        match &Part::all(jdk, &request, &Listeners { status: &|_| {}, warn: &warn })?[..] {
+            [part] => Prepared::new(jdk, part, &|_| {})?.open(jdk),
+            _ => Err(bad_input!("tests are scored for one module at a time. Run polywalk in its folder.")),
+        }
     }
 
     fn score_suite(&self, assignment: &Assignment) -> Result<Exit> {

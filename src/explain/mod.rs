@@ -10,7 +10,7 @@ mod words;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use driver_gen::{Junit, describe_call};
+use driver_gen::{Framework, describe_call};
 use jvm_interp::Type;
 
 use crate::error::{Result, bad_input};
@@ -168,7 +168,7 @@ impl SearchListener for Explainer<'_> {
         self.accounts().accounts.insert(words.title(), account);
     }
 
-    fn tested(&self, _world: &RunContext, target_class: &TargetClass, suite: &Suite, _junit: Junit) {
+    fn tested(&self, _world: &RunContext, target_class: &TargetClass, suite: &Suite, _junit: Framework) {
         for test in &suite.tests {
             let lines = [describe_call(&target_class.scope, &test.script), test.purpose.clone()];
             self.accounts().tests += &format!("  {}\n{}", tame(&test.name, MAX_LINE_LENGTH), labelled("", lines));

@@ -2,7 +2,6 @@
 
 use super::{Job, Monitor, Options};
 use crate::error::Result;
-use crate::host::write_atomically;
 use crate::project::Project;
 use crate::solve::SolverOptions;
 
@@ -32,7 +31,7 @@ pub(super) fn write_stand_ins(job: &Job, project: &Project) -> Result<()> {
     for (name, source) in &project.stand_ins {
         let path = job.out.join(name);
         match std::fs::read(&path) {
-            Err(_) if !path.exists() => write_atomically(&path, source)?,
+            Err(_) if !path.exists() => job.output.write(vec![(path, source.clone().into_bytes())])?,
             Ok(bytes) if String::from_utf8_lossy(&bytes).replace("\r\n", "\n") == *source => {}
             _ => job.monitor.warn(&format!(
                 "{} is not the version that the tests need, and is left alone. Delete it to get that version.",

@@ -3,35 +3,38 @@
 mod claims;
 mod drivers;
 mod guards;
+mod job;
 mod listener;
 mod opaque;
+mod output;
 mod rounds;
 mod store;
 mod subjects;
 mod summary;
 mod target_class;
 mod trial;
+mod usage;
 mod workers;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use driver_gen::{Catalog, InputLimits, Junit};
-use jvm_interp::classfile::Origin;
+use driver_gen::{Framework, InputLimits};
 
 use crate::error::{Result, bad_input};
-use crate::host::{HelperJvms, Jdk, release_freed_memory};
-use crate::project::{MethodRule, Pattern, Prepared, Project, Request, TargetClass};
-use crate::proof::Prover;
-use crate::report::{Report, Shard};
-use crate::runner::RunContext;
-use crate::search::{SearchOptions, StopKind, stable_hash};
+use crate::host::{HelperJvms, Jdk};
+use crate::project::{Changes, Listeners, MethodRule, Part, Pattern, Prepared, Project, Request, nothing_to_test};
+use crate::report::{Report, Shard, join_modules};
+use crate::search::{SearchOptions, StopKind};
 use crate::suite::FindingKind;
+use job::Job;
 pub use listener::SearchListener;
+use output::Output;
 pub use store::Header;
 pub use trial::search_only;
+use usage::Usage;
 pub use workers::{Workers, default_jobs, on_large_stack};
 
 pub const DEFAULT_OUT: &str = "polywalk-tests";
@@ -42,7 +45,7 @@ pub struct Options {
     pub java_home: Option<PathBuf>,
     /// By default where the project keeps its tests, or else [`DEFAULT_OUT`].
     pub out: Option<PathBuf>,
-    pub junit: Option<Junit>,
+    pub framework: Option<Framework>,
     pub header: Option<Header>,
     pub search: SearchOptions,
     pub input_limits: InputLimits,
@@ -58,6 +61,10 @@ pub struct Options {
     pub seeks_mutants: bool,
     /// The part of the target classes that gets tests. The others still decide what is watched and covered.
     pub shard: Option<Shard>,
+    /// A git revision. Only what differs from it, or calls that, is a target.
+    pub since: Option<String>,
+    /// Whether no test or record is written.
+    pub is_frozen: bool,
 }
 
 /// What becomes of the tests that an earlier run wrote.
@@ -74,64 +81,11 @@ pub enum EarlierTests {
 pub trait Monitor: Sync {
     fn status(&self, text: &str);
     fn warn(&self, text: &str);
-    /// There are this many methods to search.
+    /// There are this many more methods to search.
     fn start(&self, methods: usize);
     fn method_done(&self);
-    /// Once set, what has been found is written, and no further class is begun.
+    /// Once set, the searches end, and no further class is begun.
     fn interrupted(&self) -> &AtomicBool;
-}
-
-/// What the workers share.
-struct Job<'a> {
-    options: &'a Options,
-    monitor: &'a dyn Monitor,
-    listener: Option<&'a dyn SearchListener>,
-    context: RunContext,
-    jvms: Arc<HelperJvms>,
-    catalog: Arc<Catalog>,
-    workers: Workers,
-    out: PathBuf,
-    junit: Junit,
-}
-
-impl<'a> Job<'a> {
-    fn new(
-        options: &'a Options,
-        monitor: &'a dyn Monitor,
-        project: &Project,
-        jvms: Arc<HelperJvms>,
-        jobs: usize,
-    ) -> Job<'a> {
-        let entry_of =
-            |origin| if let Origin::Folder(entry) | Origin::Jar(entry) = origin { Some(entry) } else { None };
-        let own_entries: indexmap::IndexSet<usize> =
-            project.watched_classes().filter_map(|class| entry_of(class.origin)).collect();
-        Job {
-            options,
-            monitor,
-            listener: None,
-            context: RunContext {
-                class_path: project.class_path.clone(),
-                map: Arc::new(project.coverage_map()),
-                oracle: jvms.clone(),
-                prover: Arc::new(Prover::new(project.class_path.clone())),
-            },
-            jvms,
-            catalog: Arc::new(Catalog::new(
-                project.class_path.clone(),
-                own_entries.into_iter().collect(),
-                project.suggestions.clone(),
-                options.input_limits,
-            )),
-            workers: Workers::new(jobs),
-            out: options.out.clone().or(project.test_folder.clone()).unwrap_or_else(|| DEFAULT_OUT.into()),
-            junit: options.junit.or(project.junit).unwrap_or(Junit::Five),
-        }
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.monitor.interrupted().load(Ordering::Relaxed)
-    }
 }
 
 pub fn generate(options: &Options, monitor: &dyn Monitor) -> Result<Report> {
@@ -144,41 +98,131 @@ pub fn generate_with(
     listener: Option<&dyn SearchListener>,
 ) -> Result<Report> {
     let jdk = Jdk::find(options.java_home.as_deref())?;
-    let prepared = Prepared::new(&jdk, &options.request, &|text| monitor.status(text))?;
-    let jobs = options.jobs.unwrap_or_else(default_jobs);
-    let jvms = Arc::new(HelperJvms::new(&jdk, prepared.class_path(), jobs));
-    std::thread::scope(|scope| {
-        // The JVM starts while the search does. If it can't, the first replay says why.
-        scope.spawn(|| jvms.warm_up());
-        let project = prepared.open(&jdk, &options.request)?;
-        project.warnings.iter().for_each(|warning| monitor.warn(warning));
-        let (helper, classes) = (&jvms, project.first_classes());
-        scope.spawn(move || helper.preload(&classes));
-        run(&Job { listener, ..Job::new(options, monitor, &project, jvms.clone(), jobs) }, &jdk, &project)
-    })
+    let changes = options.since.as_deref().map(Changes::since).transpose()?;
+    let is_interrupted = || monitor.interrupted().load(Ordering::Relaxed);
+    let parts = match changes.as_ref().is_some_and(Changes::is_empty) {
+        true => Vec::new(),
+        // Ctrl-C also ends the build, which is no failure of the build's.
+        false => parts_of(options, monitor, &jdk).or_else(|error| is_interrupted().then(Vec::new).ok_or(error))?,
+    };
+    let output = match parts.iter().any(|part| part.module.is_some()) && options.out.is_none() {
+        _ if options.is_frozen => Output::Never,
+        true => Output::AtTheEnd(Mutex::default()),
+        false => Output::AtOnce,
+    };
+    let run = Run { options, monitor, listener, jdk: &jdk, changes, output: &output };
+    run.check_usage_among(&parts)?;
+    let reports =
+        parts.iter().take_while(|_| !is_interrupted()).map(|part| run.test(part)).collect::<Result<Vec<_>>>()?;
+    let reports: Vec<Report> = reports.into_iter().flatten().collect();
+    if reports.is_empty() && options.since.is_none() && !is_interrupted() {
+        return Err(nothing_to_test(&options.request));
+    }
+    let mut report =
+        join_modules(reports, summary::empty(options, &jdk, options.framework.unwrap_or(Framework::Junit5)));
+    report.interrupted = is_interrupted();
+    check_not_in_vain(&report)?;
+    report.settle_files(output.finish(report.interrupted)?);
+    Ok(report)
 }
 
-fn run(job: &Job, jdk: &Jdk, project: &Project) -> Result<Report> {
-    let shard = job.options.shard;
-    subjects::check_rules(job, &project.target_classes)?;
-    opaque::check_patterns(job, &project.target_classes)?;
-    store::check_folder(&job.out)?;
-    let is_own =
-        |target_class: &&TargetClass| shard.is_none_or(|shard| shard.has(stable_hash(0, &target_class.top_level.name)));
-    let target_classes: Vec<&TargetClass> = project.target_classes.iter().filter(is_own).collect();
-    job.monitor.start(target_classes.iter().map(|target_class| target_class.targets.len()).sum());
-    let outcomes = job.workers.map(target_classes, |target_class| {
-        let outcome = (!job.is_interrupted()).then(|| target_class::test_class(job, target_class));
-        release_freed_memory();
-        outcome
-    });
-    let outcomes = outcomes.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    drivers::write_stand_ins(job, project)?;
-    let report = summary::report(job, jdk, &project.target_classes, &outcomes);
-    // A shard can't tell whether the others have tests.
-    let is_in_vain = report.tests == 0 && shard.is_none();
+fn parts_of(options: &Options, monitor: &dyn Monitor, jdk: &Jdk) -> Result<Vec<Part>> {
+    let mut request = Request { has_test_folder: options.out.is_some(), ..options.request.clone() };
+    request.build.needs_tests = request.fills_gaps;
+    let listeners = Listeners { status: &|text| monitor.status(text), warn: &|text| monitor.warn(text) };
+    let parts = Part::all(jdk, &request, &listeners)?;
+    if request.fills_gaps && parts.iter().all(|part| part.module.is_none() && request.examples.is_empty()) {
+        return Err(bad_input!(
+            "--gaps needs your own tests. Run it in a Maven or Gradle project, \
+             or name their class folder with --examples and what they need with --classpath."
+        ));
+    }
+    Ok(parts)
+}
+
+/// A shard can't tell whether the others have tests.
+fn check_not_in_vain(report: &Report) -> Result<()> {
+    let is_in_vain = report.tests == 0 && report.shard.is_none() && report.own_tests.is_none();
     match report.stops.iter().find(|stop| is_in_vain && stop.kind == FindingKind::Stopped(StopKind::MissingClass)) {
         Some(stop) => Err(bad_input!("{} {}. Name its folder or jar with --classpath.", stop.class, stop.message)),
-        None => Ok(report),
+        None => Ok(()),
+    }
+}
+
+/// What all parts of a request share. They are tested one after the other.
+struct Run<'a> {
+    options: &'a Options,
+    monitor: &'a dyn Monitor,
+    listener: Option<&'a dyn SearchListener>,
+    jdk: &'a Jdk,
+    changes: Option<Changes>,
+    output: &'a Output,
+}
+
+impl Run<'_> {
+    /// Several modules are opened once for this, so that a mistake shows before any is searched.
+    fn check_usage_among(&self, parts: &[Part]) -> Result<()> {
+        let mut usage = Usage::new(self.options);
+        if !usage.is_needed() || !parts.iter().any(|part| part.has_siblings) {
+            return Ok(());
+        }
+        for part in parts {
+            let jdk = part.jdk(self.jdk);
+            Prepared::new(&jdk, part, &|_| {})?.open(&jdk)?.target_classes.iter().for_each(|class| usage.add(class));
+        }
+        usage.check(self.monitor)
+    }
+
+    fn open(&self, jdk: &Jdk, part: &Part, prepared: Prepared) -> Result<Project> {
+        let mut project = prepared.open(jdk)?;
+        project.warnings.iter().for_each(|warning| self.monitor.warn(warning));
+        if !part.has_siblings {
+            let mut usage = Usage::new(self.options);
+            project.target_classes.iter().for_each(|class| usage.add(class));
+            usage.check(self.monitor)?;
+        }
+        self.changes.iter().for_each(|changes| changes.narrow(&mut project.target_classes));
+        Ok(project)
+    }
+
+    /// `None` if the part has nothing to test.
+    fn test(&self, part: &Part) -> Result<Option<Report>> {
+        let Run { options, monitor, listener, output, .. } = *self;
+        let jdk = part.jdk(self.jdk);
+        let prepared = Prepared::new(&jdk, part, &|text| monitor.status(text))?;
+        let jobs = options.jobs.unwrap_or_else(default_jobs);
+        let jvms = Arc::new(HelperJvms::new(&jdk, prepared.class_path(), jobs));
+        std::thread::scope(|scope| {
+            // The JVM starts while the search does. If it can't, the first replay says why.
+            scope.spawn(|| jvms.warm_up());
+            let project = self.open(&jdk, part, prepared)?;
+            if project.target_classes.is_empty() {
+                return Ok(None);
+            }
+            let (helper, classes) = (&jvms, project.first_classes());
+            scope.spawn(move || helper.preload(&classes));
+            let job = Job {
+                listener,
+                output,
+                out: self.folder_for(part),
+                ..Job::new(options, monitor, &project, jvms.clone(), jobs)
+            };
+            let framework = job.framework;
+            let mut report = job.run(&jdk, &project)?;
+            report.modules.extend(
+                part.module.as_ref().map(|module| summary::module(module, &project, framework, &report, options)),
+            );
+            listener.iter().for_each(|listener| listener.finished(part.module.as_ref(), &report));
+            Ok(Some(report))
+        })
+    }
+
+    /// Below the user's folder, each of several modules has its own.
+    fn folder_for(&self, part: &Part) -> PathBuf {
+        match (&self.options.out, &part.module) {
+            (Some(out), Some(module)) if part.has_siblings => out.join(module.label()),
+            (Some(out), _) => out.clone(),
+            (None, _) => part.test_folder.clone().unwrap_or_else(|| DEFAULT_OUT.into()),
+        }
     }
 }

@@ -8,8 +8,7 @@ use jvm_interp::classfile::{Insn, InvokeKind, MemberRef, Origin};
 use jvm_interp::{Prim, Type};
 
 use super::Job;
-use crate::error::{Result, bad_input};
-use crate::project::{TargetClass, is_concrete};
+use crate::project::{Pattern, TargetClass, is_concrete};
 use crate::trace::Opaque;
 
 /// A shorter method says more to the solver as its own few constraints.
@@ -38,16 +37,8 @@ fn as_opaque(target: &Target) -> Option<Opaque> {
     (!parameters.is_empty()).then(|| Opaque { method: target.member(), parameters, result })
 }
 
-pub fn check_patterns(job: &Job, target_classes: &[TargetClass]) -> Result<()> {
-    let is_idle = |pattern: &&crate::project::Pattern| {
-        !target_classes.iter().flat_map(callees).any(|callee| pattern.matches(&callee) && as_opaque(&callee).is_some())
-    };
-    match job.options.opaque.iter().find(is_idle) {
-        Some(pattern) => {
-            Err(bad_input!("--opaque {pattern}: the targets call no such static method from primitives to a primitive"))
-        }
-        None => Ok(()),
-    }
+pub fn applies(pattern: &Pattern, target_class: &TargetClass) -> bool {
+    callees(target_class).any(|callee| pattern.matches(&callee) && as_opaque(&callee).is_some())
 }
 
 /// Those that the user named, and the long pure floating-point functions of dependencies.

@@ -73,7 +73,7 @@ impl<'a> ClassSearch<'a> {
             let has_work = !mutants.all().is_empty() && !seeds.is_empty() && self.options.policy().seeks_value_goals;
             has_work.then(|| Subject {
                 journal: None,
-                kill_task: Some(KillTask { mutants, seeds, junit: self.job.junit }),
+                kill_task: Some(KillTask { mutants, seeds, framework: self.job.framework }),
                 ..subject.clone()
             })
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use driver_gen::Target;
 
 use super::Job;
+use super::usage::names_in;
 use crate::error::{Result, bad_input};
 use crate::project::{MethodRule, TargetClass};
 use crate::search::{CodeUnderTest, InputSpace, Restrictions, Subject, parameter_position};
@@ -24,45 +25,20 @@ fn restrictions(rules: &[MethodRule], target_class: &TargetClass, target: &Targe
     merged
 }
 
-/// Refuses a range or precondition that would silently do nothing, or that no input can meet.
+/// Refuses ranges and preconditions that no input can meet.
 pub fn check_rules(job: &Job, target_classes: &[TargetClass]) -> Result<()> {
-    for MethodRule { pattern, restrictions: own } in &job.options.rules {
-        let matching: Vec<(&TargetClass, &Target)> = target_classes
-            .iter()
-            .flat_map(|target_class| target_class.targets.iter().map(move |target| (target_class, target)))
-            .filter(|(_, target)| pattern.matches(target))
-            .collect();
-        if matching.is_empty() {
-            job.monitor.warn(&format!("the restrictions for {pattern} apply to none of the targets"));
-            continue;
-        }
-        let mentioned = own
-            .ranges
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .chain(own.preconditions.iter().flat_map(|condition| condition.parameters()));
-        for name in mentioned {
-            let having: Vec<_> = matching
-                .iter()
-                .filter(|(target_class, target)| {
-                    parameter_position(&target.parameter_names(), name).is_some()
-                        || target_class.drivers.has_input(name)
-                })
-                .collect();
-            if having.is_empty() {
-                let known: indexmap::IndexSet<String> =
-                    matching.iter().flat_map(|(_, target)| target.parameter_names()).collect();
-                let known: Vec<String> = known.into_iter().take(12).collect();
-                return Err(bad_input!(
-                    "no target method has a parameter `{name}` (they have: {}). Classes compiled without -g call theirs arg0, arg1 and so on.",
-                    known.join(", ")
-                ));
-            }
-            for (target_class, target) in having {
-                let Ok(plan) = target_class.drivers.plan(&job.catalog, &target_class.scope, target) else { continue };
-                InputSpace::new(&plan, &restrictions(&job.options.rules, target_class, target))
-                    .map_err(|cause| bad_input!("in {}: {cause}", target.label()))?;
-            }
+    let rules = &job.options.rules;
+    for target_class in target_classes {
+        let is_restricted = |target: &&Target| {
+            let has = |name| {
+                parameter_position(&target.parameter_names(), name).is_some() || target_class.drivers.has_input(name)
+            };
+            rules.iter().any(|rule| rule.pattern.matches(target) && names_in(rule).any(has))
+        };
+        for target in target_class.targets.iter().filter(is_restricted) {
+            let Ok(plan) = target_class.drivers.plan(&job.catalog, &target_class.scope, target) else { continue };
+            InputSpace::new(&plan, &restrictions(rules, target_class, target))
+                .map_err(|cause| bad_input!("in {}: {cause}", target.label()))?;
         }
     }
     Ok(())

@@ -6,18 +6,18 @@ mod uncovered;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use driver_gen::{Junit, Target, TestCase};
+use driver_gen::{Framework, Target, TestCase};
 use jvm_interp::classfile::{ClassFile, MemberRef};
 use jvm_interp::names::dotted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Job;
 use super::claims::Claim;
 use super::target_class::ClassOutcome;
+use super::{Job, Options};
 use crate::coverage::Measured;
-use crate::host::Jdk;
+use crate::host::{Jdk, Module};
 use crate::mutants::{Mutant, MutantStatus, Mutator};
-use crate::project::TargetClass;
+use crate::project::{Project, TargetClass, TestSetUp};
 use crate::report::{self, Report, name_of, with_causes};
 use crate::search::{SearchResult, StopKind, code_of};
 use crate::suite::Finding;
@@ -26,6 +26,8 @@ use crate::suite::Finding;
 struct Searched<'a> {
     found: &'a Result<SearchResult, String>,
     tests: usize,
+    /// Whether a test of it was left out, since it adds nothing to the user's own.
+    has_needless_test: bool,
 }
 
 struct Summary<'a> {
@@ -53,15 +55,6 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
     classes.sort_by(|a, b| a.name.cmp(&b.name));
     let options = job.options;
     Report {
-        format: report::FORMAT,
-        versions: report::Versions::now(jdk),
-        settings: report::Settings {
-            seed: options.search.seed,
-            strategy: name_of(&options.search.strategy),
-            solver: name_of(&options.search.solver.kind),
-            junit: if job.junit == Junit::Four { 4 } else { 5 },
-            time: options.time.map(|time| time.as_secs_f64()),
-        },
         interrupted: job.is_interrupted(),
         branches: classes.iter().map(report::Class::branches_in_reach).sum(),
         mutants: options.seeks_mutants.then(|| report::MutantCounts::of(&classes)),
@@ -75,12 +68,64 @@ pub fn report(job: &Job, jdk: &Jdk, target_classes: &[TargetClass], outcomes: &[
         differences: outcomes.iter().flat_map(|outcome| outcome.suite.differences.clone()).collect(),
         faults: outcomes.iter().flat_map(|outcome| outcome.faults.clone()).collect(),
         shard: options.shard.map(|shard| summary.shard_record(shard, target_classes)),
+        own_tests: job
+            .own_tests
+            .as_ref()
+            .map(|own| report::OwnTests { passed: own.passed, unfinished: own.unfinished.clone() }),
         out: job.out.clone(),
+        ..empty(options, jdk, job.framework)
+    }
+}
+
+/// The report of a run that has tested nothing.
+pub fn empty(options: &Options, jdk: &Jdk, framework: Framework) -> Report {
+    Report {
+        format: report::FORMAT,
+        versions: report::Versions::now(jdk),
+        settings: report::Settings {
+            seed: options.search.seed,
+            strategy: name_of(&options.search.strategy),
+            solver: name_of(&options.search.solver.kind),
+            junit: match framework {
+                Framework::Junit4 => 4,
+                Framework::Junit5 => 5,
+                Framework::TestNg => 0,
+            },
+            time: options.time.map(|time| time.as_secs_f64()),
+            since: options.since.clone(),
+            frozen: options.is_frozen,
+        },
+        mutants: options.seeks_mutants.then(|| report::MutantCounts::of(&[])),
+        ..Report::default()
+    }
+}
+
+/// Its build gets no advice on tests that go elsewhere.
+pub fn module(
+    module: &Module,
+    project: &Project,
+    framework: Framework,
+    report: &Report,
+    options: &Options,
+) -> report::Module {
+    let files: Vec<&str> = report.files.iter().map(|file| file.path.as_str()).collect();
+    let is_in_build = !files.is_empty() && (options.out.is_none() || module.test_folders.contains(&report.out));
+    let set_up = TestSetUp { module, class_path: &project.class_path };
+    report::Module {
+        name: module.name.clone(),
+        test_folder: report::with_slashes(&report.out),
+        framework: format!("{framework:?}").to_lowercase(),
+        release: project.class_path.test_release(),
+        branches: report.branches,
+        tests: report.tests,
+        advice: if is_in_build { set_up.advice(framework, &files) } else { Vec::new() },
+        root: module.root.clone(),
+        sources: module.sources.clone(),
     }
 }
 
 fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
-    let (path, state) = outcome.file.clone()?;
+    let ((path, state), tests) = (outcome.file.clone()?, &outcome.suite.tests);
     Some(report::TestFile {
         path,
         class: dotted(&outcome.target_class.top_level.name),
@@ -88,13 +133,16 @@ fn test_file(outcome: &ClassOutcome) -> Option<report::TestFile> {
         tests: outcome.suite.tests.len(),
         added: outcome.suite.added,
         edited: outcome.suite.edited,
+        missing: tests[tests.len() - outcome.suite.added..].iter().map(|test| test.name.clone()).collect(),
     })
 }
 
 impl<'a> Summary<'a> {
     fn new(job: &'a Job, outcomes: &'a [ClassOutcome]) -> Summary<'a> {
         let map = &job.context.map;
-        let measured = map.measure(outcomes.iter().flat_map(|outcome| outcome.suite.marks.iter().copied()));
+        let marks =
+            outcomes.iter().map(|outcome| &outcome.suite.marks).chain(job.own_tests.iter().map(|own| &own.marks));
+        let measured = map.measure(marks.flatten().copied());
         let mut summary = Summary {
             job,
             measured,
@@ -126,9 +174,13 @@ impl<'a> Summary<'a> {
                     .iter()
                     .filter(|test| test.script.call_parts().is_some_and(|call| *call.0 == member))
                     .count();
-                summary.searched.insert(member, Searched { found, tests });
+                let has_needless_test = outcome.suite.needless.contains(&member);
+                summary.searched.insert(member, Searched { found, tests, has_needless_test });
             }
-            for (mutant, &status) in outcome.mutants.all().iter().zip(&outcome.suite.mutants) {
+            let judged = outcome.mutants.all().iter().zip(&outcome.suite.mutants);
+            for (mutant, &status) in
+                judged.filter(|(mutant, _)| !outcome.suite.unjudged_mutants.contains(&mutant.number()))
+            {
                 let key = (mutant.method, mutant.patch.instruction, mutant.mutator);
                 let known = summary.mutants.entry(key).or_insert((mutant, status));
                 known.1 = known.1.max(status);
@@ -194,7 +246,7 @@ impl<'a> Summary<'a> {
         let searched = self.searched.get(&target.member());
         let skipped = searched.and_then(|searched| match searched.found {
             Err(reason) => Some(reason.clone()),
-            Ok(found) => (searched.tests == 0).then(|| why_untested(found)),
+            Ok(found) => (searched.tests == 0 && !searched.has_needless_test).then(|| why_untested(found)),
         });
         (key.is_some() || searched.is_some()).then(|| report::Method {
             name: target.method().name.clone(),

@@ -91,7 +91,8 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
         code: &class_search.code,
         checks: &class_search.options.checks,
         mutants: &outcome.mutants,
-        junit: job.junit,
+        framework: job.framework,
+        own_tests: job.own_tests.as_ref(),
         update: job.options.earlier_tests == EarlierTests::Update,
         is_out_of_time: &|| is_past(1.0),
     };
@@ -105,7 +106,7 @@ fn fill(job: &Job, outcome: &mut ClassOutcome) -> Result<()> {
     outcome.faults.extend(faults.map(|fault| format!("{}: {fault}", dotted(&target_class.top_level.name))));
     outcome.suite.tests.iter_mut().for_each(|test| target_class.drivers.adapt(&target_class.scope, test));
     if let Some(listener) = job.listener {
-        listener.tested(&job.context, target_class, &outcome.suite, job.junit);
+        listener.tested(&job.context, target_class, &outcome.suite, job.framework);
     }
     outcome.file = save(job, target_class, &file, &existing, &outcome.suite)?.map(|state| (file.name, state));
     note_methods(outcome, &class_search, found);
@@ -127,7 +128,7 @@ fn carried_over(job: &Job, file: &TestFile, existing: &Existing) -> Stored {
 }
 
 fn source_of(job: &Job, target_class: &TargetClass, tests: &[TestCase]) -> String {
-    write_test_class(&target_class.scope, job.junit, &target_class.top_level.name, tests)
+    write_test_class(&target_class.scope, job.framework, &target_class.top_level.name, tests)
 }
 
 fn note_methods(
@@ -175,7 +176,7 @@ fn save(
         Existing::Edited(reason) => Err(reason.clone()),
     };
     match merged {
-        Ok(body) => file.write(job.options.header.as_ref(), &body, &source, suite).map(Some),
+        Ok(body) => file.write(job.output, job.options.header.as_ref(), &body, &source, suite).map(Some),
         Err(reason) => leave_alone(FileState::Edited, &reason, "Delete or rename it to get new tests."),
     }
 }

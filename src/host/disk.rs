@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::{TempDir, TempPath};
 
 use crate::error::{Error, Result};
 
@@ -21,29 +21,25 @@ pub fn write_scratch_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> 
 }
 
 pub fn write_atomically(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
-    StagedFile::new(path, text)?.commit()
+    write_together(&[(path, text)])
 }
 
-/// A text that is written beside its place, and takes that place in one step.
-pub struct StagedFile<'a> {
-    file: NamedTempFile,
-    path: &'a Path,
+/// Each file is written beside its place. Only when all are there does each take its place, in one step.
+pub fn write_together(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
+    let staged = files.iter().map(|(path, text)| stage(path.as_ref(), text.as_ref())).collect::<Result<Vec<_>>>()?;
+    staged.into_iter().zip(files).try_for_each(|(staged, (path, _))| {
+        staged.persist(path).map_err(|failure| Error::io("write", path.as_ref(), &failure.error))
+    })
 }
 
-impl<'a> StagedFile<'a> {
-    pub fn new(path: &'a Path, text: impl AsRef<[u8]>) -> Result<StagedFile<'a>> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let staged = fs::create_dir_all(folder).and_then(|()| {
-            // The default would be a file that only its owner can read.
-            let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            file.write_all(text.as_ref()).map(|()| StagedFile { file, path })
-        });
-        staged.map_err(|cause| Error::io("write", path, &cause))
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.file.persist(self.path).map(|_| ()).map_err(|failure| Error::io("write", self.path, &failure.error))
-    }
+fn stage(path: &Path, text: &[u8]) -> Result<TempPath> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let staged = fs::create_dir_all(folder).and_then(|()| {
+        // The default would be a file that only its owner can read.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(text).map(|()| file.into_temp_path())
+    });
+    staged.map_err(|cause| Error::io("write", path, &cause))
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {

@@ -11,12 +11,24 @@ use jvm_interp::{MathClass, MathFn, MathOracle};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::Jdk;
-use super::helper_classes::install;
+use super::class_cache::{Sources, cached_classes};
 use super::javac::{QUICK_START, with_utf8_file_names};
 use super::wire::{self, Message};
+use super::{Jdk, temporary_folder};
 use crate::error::{Result, bad_input};
 use crate::suite::{JvmReplay, RealJvm};
+
+const HELPER: Sources = Sources {
+    name: "helper",
+    files: &[
+        ("Formula.java", include_str!("java/Formula.java")),
+        ("Helper.java", include_str!("java/Helper.java")),
+        ("Loader.java", include_str!("java/Loader.java")),
+        ("MathFunctions.java", include_str!("java/MathFunctions.java")),
+        ("Replay.java", include_str!("java/Replay.java")),
+        ("Values.java", include_str!("java/Values.java")),
+    ],
+};
 
 /// The locale, time zone and charset are those that the interpreter has by default.
 const FLAGS: [&str; 13] = [
@@ -54,6 +66,12 @@ pub struct HelperJvms {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn install(jdk: &Jdk) -> Result<(TempDir, PathBuf)> {
+    let folder = temporary_folder()?;
+    let classes = cached_classes(jdk, &HELPER, folder.path(), || Ok(Vec::new()))?;
+    Ok((folder, classes))
 }
 
 impl HelperJvms {

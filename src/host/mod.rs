@@ -1,14 +1,16 @@
-//! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, JaCoCo, PIT and the helper JVM.
+//! What is around polywalk: the disk, the user's JDK, its `javac`, Maven, Gradle, git, JaCoCo, PIT and the helper JVM.
 
+mod archive;
+mod build;
+mod class_cache;
 mod disk;
 mod encoding;
+mod git;
 mod helper;
-mod helper_classes;
 mod jars;
 mod javac;
 mod jdk;
 mod judge;
-pub mod maven;
 mod memory;
 mod pit;
 mod process;
@@ -16,8 +18,11 @@ mod source_text;
 mod wire;
 mod xml;
 
-pub use disk::{StagedFile, read_bytes, temporary_folder, write_atomically, write_scratch_file};
+pub use archive::{Unpacked, unpack_application};
+pub use build::{BuildOptions, BuildTool, Module, TestRunner};
+pub use disk::{read_bytes, temporary_folder, write_atomically, write_scratch_file, write_together};
 pub use encoding::{Encoding, NAME_THE_ENCODING, read_text};
+pub use git::Revision;
 pub use helper::HelperJvms;
 pub use jars::Jars;
 pub use javac::{Compiled, compile};

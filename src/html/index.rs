@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use std::path::PathBuf;
+
+use super::folder::INDEX;
+use crate::report::as_uri;
 use maud::{Markup, html};
 
 use super::code::{Listings, verdict_name};
@@ -34,6 +38,25 @@ pub fn page(report: &Report, gathered: &Gathered, listings: &Listings) -> String
         footer {
             "Strategy " (settings.strategy) ", solver " (settings.solver) ", seed " (settings.seed) ". polywalk "
             (versions.polywalk) ", Java " (versions.java) ", " (versions.z3) ", " (versions.processor) "."
+        }
+    };
+    layout::index_page("Test report", body)
+}
+
+/// `folders` has that of each module's own pages.
+pub fn of_modules(report: &Report, folders: &[PathBuf]) -> String {
+    let body = html! {
+        (cards(report))
+        h2 { "Modules" }
+        table {
+            tr { th { "Module" } th { "Branches" } th { "Tests" } }
+            @for (module, folder) in report.modules.iter().zip(folders) {
+                tr {
+                    td { a href=(as_uri(&folder.join(INDEX))) { (module.name) } }
+                    td { (module.branches.covered) "/" (module.branches.total) }
+                    td { (module.tests) }
+                }
+            }
         }
     };
     layout::index_page("Test report", body)

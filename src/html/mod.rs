@@ -15,15 +15,16 @@ mod tests_page;
 mod walk;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use driver_gen::Junit;
+use driver_gen::Framework;
 
 use crate::coverage::CoverageMap;
 use crate::error::Result;
 use crate::explain::Words;
 use crate::generate::{Options, SearchListener};
+use crate::host::Module;
 use crate::project::TargetClass;
 use crate::report::Report;
 use crate::runner::RunContext;
@@ -48,6 +49,14 @@ pub struct HtmlOptions {
 pub struct Site {
     options: HtmlOptions,
     gathered: Mutex<Gathered>,
+    finished: Mutex<Vec<Finished>>,
+}
+
+/// A module, or a whole run outside a project.
+struct Finished {
+    module: Option<Module>,
+    report: Report,
+    gathered: Gathered,
 }
 
 #[derive(Default)]
@@ -70,33 +79,63 @@ impl Site {
     pub fn new(options: HtmlOptions) -> Result<Site> {
         folder::check(&options.folder)?;
         sources::check(&options.sources)?;
-        Ok(Site { options, gathered: Mutex::default() })
+        Ok(Site { options, gathered: Mutex::default(), finished: Mutex::default() })
     }
 
     fn gathered(&self) -> MutexGuard<'_, Gathered> {
         self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn parts(&self) -> MutexGuard<'_, Vec<Finished>> {
+        self.finished.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn warning(&self) -> Option<String> {
         let axes = &self.options.axes;
-        (!axes.is_empty() && !self.gathered().has_found_axes)
+        (!axes.is_empty() && !self.parts().iter().any(|finished| finished.gathered.has_found_axes))
             .then(|| format!("no walk has both {}, so other variables are drawn", axes.join(" and ")))
     }
 
-    /// Writes the pages, and gives the path of the first.
+    /// Writes the pages, and gives the path of the first. Each of several modules has its own below that.
     pub fn write(self, run: &Options, report: &Report) -> Result<PathBuf> {
-        let mut gathered = std::mem::take(&mut *self.gathered());
+        let (mut finished, top) = (std::mem::take(&mut *self.parts()), &self.options.folder);
+        if finished.len() <= 1 {
+            let (module, gathered) = finished.pop().map(|only| (only.module, only.gathered)).unwrap_or_default();
+            self.write_pages(top, (run, report), module.as_ref(), gathered)?;
+        } else {
+            let mut folders = Vec::new();
+            for Finished { module, report, gathered } in finished {
+                let name = Path::new("modules").join(module.as_ref().map(Module::label).unwrap_or_default());
+                self.write_pages(&top.join(&name), (run, &report), module.as_ref(), gathered)?;
+                folders.push(name);
+            }
+            folder::write(top, &index::of_modules(report, &folders), &BTreeMap::new())?;
+        }
+        Ok(top.join(folder::INDEX))
+    }
+
+    fn write_pages(
+        &self,
+        folder: &Path,
+        (run, report): (&Options, &Report),
+        module: Option<&Module>,
+        mut gathered: Gathered,
+    ) -> Result<()> {
         let map = gathered.map.clone().unwrap_or_else(|| Arc::new(CoverageMap::new(&[])));
-        let sources = Sources::new(&self.options.sources, run, &gathered.class_path);
+        let sources = Sources::new(&self.options.sources, run, module, &gathered.class_path);
         let listings = code::Listings::new(&map, report, &gathered);
         let (index, code) = (index::page(report, &gathered, &listings), listings.pages(&sources));
         gathered.pages.extend(code);
-        folder::write(&self.options.folder, &index, &gathered.pages)?;
-        Ok(self.options.folder.join(folder::INDEX))
+        folder::write(folder, &index, &gathered.pages)
     }
 }
 
 impl SearchListener for Site {
+    fn finished(&self, module: Option<&Module>, report: &Report) {
+        let gathered = std::mem::take(&mut *self.gathered());
+        self.parts().push(Finished { module: module.cloned(), report: report.clone(), gathered });
+    }
+
     fn prepare(&self, subject: &mut Subject) -> Result<()> {
         subject.journal = Some(JournalOptions { task: Task::Cover, idle_steps: IDLE_STEPS });
         Ok(())
@@ -124,9 +163,9 @@ impl SearchListener for Site {
         }
     }
 
-    fn tested(&self, context: &RunContext, target_class: &TargetClass, suite: &Suite, junit: Junit) {
+    fn tested(&self, context: &RunContext, target_class: &TargetClass, suite: &Suite, framework: Framework) {
         let (page, links) =
-            (tests_page::page(target_class, suite, junit), tests_page::links(context, target_class, suite));
+            (tests_page::page(target_class, suite, framework), tests_page::links(context, target_class, suite));
         let mut gathered = self.gathered();
         gathered.map = Some(context.map.clone());
         gathered.class_path = context.class_path.entries().to_vec();

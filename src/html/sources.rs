@@ -8,7 +8,7 @@ use jvm_interp::classfile::ClassFile;
 
 use crate::error::{Result, bad_input};
 use crate::generate::Options;
-use crate::host::{Encoding, Jdk, declared_package};
+use crate::host::{Encoding, Jdk, Module, declared_package};
 use crate::project::{sources_in, split_method};
 
 pub struct Sources {
@@ -32,11 +32,15 @@ fn companion(jar: &Path) -> Option<PathBuf> {
 }
 
 impl Sources {
-    pub fn new(named: &[PathBuf], run: &Options, class_path: &[PathBuf]) -> Sources {
+    pub fn new(named: &[PathBuf], run: &Options, module: Option<&Module>, class_path: &[PathBuf]) -> Sources {
         let targets = run.request.targets.iter().map(|target| PathBuf::from(split_method(target).0));
         let places: Vec<PathBuf> = named.iter().cloned().chain(targets).chain(run.request.sources.clone()).collect();
         let mut files: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-        let (mut roots, encoding) = (named.to_vec(), run.request.encoding.clone());
+        let of_build = module.and_then(|module| module.encoding.as_ref()?.parse().ok());
+        let encoding =
+            of_build.filter(|_| run.request.encoding == Encoding::default()).unwrap_or(run.request.encoding.clone());
+        let mut roots: Vec<PathBuf> =
+            named.iter().chain(module.iter().flat_map(|module| &module.sources)).cloned().collect();
         for file in places.iter().flat_map(|place| sources_in(place)) {
             // javac finds what a source uses in the folders around it.
             let around = std::path::absolute(&file).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driver_gen::{Junit, describe_call, simple_name, test_class_name, write_test_class};
+use driver_gen::{Framework, describe_call, simple_name, test_class_name, write_test_class};
 use maud::html;
 
 use super::{highlight, layout};
@@ -50,8 +50,8 @@ pub fn links(context: &RunContext, target_class: &TargetClass, suite: &Suite) ->
     links
 }
 
-pub fn page(target_class: &TargetClass, suite: &Suite, junit: Junit) -> String {
-    let source = write_test_class(&target_class.scope, junit, &target_class.top_level.name, &suite.tests);
+pub fn page(target_class: &TargetClass, suite: &Suite, framework: Framework) -> String {
+    let source = write_test_class(&target_class.scope, framework, &target_class.top_level.name, &suite.tests);
     let (plain, lines): (Vec<&str>, _) = (source.lines().collect(), highlight::lines(&source));
     // Each test runs from its annotation to the brace that is indented as far.
     let ends = plain.iter().enumerate().filter(|(_, line)| **line == "    }").map(|(number, _)| number + 1);

@@ -1,6 +1,6 @@
 //! Whether a test could tell a mutant's run from the original's.
 
-use driver_gen::{Check, Junit, Script, Step, Value};
+use driver_gen::{Check, Framework, Script, Step, Value};
 use jvm_interp::Stop;
 
 use super::Observers;
@@ -35,9 +35,9 @@ pub fn is_runaway(run: &RunResult) -> bool {
 }
 
 /// Both runs have their values and fingerprints.
-pub fn contrast(original: &RunResult, mutated: &RunResult, junit: Junit) -> Contrast {
+pub fn contrast(original: &RunResult, mutated: &RunResult, framework: Framework) -> Contrast {
     let (own, other) = (&original.observations, &mutated.observations);
-    let shows = |(own, other)| differ(original, own, other, junit);
+    let shows = |(own, other)| differ(original, own, other, framework);
     match mutated.outcome {
         Outcome::Stopped(..) if !is_runaway(mutated) => Contrast::Same,
         Outcome::Stopped(..) | Outcome::NotMade(_) => Contrast::InValues,
@@ -48,12 +48,12 @@ pub fn contrast(original: &RunResult, mutated: &RunResult, junit: Junit) -> Cont
 }
 
 /// Whether an assertion of the `expected` value, which the original's run gave, would fail on the `actual` one.
-fn differ(original: &RunResult, expected: &Value, actual: &Value, junit: Junit) -> bool {
+fn differ(original: &RunResult, expected: &Value, actual: &Value, framework: Framework) -> bool {
     let tolerance = match original.used_platform_math {
         true => (INEXACT_SHARE * expected.magnitude()).max(f64::MIN_POSITIVE),
         false => 0.0,
     };
-    expected != actual && !Check { expected: expected.clone(), tolerance }.as_asserted(junit).accepts(actual)
+    expected != actual && !Check { expected: expected.clone(), tolerance }.as_asserted(framework).accepts(actual)
 }
 
 /// A script with every observer that it can have, and the original's run of that.
@@ -75,11 +75,11 @@ impl FullView {
     }
 
     /// The first observer that gives another value with the mutant.
-    pub fn observer_of(&self, runner: &mut Runner, mutant: u32, junit: Junit) -> Option<&Step> {
+    pub fn observer_of(&self, runner: &mut Runner, mutant: u32, framework: Framework) -> Option<&Step> {
         let mutated = runner.run_concretely(&self.script, FullView::OPTIONS.with_mutant(mutant, self.run.steps));
         let values = self.run.observations.values.iter().zip(&mutated.observations.values);
         let mut observed = self.script.steps[self.script.call..].iter().zip(values).skip(1);
-        let shows = |own: &Value, other| !matches!(own, Value::Threw(_)) && differ(&self.run, own, other, junit);
+        let shows = |own: &Value, other| !matches!(own, Value::Threw(_)) && differ(&self.run, own, other, framework);
         observed.find(|(_, (own, other))| shows(own, other)).map(|(step, _)| step)
     }
 }

@@ -48,6 +48,17 @@ impl Checksums {
         }
     }
 
+    /// Those of both modules.
+    pub fn and(&self, other: &Checksums) -> Checksums {
+        let both = |part: fn(&Checksums) -> &String| checksum([self, other].into_iter().map(part).cloned());
+        Checksums {
+            restrictions: both(|own| &own.restrictions),
+            opaque: both(|own| &own.opaque),
+            covered: both(|own| &own.covered),
+            code: both(|own| &own.code),
+        }
+    }
+
     /// The first thing that the two differ in. Two JDKs may compile one source to different bytes.
     pub fn difference(&self, other: &Checksums, is_same_jdk: bool) -> Option<&'static str> {
         let differences = [

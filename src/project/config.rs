@@ -18,6 +18,8 @@ use crate::search::{Precondition, Range, Restrictions};
 pub const MAX_LENGTHS: RangeInclusive<i64> = 8..=200_000;
 /// What `--max-calls` may be. More calls might not fit in one test method.
 pub const MAX_CALLS: RangeInclusive<i64> = 0..=500;
+/// What `--release` may be.
+pub const RELEASES: RangeInclusive<i64> = 7..=99;
 
 /// A kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
@@ -55,6 +57,10 @@ pub struct Config {
     pub report: Option<PathBuf>,
     pub header: Option<PathBuf>,
     pub junit: Option<u8>,
+    pub testng: bool,
+    pub release: Option<u32>,
+    pub gaps: bool,
+    pub sarif: Option<PathBuf>,
     pub seed: Option<u64>,
     pub time: Option<f64>,
     pub jobs: Option<std::num::NonZeroUsize>,
@@ -112,7 +118,11 @@ impl Config {
         let text = read_text(path)?;
         let mut config: Config = toml::from_str(&text)
             .map_err(|cause| bad_input!("{}: {}", path.display(), cause.to_string().trim_end()))?;
-        let limits = [("max-length", config.max_length, MAX_LENGTHS), ("max-calls", config.max_calls, MAX_CALLS)];
+        let limits = [
+            ("max-length", config.max_length, MAX_LENGTHS),
+            ("max-calls", config.max_calls, MAX_CALLS),
+            ("release", config.release, RELEASES),
+        ];
         if let Some((key, _, allowed)) =
             limits.iter().find(|(_, given, allowed)| given.is_some_and(|given| !allowed.contains(&given.into())))
         {
@@ -125,6 +135,7 @@ impl Config {
             .chain(&mut config.examples)
             .chain(&mut config.out)
             .chain(&mut config.report)
+            .chain(&mut config.sarif)
             .chain(&mut config.header)
         {
             *path = folder.join(&*path);

@@ -7,9 +7,13 @@ use std::path::{Path, PathBuf};
 use jvm_interp::classfile::{ClassFile, Origin};
 use tempfile::TempDir;
 
+use super::Request;
 use super::drivers::stand_ins;
+use super::module_targets::{self, Own};
 use crate::error::{Error, Result, bad_input};
-use crate::host::{Compiled, Encoding, Jdk, read_bytes, temporary_folder, write_scratch_file};
+use crate::host::{
+    Compiled, Encoding, Jdk, Module, Unpacked, read_bytes, temporary_folder, unpack_application, write_scratch_file,
+};
 
 /// Some classes, and optionally the method that the user named after a `#`.
 pub struct Selection {
@@ -22,8 +26,8 @@ pub enum Classes {
     Named(String),
     /// All in an entry of the class path whose names start so.
     Entry(usize, String),
-    /// All in the first entry that were compiled from one of these packages and file names.
-    FromSources(Vec<(String, String)>),
+    /// All in an entry that were compiled from one of these packages and file names.
+    FromSources(usize, Vec<(String, String)>),
 }
 
 #[derive(Default)]
@@ -35,13 +39,14 @@ pub struct Inputs {
     places: HashMap<PathBuf, usize>,
     compiled: Option<Compiled>,
     copies: Vec<TempDir>,
+    applications: Vec<Unpacked>,
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let is_visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let entries =
@@ -82,10 +87,9 @@ pub fn expand_class_path(entries: &[PathBuf]) -> Result<Vec<PathBuf>> {
 impl Inputs {
     pub fn gather(
         jdk: &Jdk,
-        targets: &[String],
-        sources: &[PathBuf],
+        Request { targets, sources, encoding, .. }: &Request,
         class_path: Vec<PathBuf>,
-        encoding: &Encoding,
+        module: Option<&Module>,
         status: &dyn Fn(&str),
     ) -> Result<Inputs> {
         let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) = class_path.into_iter().partition(|entry| entry.exists());
@@ -97,12 +101,18 @@ impl Inputs {
         let mut source_targets = Vec::new();
         for target in targets {
             let (what, method) = split_method(target);
-            let own_source = source_of_class(what).filter(|_| present.is_empty());
+            let own = module.map(|module| module_targets::selected(module, what)).unwrap_or_default();
+            if !own.is_empty() {
+                inputs.add_own(own, method);
+                continue;
+            }
+            let own_source = source_of_class(what).filter(|_| present.is_empty() && module.is_none());
             let own_sources = inputs.add(own_source.as_deref().unwrap_or(what), method)?;
             source_targets.push((inputs.selections.len() - 1, own_sources.clone()));
             all_sources.extend(own_sources);
         }
-        present.into_iter().for_each(|entry| _ = inputs.entry(entry));
+        present.into_iter().try_for_each(|entry| inputs.entry_or_application(entry).map(drop))?;
+        module.iter().flat_map(|module| module.class_path()).for_each(|entry| _ = inputs.entry(entry));
         if !all_sources.is_empty() {
             status("Compiling");
             inputs.compile(jdk, all_sources, encoding, &source_targets)?;
@@ -116,7 +126,7 @@ impl Inputs {
         self.class_path.insert(0, folder);
         self.places.values_mut().for_each(|place| *place += 1);
         for selection in &mut self.selections {
-            if let Classes::Entry(entry, _) = &mut selection.classes {
+            if let Classes::Entry(entry, _) | Classes::FromSources(entry, _) = &mut selection.classes {
                 *entry += 1;
             }
         }
@@ -138,14 +148,42 @@ impl Inputs {
         })
     }
 
+    /// The same, but for a Spring Boot jar or a war it is the place of the classes inside. Its libraries follow them.
+    fn entry_or_application(&mut self, path: PathBuf) -> Result<usize> {
+        let may_be_one = path.is_file() && !self.places.contains_key(&identity(&path));
+        let Some(unpacked) = may_be_one.then(|| unpack_application(&path)).transpose()?.flatten() else {
+            return Ok(self.entry(path));
+        };
+        let place = self.entry(unpacked.classes.clone());
+        unpacked.libraries.iter().for_each(|library| _ = self.entry(library.clone()));
+        self.places.insert(identity(&path), place);
+        self.applications.push(unpacked);
+        Ok(place)
+    }
+
+    /// The places of those of the paths that are on the class path.
+    pub fn places_of<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<usize> {
+        paths.into_iter().filter_map(|path| self.places.get(&identity(path)).copied()).collect()
+    }
+
+    fn add_own(&mut self, own: Vec<(PathBuf, Own)>, method: Option<String>) {
+        for (folder, own) in own {
+            let classes = match own {
+                Own::Below(prefix) => Classes::Entry(self.entry(folder), prefix),
+                Own::OfSources(files) => Classes::FromSources(self.entry(folder), files),
+            };
+            self.selections.push(Selection { classes, method: method.clone() });
+        }
+    }
+
     /// Adds a selection for the target, and gives its sources if it is source.
     fn add(&mut self, what: &str, method: Option<String>) -> Result<Vec<PathBuf>> {
         let path = Path::new(what);
-        let is_file_name = ["java", "class", "jar"].iter().any(|extension| has_extension(path, extension));
+        let is_file_name = ["java", "class", "jar", "war"].iter().any(|extension| has_extension(path, extension));
         let mut sources = Vec::new();
         let classes = if path.is_dir() {
             sources = sources_in(path);
-            if sources.is_empty() { self.class_folder(path)? } else { Classes::FromSources(Vec::new()) }
+            if sources.is_empty() { self.class_folder(path)? } else { Classes::FromSources(0, Vec::new()) }
         } else if !path.exists() {
             if is_file_name {
                 return Err(bad_input!("there is no file {what}{}", similar_file(path)));
@@ -153,15 +191,15 @@ impl Inputs {
             Classes::Named(what.to_owned())
         } else if has_extension(path, "java") {
             sources.push(path.to_owned());
-            Classes::FromSources(Vec::new())
+            Classes::FromSources(0, Vec::new())
         } else if has_extension(path, "class") {
             let (root, name) = self.root_of_class(path)?;
             self.entry(root);
             Classes::Named(name)
-        } else if has_extension(path, "jar") {
-            Classes::Entry(self.entry(path.to_owned()), String::new())
+        } else if has_extension(path, "jar") || has_extension(path, "war") {
+            Classes::Entry(self.entry_or_application(path.to_owned())?, String::new())
         } else {
-            return Err(bad_input!("{what} is not a .java, .class, .jar or .jpf file"));
+            return Err(bad_input!("{what} is not a .java, .class, .jar, .war or .jpf file"));
         };
         self.selections.push(Selection { classes, method });
         Ok(sources)
@@ -226,7 +264,7 @@ impl Inputs {
                 .iter()
                 .filter_map(|file| distinct.get_index_of(&identity(file)))
                 .map(|index| compiled.sources[index].clone());
-            self.selections[*selection].classes = Classes::FromSources(described.collect());
+            self.selections[*selection].classes = Classes::FromSources(0, described.collect());
         }
         self.compiled = Some(compiled);
         Ok(())

@@ -1,11 +1,15 @@
 //! Works out what the user has asked to test: the class path, the target methods, and the classes to cover.
 
-mod build_tool;
+mod changes;
 mod checksums;
 mod config;
 mod drivers;
 mod files;
+mod framework;
+mod module_targets;
 mod names;
+mod own_tests;
+mod parts;
 mod pattern;
 mod precondition;
 mod reach;
@@ -15,19 +19,19 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use driver_gen::{Junit, Scope, Suggestions, Target, top_level_class};
+use driver_gen::{Framework, Scope, Suggestions, Target, top_level_class};
 use indexmap::{IndexMap, IndexSet};
-use jvm_interp::ClassPath;
 use jvm_interp::classfile::ClassFile;
 use jvm_interp::names::dotted;
+use jvm_interp::{ClassPath, TestCompilation};
 use tempfile::TempDir;
 
 use crate::coverage::CoverageMap;
-use crate::error::{Result, bad_input};
-use crate::host::{Encoding, Jdk, temporary_folder};
-pub use build_tool::is_in_project;
+use crate::error::{Error, Result, bad_input};
+use crate::host::{BuildOptions, BuildTool, Encoding, Jdk, temporary_folder};
+pub use changes::Changes;
 pub use checksums::{Checksums, describe_driver, hash_of_classes};
-pub use config::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule};
+pub use config::{Check, Config, MAX_CALLS, MAX_LENGTHS, MethodRule, RELEASES};
 pub use drivers::is_concrete;
 pub use drivers::jpf::is_jpf_file;
 use drivers::jpf::{Entry, JpfFile};
@@ -35,6 +39,9 @@ pub use drivers::stand_ins::compile_with_what_is_missing;
 use drivers::{Drivers, Survey, stand_ins};
 use files::Inputs;
 pub use files::{sources_in, split_method};
+pub use framework::TestSetUp;
+pub use own_tests::own_tests;
+pub use parts::{Listeners, Part, is_in_project};
 pub use pattern::Pattern;
 
 /// What to test, in the user's words.
@@ -55,6 +62,19 @@ pub struct Request {
     pub examples: Vec<PathBuf>,
     /// [`Request::read_jpf_files`] moves them here from the targets.
     pub jpf_files: Vec<JpfFile>,
+    pub build: BuildOptions,
+    /// The Java release that the tests are for, if it isn't that of the build or the JDK.
+    pub release: Option<u32>,
+    /// Whether the user has said where the tests go.
+    pub has_test_folder: bool,
+    /// Whether tests are only to add to the project's own.
+    pub fills_gaps: bool,
+}
+
+impl Request {
+    fn names_nothing(&self) -> bool {
+        self.targets.is_empty() && self.jpf_files.is_empty()
+    }
 }
 
 /// A top-level class with what is nested in it, which gets one test class.
@@ -75,9 +95,10 @@ pub struct Project {
     pub class_path: Arc<ClassPath>,
     /// Sorted by name.
     pub target_classes: Vec<TargetClass>,
-    /// Where its build tool wants tests, and the JUnit that it has.
-    pub test_folder: Option<PathBuf>,
-    pub junit: Option<Junit>,
+    /// The one that its build has.
+    pub framework: Option<Framework>,
+    /// The entries of the class path that have the project's own tests.
+    pub own_test_entries: Vec<usize>,
     pub suggestions: Suggestions,
     pub warnings: Vec<String>,
     /// The sources that the tests of other tools' drivers need, by their paths among the tests.
@@ -108,74 +129,87 @@ impl Project {
 }
 
 /// A class path that is ready, before its classes are read. The helper JVM can start on it.
-pub struct Prepared {
+pub struct Prepared<'a> {
+    part: &'a Part,
     inputs: Inputs,
-    build: build_tool::Build,
     /// Leads the JVM's class path, for the stand-ins that the classes may turn out to need.
     spare_folder: TempDir,
     jvm_class_path: Vec<PathBuf>,
 }
 
-impl Prepared {
-    /// Runs Maven or javac, if the request needs either.
-    pub fn new(jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Prepared> {
-        Prepared::with(build_tool::detect(jdk, request, status)?, jdk, request, status)
-    }
-
-    /// For a request that has nothing to do with the working folder.
-    pub fn without_build_tool(jdk: &Jdk, request: &Request) -> Result<Prepared> {
-        Prepared::with(build_tool::Build::default(), jdk, request, &|_| {})
-    }
-
-    fn with(build: build_tool::Build, jdk: &Jdk, request: &Request, status: &dyn Fn(&str)) -> Result<Prepared> {
-        let names_nothing = request.targets.is_empty() && request.jpf_files.is_empty();
-        let targets = if names_nothing { &build.targets } else { &request.targets };
-        let class_path = [files::expand_class_path(&request.class_path)?, build.class_path.clone()].concat();
-        let mut sources = [&request.sources[..], &build.sources].concat();
-        for file in &request.jpf_files {
-            let present: Vec<PathBuf> = class_path.iter().filter(|entry| entry.exists()).cloned().collect();
-            sources.extend(file.sources(&ClassPath::open(&jdk.home, &present)?));
+impl<'a> Prepared<'a> {
+    /// Runs javac, if the part has sources.
+    pub fn new(jdk: &Jdk, part: &'a Part, status: &dyn Fn(&str)) -> Result<Prepared<'a>> {
+        let (mut request, module) = (part.request.clone(), part.module.as_ref());
+        if let Some(missing) = request.examples.iter().find(|folder| !folder.is_dir()) {
+            return Err(bad_input!("--examples {} is no folder of compiled tests", missing.display()));
         }
-        let inputs = Inputs::gather(jdk, targets, &sources, class_path, &request.encoding, status)?;
+        let mut class_path = files::expand_class_path(&request.class_path)?;
+        class_path.extend(request.examples.iter().filter(|_| request.fills_gaps).cloned());
+        for file in &part.request.jpf_files {
+            let entries = class_path.iter().cloned().chain(module.iter().flat_map(|module| module.class_path()));
+            let present: Vec<PathBuf> = entries.filter(|entry| entry.exists()).collect();
+            request.sources.extend(file.sources(&ClassPath::open(&jdk.home, &present)?));
+        }
+        let inputs = Inputs::gather(jdk, &request, class_path, module, status)?;
         let spare_folder = temporary_folder()?;
         let jvm_class_path = [&[spare_folder.path().to_owned()], &inputs.class_path[..]].concat();
-        Ok(Prepared { inputs, build, spare_folder, jvm_class_path })
+        Ok(Prepared { part, inputs, spare_folder, jvm_class_path })
     }
 
     pub fn class_path(&self) -> &[PathBuf] {
         &self.jvm_class_path
     }
 
-    pub fn open(self, jdk: &Jdk, request: &Request) -> Result<Project> {
-        let Prepared { mut inputs, build, spare_folder, .. } = self;
-        let mut resolved = Resolved::new(jdk, request, &inputs)?;
+    pub fn open(self, jdk: &Jdk) -> Result<Project> {
+        let Prepared { part, mut inputs, spare_folder, .. } = self;
+        let mut resolved = Resolved::new(jdk, part, &inputs)?;
         let tools = drivers::tools_used(&resolved.class_path, &resolved.target_classes);
         let is_ours = |tool: &&stand_ins::Tool| tool.is_ours_in(&resolved.class_path);
         let originals: Vec<_> = tools.iter().copied().filter(|tool| is_ours(tool) == Some(false)).collect();
         if tools.iter().any(|tool| is_ours(tool) != Some(true)) {
             stand_ins::install(jdk, &tools, inputs.first_folder(spare_folder.path()))?;
-            resolved = Resolved::new(jdk, request, &inputs)?;
+            resolved = Resolved::new(jdk, part, &inputs)?;
         }
         let Resolved { class_path, mut target_classes, entries, warnings } = resolved;
         let ignored = Survey { tools: &tools, originals: &originals, entries: &entries }.attach(&mut target_classes);
         let preview = class_path.uses_preview_features().then(|| preview_warning(jdk));
-        if let Some(missing) = request.examples.iter().find(|folder| !folder.is_dir()) {
-            return Err(bad_input!("--examples {} is no folder of compiled tests", missing.display()));
-        }
         let suggestions = Suggestions {
-            factories: suggestions::factories(&class_path, &request.factories)?,
-            examples: suggestions::examples_in(&class_path, &[&request.examples[..], &build.compiled_tests].concat()),
+            factories: suggestions::factories(&class_path, &part.request.factories)?,
+            examples: suggestions::examples_in(&class_path, &part.compiled_tests()),
         };
+        let of_build = part.module.as_ref().map(|module| TestSetUp { module, class_path: &class_path }.framework());
         Ok(Project {
             suggestions,
             class_path,
             target_classes,
-            test_folder: build.test_folder,
-            junit: build.junit,
-            warnings: [build.warnings, warnings, ignored, Vec::from_iter(preview)].concat(),
+            framework: of_build.or(part.framework),
+            own_test_entries: inputs.places_of(&part.compiled_tests()),
+            warnings: [warnings, ignored, Vec::from_iter(preview)].concat(),
             stand_ins: stand_ins::files(&tools).collect(),
             _folders: (inputs, spare_folder),
         })
+    }
+}
+
+pub fn nothing_to_test(request: &Request) -> Error {
+    let is_filtered = !request.include.is_empty() || !request.exclude.is_empty();
+    let hint = if is_filtered { " that --include and --exclude let through" } else { "" };
+    bad_input!("nothing to test: the targets have no method{hint} that a test could call")
+}
+
+/// New tests lean on the user's own only where a factory may be among those. Gradle runs tests on the class path.
+fn test_compilation(part: &Part, inputs: &Inputs) -> TestCompilation {
+    let module = part.module.as_ref();
+    let own_tests = if part.request.factories.is_empty() { part.compiled_tests() } else { Vec::new() };
+    let mut hidden = inputs.places_of(module.iter().flat_map(|module| &module.runtime).chain(&own_tests));
+    hidden.retain(|place| !inputs.places_of(&part.request.class_path).contains(place));
+    let classes =
+        module.filter(|module| module.tool == BuildTool::Maven).into_iter().flat_map(|module| &module.classes);
+    TestCompilation {
+        release: part.request.release.or(module.and_then(|module| module.release)),
+        hidden,
+        module: inputs.places_of(classes.filter(|folder| folder.join("module-info.class").is_file())).pop(),
     }
 }
 
@@ -195,8 +229,9 @@ struct Resolved<'a> {
 }
 
 impl<'a> Resolved<'a> {
-    fn new(jdk: &Jdk, request: &'a Request, inputs: &Inputs) -> Result<Resolved<'a>> {
-        let class_path = Arc::new(ClassPath::open(&jdk.home, &inputs.class_path)?);
+    fn new(jdk: &Jdk, part: &'a Part, inputs: &Inputs) -> Result<Resolved<'a>> {
+        let (request, class_path) = (&part.request, ClassPath::open(&jdk.home, &inputs.class_path)?);
+        let class_path = Arc::new(class_path.for_tests(&jdk.home, &test_compilation(part, inputs))?);
         let mut warnings = inputs.warnings.clone();
         let mut target_classes: IndexMap<String, TargetClass> = IndexMap::new();
         let mut named = IndexSet::new();
@@ -225,16 +260,13 @@ impl<'a> Resolved<'a> {
             !target_class.targets.is_empty() && !stand_ins::is_replaced(&target_class.top_level.name)
         };
         target_classes.retain(is_wanted);
-        if target_classes.is_empty() {
-            let hint = if request.include.is_empty() && request.exclude.is_empty() {
-                ""
-            } else {
-                " that --include and --exclude let through"
-            };
-            return Err(bad_input!("nothing to test: the targets have no method{hint} that a test could call"));
+        if target_classes.is_empty() && !part.has_siblings {
+            return Err(nothing_to_test(request));
         }
         target_classes.sort_by(|a, b| a.top_level.name.cmp(&b.top_level.name));
-        reach::choose_covered_classes(&class_path, &mut target_classes, request)?;
+        let libraries = part.module.iter().flat_map(|module| module.dependencies.iter().chain(&module.runtime));
+        let libraries = inputs.places_of(libraries.chain(&part.compiled_tests()));
+        reach::choose_covered_classes(&class_path, &mut target_classes, request, &libraries)?;
         target_classes
             .iter_mut()
             .for_each(|target_class| target_class.covered.retain(|class| !stand_ins::is_replaced(&class.name)));

@@ -1,10 +1,12 @@
 //! Finds the classes and methods that a selection stands for.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use driver_gen::{Scope, Target};
 use jvm_interp::classfile::{ClassFile, Origin};
+use jvm_interp::names::unqualified;
 use jvm_interp::{ClassPath, LoadError};
 
 use super::Request;
@@ -48,8 +50,7 @@ pub fn resolve(
     selections: &[Selection],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Chosen>> {
-    let has_sources = selections.iter().any(|selection| matches!(selection.classes, Classes::FromSources(_)));
-    let by_source = if has_sources { compiled_classes(class_path, warnings)? } else { HashMap::new() };
+    let mut by_entry: HashMap<usize, BySource> = HashMap::new();
     let mut chosen = Vec::new();
     for Selection { classes: selected, method } in selections {
         let classes = match selected {
@@ -58,7 +59,11 @@ pub fn resolve(
                 let names = class_path.class_names(*entry)?.into_iter().filter(|name| name.starts_with(prefix));
                 load_all(class_path, names, warnings)?
             }
-            Classes::FromSources(sources) => {
+            Classes::FromSources(entry, sources) => {
+                let by_source = match by_entry.entry(*entry) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(compiled_classes(class_path, *entry, warnings)?),
+                };
                 let classes = sources.iter().filter_map(|source| by_source.get(source)).flatten();
                 let by_name: BTreeMap<&String, &Arc<ClassFile>> = classes.map(|class| (&class.name, class)).collect();
                 by_name.into_values().cloned().collect()
@@ -77,15 +82,20 @@ pub fn resolve(
 /// By the package and file name of their source.
 type BySource = HashMap<(String, String), Vec<Arc<ClassFile>>>;
 
-/// What was just compiled is the first entry of the class path.
-fn compiled_classes(class_path: &ClassPath, warnings: &mut Vec<String>) -> Result<BySource> {
+fn compiled_classes(class_path: &ClassPath, entry: usize, warnings: &mut Vec<String>) -> Result<BySource> {
     let mut by_source = BySource::new();
-    for class in load_all(class_path, class_path.class_names(0)?.into_iter(), warnings)? {
-        let Some(file) = class.source_file.clone() else { continue };
+    for class in load_all(class_path, class_path.class_names(entry)?.into_iter(), warnings)? {
+        let file = source_file_of(&class);
         let package = class.name.rsplit_once('/').map_or("", |(package, _)| package).to_owned();
         by_source.entry((package, file)).or_default().push(class);
     }
     Ok(by_source)
+}
+
+/// Without debug information, it is taken to be named after its top-level class.
+pub fn source_file_of(class: &ClassFile) -> String {
+    let top_level = || format!("{}.java", unqualified(&class.name).split('$').next().unwrap_or_default());
+    class.source_file.clone().unwrap_or_else(top_level)
 }
 
 pub fn load_checked(class_path: &ClassPath, name: &str) -> Result<Arc<ClassFile>> {

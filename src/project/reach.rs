@@ -11,10 +11,12 @@ use super::names::{all_names, find_class, nested_classes, suggestion};
 use super::{Pattern, Request, TargetClass};
 use crate::error::{Result, bad_input};
 
+/// The entries `libraries` have other modules and the tests, which aren't covered even if they are folders.
 pub fn choose_covered_classes(
     class_path: &ClassPath,
     target_classes: &mut [TargetClass],
     request: &Request,
+    libraries: &[usize],
 ) -> Result<()> {
     if !request.cover.is_empty() {
         let users: Vec<Arc<ClassFile>> =
@@ -35,7 +37,9 @@ pub fn choose_covered_classes(
     };
     for target_class in target_classes {
         let driven = driven_classes(target_class, &|class| {
-            matches!(class.origin, Origin::Folder(_)) && !targeted.contains(&class.name) && !is_excluded(class)
+            matches!(class.origin, Origin::Folder(entry) if !libraries.contains(&entry))
+                && !targeted.contains(&class.name)
+                && !is_excluded(class)
         });
         target_class.covered =
             target_class.members.iter().filter(|class| !is_excluded(class)).cloned().chain(driven).collect();

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Class, Finding, MutantCounts, OpenBranch, Report, Shard, check_each_shard_once, with_causes};
 use crate::project::Checksums;
+use crate::search::stable_hash;
 
 /// What a shard's report adds for merging. One class can be covered by the tests of several shards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +19,16 @@ pub struct ShardRecord {
     #[serde(default)]
     pub checksums: Option<Checksums>,
     pub methods: Vec<MethodShare>,
+}
+
+impl ShardRecord {
+    /// With the record of the same shard for the next module.
+    pub(super) fn with_module(mut self, next: ShardRecord) -> ShardRecord {
+        self.run = format!("{:016x}", stable_hash(0, &(self.run + &next.run)));
+        self.checksums = self.checksums.zip(next.checksums).map(|(own, other)| own.and(&other));
+        self.methods.extend(next.methods);
+        self
+    }
 }
 
 /// What one shard's tests cover of a method. Branches and instructions go by their positions in it.
@@ -40,18 +51,14 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report, String> {
     let mut parts = parts.into_iter().map(|(_, part)| part);
     let mut merged = parts.next().ok_or("there is no report to merge")?;
     let mut shares = merged.shard.take().map(|record| record.methods).unwrap_or_default();
-    for part in parts {
-        merged.interrupted |= part.interrupted;
-        merged.tests += part.tests;
-        merged.platform_dependent_tests += part.platform_dependent_tests;
-        merged.files.extend(part.files);
-        merged.classes.extend(part.classes);
-        merged.findings.extend(part.findings);
-        merged.stops.extend(part.stops);
-        merged.regressions.extend(part.regressions);
-        merged.differences.extend(part.differences);
-        merged.faults.extend(part.faults);
-        shares.extend(part.shard.into_iter().flat_map(|record| record.methods));
+    for mut part in parts {
+        shares.extend(part.shard.take().into_iter().flat_map(|record| record.methods));
+        for (module, same) in merged.modules.iter_mut().zip(std::mem::take(&mut part.modules)) {
+            module.tests += same.tests;
+            module.branches = [module.branches, same.branches].into_iter().sum();
+            module.advice = std::cmp::max_by_key(std::mem::take(&mut module.advice), same.advice, Vec::len);
+        }
+        merged.append(part);
     }
     merged.classes = merge_classes(std::mem::take(&mut merged.classes), &shares);
     merged.branches = merged.classes.iter().map(Class::branches_in_reach).sum();

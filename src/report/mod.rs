@@ -4,7 +4,9 @@
 
 mod causes;
 mod merge;
+mod modules;
 mod mutants;
+mod sarif;
 mod shard;
 mod table;
 mod terminal;
@@ -20,7 +22,9 @@ use crate::error::{Error, Result, bad_input};
 use crate::suite::{Difference, FindingKind, Regression};
 pub use causes::{Basis, BranchFlow, OpenBranch, with_causes};
 pub use merge::{MethodShare, ShardRecord, merge};
+pub use modules::{Module, OwnTests, as_uri, join_modules, with_slashes};
 pub use mutants::{Mutant, MutantCounts};
+pub use sarif::sarif;
 pub use shard::{Shard, check_each_shard_once};
 pub use table::Table;
 pub use terminal::{describe, percent, tame, uncovered_branches};
@@ -32,7 +36,7 @@ pub fn name_of(value: &impl clap::ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub format: u32,
     pub versions: Versions,
@@ -53,12 +57,17 @@ pub struct Report {
     pub faults: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardRecord>,
+    /// Those of a Maven or Gradle project that have been tested.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub modules: Vec<Module>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_tests: Option<OwnTests>,
     /// The folder that `files` are in.
     #[serde(skip)]
     pub out: PathBuf,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Versions {
     pub polywalk: String,
     pub java: String,
@@ -82,13 +91,18 @@ impl Versions {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
     pub seed: u64,
     pub strategy: String,
     pub solver: String,
+    /// 0 for TestNG.
     pub junit: u8,
     pub time: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub frozen: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,6 +115,9 @@ pub struct TestFile {
     /// How many of the tests the user has edited.
     #[serde(default)]
     pub edited: usize,
+    /// The names of the added tests, if the file is outdated.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 /// In all but the first two states the file was left alone.
@@ -109,6 +126,8 @@ pub struct TestFile {
 pub enum FileState {
     Written,
     Unchanged,
+    /// It would have been written, but for `--frozen` or an interruption.
+    Outdated,
     Edited,
     Unrecorded,
     Foreign,
@@ -215,6 +234,47 @@ pub struct Finding {
 }
 
 impl Report {
+    /// Adds another's counts of tests, and its lists.
+    fn append(&mut self, other: Report) {
+        self.interrupted |= other.interrupted;
+        self.tests += other.tests;
+        self.platform_dependent_tests += other.platform_dependent_tests;
+        self.files.extend(other.files);
+        self.classes.extend(other.classes);
+        self.findings.extend(other.findings);
+        self.stops.extend(other.stops);
+        self.regressions.extend(other.regressions);
+        self.differences.extend(other.differences);
+        self.faults.extend(other.faults);
+    }
+
+    /// Corrects the states of the files, once it is known whether they have been written.
+    pub fn settle_files(&mut self, are_written: bool) {
+        for file in &mut self.files {
+            match file.state {
+                FileState::Written if !are_written => file.state = FileState::Outdated,
+                _ => file.missing.clear(),
+            }
+        }
+    }
+
+    /// The files whose tests can't be compared with the code, for the reason that a warning has given.
+    pub fn unchecked_files(&self) -> impl Iterator<Item = &TestFile> {
+        self.files.iter().filter(|file| matches!(file.state, FileState::Edited | FileState::Unrecorded))
+    }
+
+    /// Whether `--frozen` fails.
+    pub fn is_behind_the_code(&self) -> bool {
+        !self.regressions.is_empty()
+            || self.files.iter().any(|file| !file.missing.is_empty())
+            || self.unchecked_files().next().is_some()
+    }
+
+    /// What the builds lack to compile and run the tests.
+    pub fn advice(&self) -> impl Iterator<Item = &String> {
+        self.modules.iter().flat_map(|module| &module.advice)
+    }
+
     /// A run that has a report may still have failed on some class.
     pub fn check_success(&self) -> Result<()> {
         if !self.faults.is_empty() {

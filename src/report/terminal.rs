@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Class, Counter, FileState, Finding, Method, Report, Table, Uncovered, VerdictKind, place};
 use crate::mutants::MutantStatus;
-use crate::suite::{DifferenceCause, RegressionAction};
+use crate::suite::{DifferenceCause, Regression, RegressionAction};
 
 /// With more classes than this, the table has a row for each class only.
 const MAX_CLASSES_IN_DETAIL: usize = 40;
@@ -23,19 +23,9 @@ pub fn describe(report: &Report) -> String {
     let methods = classes().flat_map(|class| class.methods.iter().map(move |method| (class, method)));
     let skipped = methods
         .filter_map(|(class, method)| Some(format!("{}#{}: {}", class.name, method.label, method.skipped.as_ref()?)));
-    let regressions = report.regressions.iter().map(|change| {
-        if let Some(member) = change.missing_member() {
-            let action = if change.edited { "yours to change" } else { "removed" };
-            return format!("{}: {action}, since {member} is gone", change.test);
-        }
-        let action = match change.action {
-            _ if change.edited => "you have edited it, so --update changes only its record",
-            RegressionAction::Removed => "removed, since that makes no test that passes everywhere",
-            RegressionAction::Updated => "updated",
-            RegressionAction::Kept => "a regression? If not, --update rewrites it",
-        };
-        format!("{}: {} gave {}, and now {} ({action})", change.test, change.call, change.expected, change.actual)
-    });
+    let regressions = report.regressions.iter().map(|change| describe_regression(report, change));
+    let missing = report.files.iter().filter(|_| report.settings.frozen);
+    let missing = missing.flat_map(|file| file.missing.iter().map(|test| format!("{}: {test}", file.class)));
     let differences = report.differences.iter().filter(|difference| difference.cause != DifferenceCause::Math);
     let differences = differences.map(|difference| {
         format!("{}: {} here, {} on the JVM", difference.call, difference.interpreter, difference.jvm)
@@ -54,8 +44,45 @@ pub fn describe(report: &Report) -> String {
                 .map(|finding| describe_finding(finding, &format!("{}: {}", finding.kind.name(), finding.message))),
         ),
         section("Changed results", regressions),
+        section("Tests that would be added", missing),
+        modules(report),
     ];
-    format!("{}{}\n{}", table(report), sections.concat(), conclusion(report))
+    match &report.settings.since {
+        Some(revision) if report.classes.is_empty() && !report.interrupted => {
+            format!(
+                "No method that a test can call differs from {}, or calls one that does.\n",
+                tame(revision, MAX_LINE_LENGTH)
+            )
+        }
+        _ => format!("{}{}\n{}{}", table(report), sections.concat(), totals(report), conclusion(report)),
+    }
+}
+
+pub(super) fn describe_regression(report: &Report, change: &Regression) -> String {
+    let removed = if report.settings.frozen || report.interrupted { "to be removed" } else { "removed" };
+    if let Some(member) = change.missing_member() {
+        let action = if change.edited { "yours to change" } else { removed };
+        return format!("{}: {action}, since {member} is gone", change.test);
+    }
+    let action = match change.action {
+        _ if change.edited => "you have edited it, so --update changes only its record",
+        RegressionAction::Removed => "removed, since that makes no test that passes everywhere",
+        RegressionAction::Updated => "updated",
+        RegressionAction::Kept => "a regression? If not, --update rewrites it",
+    };
+    format!("{}: {} gave {}, and now {} ({action})", change.test, change.call, change.expected, change.actual)
+}
+
+fn modules(report: &Report) -> String {
+    let line = |module: &super::Module| {
+        let (Counter { covered, total }, tests) = (module.branches, counted(module.tests, "test", "tests"));
+        format!("{}: {covered}/{total} branches, {tests} in {}", module.name, module.test_folder)
+    };
+    section("Modules", report.modules.iter().filter(|_| report.modules.len() > 1).map(line))
+}
+
+fn counted(count: usize, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
 }
 
 pub fn uncovered_branches(report: &Report) -> String {
@@ -148,11 +175,25 @@ fn describe_finding(finding: &Finding, what: &str) -> String {
     format!("{}  {what}, on {}", finding.place(), finding.call)
 }
 
-fn conclusion(report: &Report) -> String {
+fn totals(report: &Report) -> String {
     let Counter { covered, total } = report.branches;
-    let tests = if report.tests == 1 { "1 test covers".to_owned() } else { format!("{} tests cover", report.tests) };
+    let tests = match &report.own_tests {
+        Some(own) => format!(
+            "{} and {} of your own cover",
+            counted(report.tests, "test", "tests"),
+            own.passed + own.unfinished.len()
+        ),
+        None => counted(report.tests, "test covers", "tests cover"),
+    };
     let mut text = format!("{tests} {covered} of {total} branches ({:.1}%).\n", percent(report.branches));
     text.extend(report.mutants.filter(|counts| counts.total() > 0).map(|counts| format!("Mutants: {counts}.\n")));
+    if let Some(unfinished @ [first, ..]) = report.own_tests.as_ref().map(|own| &own.unfinished[..]) {
+        text += &format!(
+            "Tests of your own that could not be run to their end here, and may cover and kill more: {}, such as {}\n",
+            unfinished.len(),
+            tame(first, MAX_LINE_LENGTH)
+        );
+    }
     if report.platform_dependent_tests > 0 {
         text += &format!(
             "Tests that depend on this platform's Math, and skip themselves where it differs: {}\n",
@@ -163,15 +204,36 @@ fn conclusion(report: &Report) -> String {
     if edited > 0 {
         text += &format!("Tests that you have edited, which stay as they are and count as they were: {edited}\n");
     }
-    let written: Vec<_> = report.files.iter().filter(|file| file.state == FileState::Written).collect();
-    match written[..] {
-        [] if report.files.iter().any(|file| file.state == FileState::Unchanged) => {
-            text += "The test files are up to date.\n"
-        }
-        [] => text += "No test file was written.\n",
-        [only] => text += &format!("Wrote {}\n", report.out.join(&only.path).display()),
-        _ if report.out.as_os_str().is_empty() => text += &format!("Wrote {} test classes\n", written.len()),
-        _ => text += &format!("Wrote {} test classes to {}\n", written.len(), report.out.display()),
-    }
     text
+}
+
+/// What has become of the files. What the user has to act on comes last.
+fn conclusion(report: &Report) -> String {
+    let in_state = |state| report.files.iter().filter(move |file| file.state == state);
+    let kept =
+        report.regressions.iter().filter(|change| report.settings.frozen || change.action == RegressionAction::Kept);
+    let missing: usize = report.files.iter().filter(|_| report.settings.frozen).map(|file| file.missing.len()).sum();
+    let needs = [
+        (kept.count(), "recorded result has changed", "recorded results have changed"),
+        (missing, "test would be added", "tests would be added"),
+        (report.unchecked_files().count(), "test class could not be checked", "test classes could not be checked"),
+    ];
+    let needs =
+        needs.into_iter().filter(|need| need.0 > 0).map(|(count, one, several)| counted(count, one, several) + ".\n");
+    let needs: String = needs.collect();
+    let written: Vec<_> = in_state(FileState::Written).collect();
+    let files = match written[..] {
+        [] if report.interrupted => "The run was interrupted, and no test file was written.".to_owned(),
+        [] if needs.is_empty() && in_state(FileState::Outdated).next().is_some() => {
+            "No result has changed, and no test would be added.".to_owned()
+        }
+        [] if needs.is_empty() && in_state(FileState::Unchanged).next().is_some() => {
+            "The test files are up to date.".to_owned()
+        }
+        [] => "No test file was written.".to_owned(),
+        [only] => format!("Wrote {}", report.out.join(&only.path).display()),
+        _ if report.out.as_os_str().is_empty() => format!("Wrote {} test classes", written.len()),
+        _ => format!("Wrote {} test classes to {}", written.len(), report.out.display()),
+    };
+    format!("{files}\n{needs}")
 }

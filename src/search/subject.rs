@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use driver_gen::{Junit, Plan, Scalar, Script};
+use driver_gen::{Framework, Plan, Scalar, Script};
 use indexmap::IndexSet;
 use jvm_interp::classfile::Insn;
 
@@ -30,7 +30,7 @@ pub struct KillTask {
     pub mutants: Mutants,
     pub seeds: Vec<Arc<[u64]>>,
     /// Its assertions are to see the kills.
-    pub junit: Junit,
+    pub framework: Framework,
 }
 
 impl Subject {

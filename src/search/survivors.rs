@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driver_gen::Junit;
+use driver_gen::Framework;
 use jvm_interp::{BranchKind, Site};
 
 use super::executor::{Executor, Mode};
@@ -21,7 +21,7 @@ pub struct Survivors {
     /// By number.
     alive: BTreeMap<u32, Survivor>,
     observers: Observers,
-    junit: Junit,
+    framework: Framework,
     has_killed_in_round: bool,
 }
 
@@ -45,12 +45,12 @@ pub struct Trial<'a> {
 }
 
 impl Survivors {
-    pub fn new(subject: &Subject, KillTask { mutants, junit, .. }: &KillTask) -> Survivors {
+    pub fn new(subject: &Subject, KillTask { mutants, framework, .. }: &KillTask) -> Survivors {
         Survivors {
             mutants: mutants.clone(),
             alive: mutants.all().iter().map(|mutant| (mutant.number(), Survivor::default())).collect(),
             observers: Observers::new(&subject.code.scope),
-            junit: *junit,
+            framework: *framework,
             has_killed_in_round: false,
         }
     }
@@ -99,7 +99,7 @@ impl Survivors {
         let (mut killed, mut view) = (Vec::new(), None);
         for number in self.infected_by(trial.run) {
             let mutated = trial.run_mutant(number, false);
-            let is_killed = match contrast(trial.run, &mutated, self.junit) {
+            let is_killed = match contrast(trial.run, &mutated, self.framework) {
                 Contrast::InValues => true,
                 Contrast::InState => self.is_visible(trial, &mut view, number),
                 Contrast::Same => false,
@@ -131,7 +131,7 @@ impl Survivors {
             view
         });
         trial.effort.work += tuning::work_of_run(0, 0, view.steps());
-        view.observer_of(runner, number, self.junit).is_some()
+        view.observer_of(runner, number, self.framework).is_some()
     }
 
     /// Adds to a traced run the constraints under which each mutant that it infects would also make a difference.

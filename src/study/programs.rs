@@ -12,7 +12,7 @@ use crate::coverage::CoverageMap;
 use crate::error::{Error, Result, bad_input};
 use crate::host::{Compiled, Encoding, Jars, Jdk, read_text, temporary_folder, write_scratch_file};
 use crate::project::{
-    Prepared, Project, Request, TargetClass, compile_with_what_is_missing, describe_driver, hash_of_classes,
+    Part, Prepared, Project, Request, TargetClass, compile_with_what_is_missing, describe_driver, hash_of_classes,
     is_jpf_file,
 };
 use crate::search::{CodeUnderTest, stable_hash};
@@ -245,7 +245,7 @@ impl CompiledProgram {
         // Each column has its own solver, so that of a .jpf file doesn't count.
         let (_, warnings) = request.read_jpf_files()?;
         let has_jpf_file = !request.jpf_files.is_empty();
-        let project = Prepared::without_build_tool(jdk, &request)?.open(jdk, &request)?;
+        let project = Prepared::new(jdk, &Part::without_build(&request), &|_| {})?.open(jdk)?;
         let warnings = warnings.iter().chain(&project.warnings);
         let warnings = warnings.map(|warning| format!("in program `{}`: {warning}", program.name)).collect();
         let map = Arc::new(project.coverage_map());

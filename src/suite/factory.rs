@@ -9,7 +9,7 @@ use super::kills::{Score, Scorer};
 use super::margin::solve_with_margin;
 use super::minimise::{IsAcceptable, minimise};
 use super::replay::Difference;
-use super::{Searched, SuiteContext};
+use super::{OwnTests, Searched, SuiteContext};
 use crate::error::Result;
 use crate::observe::{Contrast, Observers};
 use crate::runner::{RunOptions, RunResult, Runner, Symbolic};
@@ -162,6 +162,10 @@ impl<'a> TestFactory<'a> {
     pub fn add_score_of(&mut self, test: &TestCase) {
         let score = self.score_of(test);
         self.scorer.add(&score);
+    }
+
+    pub fn add_score_of_own(&mut self, own: &OwnTests) {
+        self.scorer.add_own(self.context.mutants, own);
     }
 
     /// Keeps new tests from being made for the mutants that a deleted one killed.

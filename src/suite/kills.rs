@@ -1,18 +1,21 @@
 //! Keeps the score: which mutants the tests so far reach and kill.
 
-use driver_gen::{Check, Junit, Script, Step, Value};
+use driver_gen::{Check, Framework, Script, Step, Value};
 use jvm_interp::Stop;
 use rustc_hash::FxHashSet;
 
 use super::SuiteContext;
 use super::expectations::{Expectations, Observed};
-use crate::mutants::MutantStatus;
+use super::own_tests::{self, OwnRun, OwnTests};
+use crate::mutants::{MutantStatus, Mutants};
 use crate::observe::{Contrast, FullView, Observers, contrast, is_runaway};
 use crate::runner::{MathMode, Observe, Outcome, RunOptions, RunResult, Runner};
 use crate::trace::Checks;
 
 /// How many observers a test may get for the sake of mutants.
 const MAX_ADDED_OBSERVERS: usize = 6;
+/// How many steps a class may spend on running the user's own tests on its mutants.
+const STEPS_FOR_OWN_TESTS: u64 = 500_000_000;
 
 /// What one test does to the mutants that are still alive.
 #[derive(Default)]
@@ -31,7 +34,9 @@ pub struct Scorer {
     statuses: Vec<MutantStatus>,
     /// Those that only a test which the user has deleted would kill.
     given_up: FxHashSet<u32>,
-    junit: Junit,
+    /// Those that one of the user's own tests reaches, and that the interpreter can't tell its verdict on.
+    unjudged: FxHashSet<u32>,
+    framework: Framework,
 }
 
 impl Scorer {
@@ -43,7 +48,8 @@ impl Scorer {
             runner: Runner::new(context.run, checks),
             statuses: mutants.all().iter().map(|mutant| first(mutant.is_equivalent)).collect(),
             given_up: FxHashSet::default(),
-            junit: context.junit,
+            unjudged: FxHashSet::default(),
+            framework: context.framework,
         }
     }
 
@@ -53,7 +59,54 @@ impl Scorer {
 
     /// Whether a test that kills it is worth adding.
     pub fn is_wanted(&self, mutant: u32) -> bool {
-        self.statuses[mutant as usize].is_alive() && !self.given_up.contains(&mutant)
+        self.statuses[mutant as usize].is_alive()
+            && !self.given_up.contains(&mutant)
+            && !self.unjudged.contains(&mutant)
+    }
+
+    pub fn unjudged(&self) -> impl Iterator<Item = u32> {
+        self.unjudged.iter().copied().filter(|&number| self.statuses[number as usize].is_alive())
+    }
+
+    /// Counts what the user's own tests do to the mutants.
+    pub fn add_own(&mut self, mutants: &Mutants, own: &OwnTests) {
+        let mut steps = 0;
+        for run in &own.runs {
+            let exposed = mutants
+                .all()
+                .iter()
+                .filter(|mutant| run.methods.contains(&mutant.method))
+                .map(|mutant| mutant.number());
+            let living: Vec<u32> = exposed.filter(|&number| self.statuses[number as usize].is_alive()).collect();
+            if steps >= STEPS_FOR_OWN_TESTS {
+                self.unjudged.extend(living);
+            } else if !living.is_empty() {
+                self.add_own_run(run, &mut steps);
+            }
+        }
+    }
+
+    fn add_own_run(&mut self, run: &OwnRun, steps: &mut u64) {
+        let original = self.runner.run_concretely(&run.script, run.options);
+        *steps += original.steps;
+        for &number in &original.path.reached_mutants {
+            if !self.statuses[number as usize].is_alive() {
+                continue;
+            }
+            let status = if !original.path.infected_mutants.contains(&number) {
+                Some(MutantStatus::Survived)
+            } else if run.is_finished && *steps < STEPS_FOR_OWN_TESTS {
+                let mutated = self.runner.run_concretely(&run.script, run.options.with_mutant(number, original.steps));
+                *steps += mutated.steps;
+                own_tests::verdict(&original, &mutated)
+            } else {
+                None
+            };
+            match status {
+                Some(status) => self.statuses[number as usize] = status,
+                None => _ = self.unjudged.insert(number),
+            }
+        }
     }
 
     pub fn give_up(&mut self, score: &Score) {
@@ -101,7 +154,7 @@ impl Scorer {
             (Value::Threw(class), Value::Threw(thrown)) => self.runner.is_subtype(thrown, class),
             // What JUnit can't be told: whether the run's value is predictable.
             (_, Value::Unknown) => true,
-            _ => check.as_asserted(self.junit).accepts(actual),
+            _ => check.as_asserted(self.framework).accepts(actual),
         };
         let prints_alike =
             expected.printed.is_none() || observed.printed.is_none() || expected.printed == observed.printed;
@@ -122,7 +175,7 @@ impl Scorer {
         mutants.iter().map(move |&number| {
             let mutated = (original.path.infected_mutants.contains(&number))
                 .then(|| self.runner.run_concretely(script, options.with_mutant(number, original.steps)));
-            (number, mutated.map_or(Contrast::Same, |mutated| contrast(&original, &mutated, self.junit)))
+            (number, mutated.map_or(Contrast::Same, |mutated| contrast(&original, &mutated, self.framework)))
         })
     }
 
@@ -140,7 +193,7 @@ impl Scorer {
         }
         let (view, mut telling) = (FullView::of(observers, &mut self.runner, &call), Vec::new());
         for mutant in hidden {
-            let observer = view.observer_of(&mut self.runner, mutant, self.junit);
+            let observer = view.observer_of(&mut self.runner, mutant, self.framework);
             let is_new = |observer: &&Step| !script.steps.contains(observer) && !telling.contains(*observer);
             telling.extend(observer.filter(is_new).cloned());
         }

@@ -13,6 +13,8 @@ use crate::search::{Goal, GoalSet, Subject};
 pub struct TestList<'a> {
     context: SuiteContext<'a>,
     covered: CoveredGoals,
+    /// Those that the user's own tests cover, if those count.
+    own_branches: FxHashSet<u32>,
     /// Those of the stored tests, of the user's own methods, and of the new tests so far.
     names: FxHashSet<String>,
     suite: Suite,
@@ -21,7 +23,10 @@ pub struct TestList<'a> {
 impl<'a> TestList<'a> {
     pub fn new(context: SuiteContext<'a>, stored: &Stored) -> TestList<'a> {
         let names = stored.tests.iter().map(|(test, _)| &test.name).chain(&stored.users_names).cloned().collect();
-        TestList { context, covered: CoveredGoals::default(), names, suite: Suite::default() }
+        let marks = context.own_tests.iter().flat_map(|own| &own.marks);
+        let probes = marks.filter(|&&mark| mark as usize >= context.run.map.edges().len());
+        let own_branches = probes.flat_map(|&mark| context.run.map.branches_covered_by(mark)).copied().collect();
+        TestList { context, covered: CoveredGoals::default(), own_branches, names, suite: Suite::default() }
     }
 
     pub fn covered(&self) -> &CoveredGoals {
@@ -34,6 +39,26 @@ impl<'a> TestList<'a> {
 
     pub fn deleted(&self) -> &[TestCase] {
         &self.suite.deleted
+    }
+
+    /// Whether a test that kills no further mutant would add nothing to the user's own, and those so far.
+    pub fn is_needless(&self, confirmed: &ConfirmedTest) -> bool {
+        let is_new = |goal: &Goal| {
+            matches!(goal, Goal::Branch(branch) if !self.own_branches.contains(branch)) && !self.covered.has(goal)
+        };
+        self.context.own_tests.is_some() && !confirmed.goals.iter().any(is_new)
+    }
+
+    /// Notes a needless test's goals, so that they get no other, and the faults that it shows.
+    pub fn leave_out(&mut self, subject: &Subject, confirmed: &ConfirmedTest) {
+        let (called, ..) = confirmed.script.call_parts().expect("a plan's script has a call");
+        self.covered.add(called, &confirmed.goals, |goal| is_own_goal(subject, goal));
+        self.suite.findings.extend(faults_of(self.context, confirmed));
+        self.suite.needless.push(called.clone());
+    }
+
+    pub fn left_out(&self) -> usize {
+        self.suite.needless.len()
     }
 
     /// Adds a new test, which is named after those of the `wanted` goals that it reaches.

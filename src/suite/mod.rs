@@ -11,6 +11,7 @@ mod kills;
 mod list;
 mod margin;
 mod minimise;
+mod own_tests;
 mod purpose;
 mod replay;
 mod select;
@@ -23,7 +24,8 @@ mod words;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use driver_gen::{Junit, Scope, TestCase};
+use driver_gen::{Framework, Scope, TestCase};
+use jvm_interp::classfile::MemberRef;
 
 use crate::error::Result;
 use crate::mutants::{MutantStatus, Mutants};
@@ -34,6 +36,7 @@ pub use expectations::describe_value;
 use factory::TestFactory;
 pub use findings::{Finding, FindingKind};
 use list::TestList;
+pub use own_tests::{OwnTest, OwnTests};
 pub use replay::{Difference, DifferenceCause, JvmReplay, RealJvm};
 pub use stored::{Regression, RegressionAction, Stored, UserEdit, missing_member};
 
@@ -55,6 +58,10 @@ pub struct Suite {
     pub marks: BTreeSet<u32>,
     /// What they make of each mutant, by its number.
     pub mutants: Vec<MutantStatus>,
+    /// The mutants that the user's own tests may kill, for all that is known.
+    pub unjudged_mutants: BTreeSet<u32>,
+    /// The methods of the tests that were left out, since they add nothing to the user's own.
+    pub needless: Vec<MemberRef>,
     /// Suspected faults.
     pub findings: Vec<Finding>,
     /// Inputs on which a method could not be run to its end.
@@ -72,7 +79,9 @@ pub struct SuiteContext<'a> {
     pub code: &'a Arc<CodeUnderTest>,
     pub checks: &'a Checks,
     pub mutants: &'a Mutants,
-    pub junit: Junit,
+    pub framework: Framework,
+    /// If they are given, a new test must add a branch or a kill to them.
+    pub own_tests: Option<&'a OwnTests>,
     /// Whether a stored test is rewritten when its result has changed.
     pub update: bool,
     /// Once it says so, inputs are no longer minimised.
@@ -93,6 +102,7 @@ impl<'a> SuiteBuilder<'a> {
     pub fn new(context: SuiteContext<'a>, stored: Stored, searched: &'a Searched) -> Result<SuiteBuilder<'a>> {
         let (mut factory, mut list) = (TestFactory::new(context), TestList::new(context, &stored));
         factory.initialise_classes_of(searched);
+        context.own_tests.into_iter().for_each(|own| factory.add_score_of_own(own));
         let regressions = stored::carry_over(context, stored, &mut factory, &mut list)?;
         select::add_tests(searched, &mut factory, &mut list)?;
         Ok(SuiteBuilder { context, searched, factory, list, regressions })
@@ -118,6 +128,7 @@ impl<'a> SuiteBuilder<'a> {
             list.push(stop);
         }
         suite.marks.extend(factory.initialiser_marks(&suite.tests));
+        suite.unjudged_mutants = factory.scorer().unjudged().collect();
         suite.mutants = factory.scorer().statuses().to_vec();
         Ok(Suite { regressions, differences: factory.into_differences(), ..suite })
     }

@@ -83,6 +83,10 @@ impl CoveredGoals {
         }
     }
 
+    pub fn has(&self, goal: &Goal) -> bool {
+        self.by_anyone.contains(goal)
+    }
+
     /// What a test that reaches `goals` would add in this phase.
     fn gain(&self, target: &Target, goals: &GoalSet, phase: Phase) -> GoalSet {
         let lacks_outcome = |goal: &Goal| !self.outcomes.contains(&outcome_key(&target.method, goal));
@@ -169,16 +173,20 @@ fn add(
     list: &mut TestList,
 ) -> Result<()> {
     let (test, score) = factory.scored(test)?;
-    factory.add_score(&score);
-    list.add(subject, test, wanted);
+    if list.is_needless(&test) && !score.killed().any(|mutant| factory.scorer().is_wanted(mutant)) {
+        list.leave_out(subject, &test);
+    } else {
+        factory.add_score(&score);
+        list.add(subject, test, wanted);
+    }
     Ok(())
 }
 
 /// Adds tests from the runs that kill the most living mutants, until none kills any or the suite is half as large again.
 pub fn add_tests_for_mutants(searched: &Searched, factory: &mut TestFactory, list: &mut TestList) -> Result<()> {
     let stored = list.tests().iter().chain(list.deleted()).filter(|test| test.is_for_mutants).count();
-    let mut room =
-        ((list.tests().len() + list.deleted().len() - stored) / 2).max(MIN_TESTS_FOR_MUTANTS).saturating_sub(stored);
+    let for_branches = list.tests().len() + list.deleted().len() + list.left_out() - stored;
+    let mut room = (for_branches / 2).max(MIN_TESTS_FOR_MUTANTS).saturating_sub(stored);
     let mut runs: Vec<(&Subject, &KeptRun)> =
         searched.iter().flat_map(|&(subject, found)| found.kept_runs.iter().map(move |run| (subject, run))).collect();
     while room > 0 && !runs.is_empty() {

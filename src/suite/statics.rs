@@ -32,6 +32,9 @@ pub fn protection_for(scope: &Scope, runner: &mut Runner, run: &Observations) ->
 /// `None` if a test can't put the field back as it was.
 fn restore(scope: &Scope, runner: &mut Runner, changed: &ChangedStatic) -> Option<Restore> {
     let field = changed.field.clone();
+    if scope.load(&field.class).is_some_and(|class| scope.class_path.is_in_other_module(&class)) {
+        return None;
+    }
     let (initial, class) = initial_value(runner, Expr::static_field(field.clone()), Type::parse(&field.descriptor)?)?;
     match (&initial, changed.reassigned) {
         (Value::Null | Value::Scalar(_) | Value::Boxed(_) | Value::Text(_), _) => Some(Restore::Assign(field, initial)),

@@ -44,6 +44,9 @@ pub struct Regression {
     /// Whether the user has edited the test, so that it is theirs to change.
     #[serde(default)]
     pub edited: bool,
+    /// The first line of the method's code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +96,7 @@ pub fn carry_over(
         }
         let (name, TestedCall { class, method, call }) =
             (test.name.clone(), TestedCall::of(context.scope, &test.script));
-        let is_edited = edit.is_some();
+        let (is_edited, line) = (edit.is_some(), first_line_of_target(context.scope, &test));
         if let Some(((expected, actual), action)) = carry_over_one(context, test, is_edited, factory, list)? {
             // An edited test stays in the file, whatever becomes of its record.
             let action = if is_edited { RegressionAction::Kept } else { action };
@@ -106,6 +109,7 @@ pub fn carry_over(
                 actual,
                 action,
                 edited: is_edited,
+                line,
             });
         }
         if is_edited && list.tests().last().is_some_and(|test| test.name == name) {
@@ -115,6 +119,12 @@ pub fn carry_over(
     list.tests().iter().filter(|test| !test.is_for_mutants).for_each(|test| factory.add_score_of(test));
     list.deleted().iter().filter(|test| !test.is_for_mutants).for_each(|test| factory.give_up_kills_of(test));
     Ok(regressions)
+}
+
+fn first_line_of_target(scope: &Scope, test: &TestCase) -> Option<u32> {
+    let (called, ..) = test.script.call_parts()?;
+    let target = scope.resolve(&called.class, &called.name, &called.descriptor)?;
+    target.method().code().ok()?.filter(|_| *target.class.name == *called.class)?.line_of(0)
 }
 
 /// It is forgotten once it no longer runs.

@@ -88,10 +88,12 @@ fn a_driver_covers_what_it_drives_unless_told_otherwise() {
 }
 
 #[test]
-fn a_gradle_layout_is_recognised() {
+fn without_gradle_its_usual_layout_is_compiled() {
     let sandbox = Sandbox::with_fixture("inputs", "src/main/java");
     sandbox.write("build.gradle", "dependencies { testImplementation 'junit:junit:4.13.2' }");
-    sandbox.run("generate --include Price").succeeds();
+    let outcome =
+        crate::sandbox::Outcome::from(sandbox.command("generate --include Price").env("PATH", "").output().unwrap());
+    assert!(outcome.succeeds().stderr.contains("Gradle is not on the PATH"));
     assert!(sandbox.read("src/test/java/shop/PricePolywalkTest.java").contains("import org.junit.Test;"));
 }
 

@@ -1,8 +1,10 @@
 //! The end-to-end tests, in one binary to save link time. The crate `common` runs the Java tools for them.
 
+mod builds;
 mod compiling;
 mod corpus;
 mod corpus_witnesses;
+mod daily;
 mod docs;
 mod drivers;
 mod edits;
@@ -21,6 +23,7 @@ mod needles;
 mod pitfalls;
 mod portable;
 mod product;
+mod project;
 mod proofs;
 mod refusals;
 mod repository;

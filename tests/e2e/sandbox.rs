@@ -50,7 +50,10 @@ impl Sandbox {
     /// With a folder of `tests/fixtures` copied to `to`.
     pub fn with_fixture(fixture: &str, to: &str) -> Sandbox {
         let (sandbox, from) = (Sandbox::new(), root().join("tests/fixtures").join(fixture));
-        for file in ["java", "xml", "json", "toml"].iter().flat_map(|extension| files_in(&from, extension)) {
+        for file in ["java", "xml", "json", "toml", "gradle", "kts", "properties"]
+            .iter()
+            .flat_map(|extension| files_in(&from, extension))
+        {
             sandbox.write(Path::new(to).join(file.strip_prefix(&from).unwrap()), fs::read(&file).unwrap());
         }
         sandbox

@@ -1,10 +1,11 @@
-//! A stub, as an anonymous class.
+//! Anonymous classes: stubs, and lambdas in Java 7.
 
 use jvm_interp::{Prim, Type};
 
 use super::names::is_identifier;
 use super::wrap::indented;
 use super::{Audience, Writer};
+use crate::lambda::{Lambda, PARAMETER_NAMES};
 use crate::script::Expr;
 use crate::stub::{Stub, StubMethod};
 
@@ -38,6 +39,21 @@ impl Writer<'_> {
             Audience::Person => format!("{start} {{ {} }}", methods.join(" ")),
             Audience::Compiler => format!("{start} {{\n{}}}", indented(&methods.join("\n"))),
         }
+    }
+
+    /// What a lambda is in Java 7.
+    pub(super) fn class_with_one_method(&mut self, interface: &str, head: &str, statement: &str) -> String {
+        let method = format!("@{} {head} {{ {statement} }}", self.class_name("java/lang/Override"));
+        format!("new {interface}() {{\n{}}}", indented(&method))
+    }
+
+    pub(super) fn lambda_as_class(&mut self, lambda: &Lambda, interface: &str) -> String {
+        let parameters = lambda.parameters.iter().zip(PARAMETER_NAMES);
+        let parameters: Vec<String> =
+            parameters.map(|(operand, name)| format!("{} {name}", self.type_name(&operand.ty()))).collect();
+        let result = self.type_name(&lambda.result.ty());
+        let head = format!("public {result} {}({})", lambda.method.name, parameters.join(", "));
+        self.class_with_one_method(interface, &head, &format!("return {};", lambda.body()))
     }
 
     fn note_any_signature(&mut self, signature: Option<&str>) {

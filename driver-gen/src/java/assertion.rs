@@ -7,7 +7,7 @@ use jvm_interp::{Bits, Prim, Type};
 use super::limits::MAX_ASSERTED_LENGTH;
 use super::literal::{java_hash_code, string_literal};
 use super::test_method::THROWN;
-use super::{Junit, Writer};
+use super::{Framework, Writer};
 use crate::script::Scalar;
 use crate::value::Value;
 
@@ -50,8 +50,31 @@ impl Writer<'_> {
         vec![statement]
     }
 
+    /// `arguments` are in JUnit's order, with the expected value first.
     pub(super) fn assert(&mut self, method: &str, arguments: &[&str]) -> String {
-        format!("{}({});", self.junit_method(method), arguments.join(", "))
+        let (method, mut arguments) = (self.name_in_framework(method), arguments.to_vec());
+        if self.framework == Framework::TestNg && method == "assertEquals" {
+            arguments.swap(0, 1);
+        }
+        format!("{}({});", self.framework_method(method), arguments.join(", "))
+    }
+
+    fn name_in_framework<'n>(&self, method: &'n str) -> &'n str {
+        if self.framework == Framework::TestNg && method == "assertArrayEquals" { "assertEquals" } else { method }
+    }
+
+    /// JUnit 4.11 can't compare arrays of booleans, nor TestNG 6 those of floating-point numbers with a tolerance.
+    pub(super) fn can_compare_arrays(&self, element: &Type, tolerance: f64) -> bool {
+        let (class, delta) = match (self.framework, element) {
+            (Framework::Junit4, Type::Prim(Prim::Boolean)) => ("org/junit/Assert", String::new()),
+            (Framework::TestNg, Type::Prim(prim)) if tolerance > 0.0 && prim.num().is_floating() => {
+                ("org/testng/Assert", element.descriptor())
+            }
+            _ => return true,
+        };
+        let descriptor = format!("([{0}[{0}{delta})V", element.descriptor());
+        let name = self.name_in_framework("assertArrayEquals");
+        self.scope.load(class).is_none_or(|class| class.method(name, &descriptor).is_some())
     }
 
     /// An expression for a value that has one.
@@ -101,12 +124,15 @@ impl Writer<'_> {
             return self.assert(if expected.1 == 0 { "assertFalse" } else { "assertTrue" }, &[actual]);
         }
         let literal = self.literal(without_payload(expected));
+        // With a tolerance, TestNG 6 takes no NaN for another.
+        let is_exact = self.framework == Framework::TestNg && expected.floating().is_some_and(f64::is_nan);
+        let tolerance = if is_exact { 0.0 } else { tolerance };
         self.compare("assertEquals", [&literal, actual], expected.0, tolerance)
     }
 
     /// JUnit 4 insists on a delta for floating-point numbers.
     fn compare(&mut self, method: &str, [expected, actual]: [&str; 2], prim: Prim, tolerance: f64) -> String {
-        if !prim.num().is_floating() || (tolerance == 0.0 && self.junit == Junit::Five) {
+        if !prim.num().is_floating() || (tolerance == 0.0 && self.framework != Framework::Junit4) {
             return self.assert(method, &[expected, actual]);
         }
         let raw = if prim == Prim::Float { (tolerance as f32).raw() } else { tolerance.raw() };
@@ -138,7 +164,8 @@ impl Writer<'_> {
             _ => false,
         };
         let mut statements = Vec::new();
-        let is_literal = !items.is_empty() && items.iter().all(has_literal);
+        let is_literal =
+            !items.is_empty() && items.iter().all(has_literal) && self.can_compare_arrays(element, tolerance);
         if !is_whole || !is_literal {
             statements.push(self.assert("assertEquals", &[&length.to_string(), &format!("{array}.length")]));
         }
@@ -170,7 +197,7 @@ impl Writer<'_> {
     ) -> Vec<String> {
         let exception = self.scope.nameable(&Type::class(class));
         let name = self.type_name(&exception);
-        if self.junit == Junit::Five {
+        if self.framework == Framework::Junit5 {
             let assertion = self.assert("assertThrows", &[&format!("{name}.class"), &format!("() -> {call}")]);
             if checks.is_empty() {
                 return vec![assertion];
@@ -178,7 +205,7 @@ impl Writer<'_> {
             let declaration = format!("{name} {THROWN} = {assertion}");
             return [vec![declaration], checks].concat();
         }
-        // JUnit 4 has `assertThrows` only since 4.13. `fail` is outside the `try`, which could catch its error.
+        // JUnit 4 has `assertThrows` only since 4.13, and Java 7 no lambdas. `fail` is outside the `try`, which could catch its error.
         let mut lines = vec!["try {".to_owned(), format!("    {call};")];
         if !self.is_checked(class) || method.is_some_and(|method| self.declares(method, class)) {
             lines.push(format!("}} catch ({name} {}) {{", if checks.is_empty() { "expected" } else { THROWN }));

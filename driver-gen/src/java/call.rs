@@ -239,7 +239,7 @@ impl Writer<'_> {
             Expr::Boxed { value, .. } if self.can_pass_bare(argument, parameter) => return self.literal(*value),
             Expr::Null => !self.can_pass_bare(argument, parameter),
             Expr::Lambda(lambda) if has_exact_type && !is_exact && lambda.type_arguments.is_empty() => {
-                return lambda.source();
+                return if self.writes_lambdas() { lambda.source() } else { self.expr(argument) };
             }
             Expr::Class(_) if generic.arguments() == [Generic::Unbounded] && has_exact_type => {
                 return self.expr(argument);

@@ -93,7 +93,9 @@ impl Writer<'_> {
                 self.suppressed.retain(|warning| suppressed.contains(warning) || *warning == Warning::Deprecation);
                 format!("{name}.class")
             }
-            Expr::Map { .. } => format!("new {}<>()", self.class_name(LINKED_HASH_MAP)),
+            Expr::Map { key, value } => {
+                format!("new {}{}()", self.class_name(LINKED_HASH_MAP), self.diamond(&[key, value]))
+            }
             Expr::Stub { stub, arguments } => self.anonymous_class(stub, arguments),
             Expr::StandardInput(text) => {
                 let [system, stream, charsets] =
@@ -103,6 +105,10 @@ impl Writer<'_> {
                     "{system}.setIn(new {stream}({}.getBytes({charsets}.UTF_8)))",
                     string_literal(text.encode_utf16())
                 )
+            }
+            Expr::Lambda(lambda) if !self.writes_lambdas() => {
+                let interface = self.lambda_type(lambda);
+                self.lambda_as_class(lambda, &interface)
             }
             Expr::Lambda(lambda) => format!("({}) {}", self.lambda_type(lambda), lambda.source()),
             Expr::Local(step) => self.method.source_of(*step),
@@ -189,9 +195,9 @@ impl Writer<'_> {
     }
 
     fn collection(&mut self, element: &Type, items: &[Expr], distinct: bool) -> String {
-        let class = self.class_name(collection_class(distinct));
+        let class = self.class_name(collection_class(distinct)) + &self.diamond(&[element]);
         if items.is_empty() {
-            return format!("new {class}<>()");
+            return format!("new {class}()");
         }
         let is_plain = items.iter().all(|item| matches!(item, Expr::Boxed { .. } | Expr::Text(_)));
         let type_argument = if is_plain { String::new() } else { format!("<{}>", self.type_name(element)) };
@@ -202,7 +208,17 @@ impl Writer<'_> {
             [Expr::Null] => vec![format!("({}) null", self.type_name(element))],
             _ => items.iter().map(|item| self.item(item)).collect(),
         };
-        format!("new {class}<>({}.{type_argument}asList({}))", self.class_name("java/util/Arrays"), items.join(", "))
+        format!("new {class}({}.{type_argument}asList({}))", self.class_name("java/util/Arrays"), items.join(", "))
+    }
+
+    pub(super) fn writes_lambdas(&self) -> bool {
+        self.scope.has_lambdas() || self.audience == Audience::Person
+    }
+
+    /// Java 7 infers no type arguments from the parameter that an object is passed for.
+    fn diamond(&mut self, arguments: &[&Type]) -> String {
+        let written = if self.writes_lambdas() { &[] } else { arguments };
+        format!("<{}>", Vec::from_iter(written.iter().map(|argument| self.type_name(argument))).join(", "))
     }
 
     fn lambda_type(&mut self, lambda: &Lambda) -> String {

@@ -7,7 +7,7 @@ use jvm_interp::names::{dotted, unqualified};
 use super::limits::{MAX_CLASS_NAME_BYTES, parts_of_value, split_into_classes};
 use super::literal::{ascii, java_hash_code};
 use super::wrap::indented;
-use super::{Junit, Writer};
+use super::{Framework, Writer};
 use crate::scope::Scope;
 use crate::test_case::{Restore, Statics, TestCase};
 
@@ -31,19 +31,19 @@ pub fn shortened(name: &str, bytes: usize) -> String {
 }
 
 /// The source file of the tests for the top-level `class`. It is all ASCII.
-pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestCase]) -> String {
-    let mut writer = Writer::new(scope, junit);
+pub fn write_test_class(scope: &Scope, framework: Framework, class: &str, tests: &[TestCase]) -> String {
+    let mut writer = Writer::new(scope, framework);
     let qualified = test_class_name(scope, class);
     let name = unqualified(&qualified);
     // The class under test has the first claim on its simple name.
     writer.class_name(class);
 
-    let tests = &tests.iter().map(|test| safe_in_parallel(test, junit)).collect::<Vec<TestCase>>();
+    let tests = &tests.iter().map(|test| safe_in_parallel(test, framework)).collect::<Vec<TestCase>>();
     let restores = restores(tests);
-    let classes = match (&split_into_classes(tests, pool_entries(&restores))[..], junit) {
+    let classes = match (&split_into_classes(tests, pool_entries(&restores))[..], framework) {
         ([tests], _) => writer.test_class(name, writer.visibility(), tests, &restores),
-        (parts, Junit::Five) => writer.sibling_classes(name, parts, &restores),
-        (parts, Junit::Four) => writer.enclosed_classes(name, parts, &restores),
+        (parts, Framework::Junit5) => writer.sibling_classes(name, parts, &restores),
+        (parts, Framework::Junit4 | Framework::TestNg) => writer.enclosed_classes(name, parts, &restores),
     };
     let package = match scope.package.as_str() {
         "" => String::new(),
@@ -52,10 +52,12 @@ pub fn write_test_class(scope: &Scope, junit: Junit, class: &str, tests: &[TestC
     ascii(&format!("{package}{}{classes}", writer.imports.declarations(&scope.package)))
 }
 
-/// JUnit 4 has no locks, so there a test that writes static fields gets copies of its own.
-fn safe_in_parallel(test: &TestCase, junit: Junit) -> TestCase {
-    match (junit, &test.statics) {
-        (Junit::Four, Statics::Restored(_)) => TestCase { statics: Statics::Isolated, ..test.clone() },
+/// JUnit 4 and TestNG have no locks, so there a test that writes static fields gets copies of its own.
+fn safe_in_parallel(test: &TestCase, framework: Framework) -> TestCase {
+    match (framework, &test.statics) {
+        (Framework::Junit4 | Framework::TestNg, Statics::Restored(_)) => {
+            TestCase { statics: Statics::Isolated, ..test.clone() }
+        }
         _ => test.clone(),
     }
 }
@@ -76,7 +78,7 @@ impl Writer<'_> {
         let writes = |test: &TestCase| {
             matches!(test.statics, Statics::Restored(_)) || test.printed.is_some() || test.script.has_standard_input()
         };
-        if self.junit == Junit::Four || (restores.is_empty() && !tests.iter().any(writes)) {
+        if self.framework != Framework::Junit5 || (restores.is_empty() && !tests.iter().any(writes)) {
             return String::new();
         }
         let annotation = self.class_name("org/junit/jupiter/api/parallel/ResourceLock");
@@ -105,12 +107,15 @@ impl Writer<'_> {
         (1..).zip(parts).map(class).collect::<Vec<_>>().join("\n")
     }
 
-    /// JUnit 4 runs only public classes, so they are nested in the file's one.
+    /// JUnit 4 and TestNG run only public classes, so they are nested in the file's one.
     fn enclosed_classes(&mut self, name: &str, parts: &[&[TestCase]], restores: &[&Restore]) -> String {
         let class = |(number, tests): (usize, &&[TestCase])| {
             indented(&self.test_class(&format!("PolywalkPart{number}"), "public static ", tests, restores))
         };
         let classes = (1..).zip(parts).map(class).collect::<Vec<_>>().join("\n");
+        if self.framework == Framework::TestNg {
+            return format!("public class {name} {{\n{classes}}}\n");
+        }
         let run_with = self.class_name("org/junit/runner/RunWith");
         let enclosed = self.class_name("org/junit/experimental/runners/Enclosed");
         format!("@{run_with}({enclosed}.class)\npublic class {name} {{\n{classes}}}\n")

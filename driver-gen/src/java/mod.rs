@@ -26,9 +26,11 @@ use std::collections::BTreeSet;
 use crate::scope::Scope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Junit {
-    Four,
-    Five,
+pub enum Framework {
+    Junit4,
+    /// Its tests are also those of JUnit 6.
+    Junit5,
+    TestNg,
 }
 
 /// A kind of warning that a test class may have to suppress.
@@ -61,7 +63,7 @@ enum Audience {
 /// What the methods of one source file share, and what they have come to need.
 struct Writer<'a> {
     scope: &'a Scope,
-    junit: Junit,
+    framework: Framework,
     audience: Audience,
     imports: names::Imports,
     /// The warnings that the file has to suppress.
@@ -74,10 +76,10 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(scope: &'a Scope, junit: Junit) -> Writer<'a> {
+    fn new(scope: &'a Scope, framework: Framework) -> Writer<'a> {
         Writer {
             scope,
-            junit,
+            framework,
             audience: Audience::Compiler,
             imports: names::Imports::default(),
             suppressed: BTreeSet::new(),

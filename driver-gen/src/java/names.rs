@@ -7,7 +7,7 @@ use jvm_interp::names::{dotted, package_of, unqualified};
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::{Junit, Warning, Writer};
+use super::{Framework, Warning, Writer};
 use crate::generic::is_generic;
 use crate::scope::{is_inner, simple_name};
 use crate::signature::ClassSignature;
@@ -132,23 +132,25 @@ impl Writer<'_> {
         self.suppressed.extend(deprecated.then_some(Warning::Deprecation));
     }
 
-    /// Imports a static method of JUnit's.
-    pub(super) fn junit_method<'n>(&mut self, name: &'n str) -> &'n str {
-        let class = match (self.junit, name.starts_with("assume")) {
-            (Junit::Four, false) => "org.junit.Assert",
-            (Junit::Four, true) => "org.junit.Assume",
-            (Junit::Five, false) => "org.junit.jupiter.api.Assertions",
-            (Junit::Five, true) => "org.junit.jupiter.api.Assumptions",
+    /// Imports an assertion or an assumption.
+    pub(super) fn framework_method<'n>(&mut self, name: &'n str) -> &'n str {
+        let class = match (self.framework, name.starts_with("assume")) {
+            (Framework::Junit4, false) => "org.junit.Assert",
+            (Framework::Junit4, true) => "org.junit.Assume",
+            (Framework::Junit5, false) => "org.junit.jupiter.api.Assertions",
+            (Framework::Junit5, true) => "org.junit.jupiter.api.Assumptions",
+            (Framework::TestNg, _) => "org.testng.Assert",
         };
         self.imports.members.insert(format!("{class}.{name}"));
         name
     }
 
-    /// One of JUnit's annotations, by its names in JUnit 4 and 5.
-    pub(super) fn annotation(&mut self, four: &str, five: &str) -> String {
-        let class = match self.junit {
-            Junit::Four => format!("org/junit/{four}"),
-            Junit::Five => format!("org/junit/jupiter/api/{five}"),
+    /// One of the framework's annotations.
+    pub(super) fn annotation(&mut self, name: &str) -> String {
+        let class = match self.framework {
+            Framework::Junit4 => format!("org/junit/{name}"),
+            Framework::Junit5 => format!("org/junit/jupiter/api/{name}"),
+            Framework::TestNg => format!("org/testng/annotations/{name}"),
         };
         format!("@{}", self.top_level_name(&class))
     }

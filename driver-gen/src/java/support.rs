@@ -1,4 +1,4 @@
-//! The helper methods that a test class carries, since tests need only JUnit.
+//! The helper methods that a test class carries, since tests need only their framework.
 
 use jvm_interp::classfile::MemberRef;
 
@@ -37,7 +37,13 @@ impl Writer<'_> {
             rest.split_once("<<").and_then(|(before, after)| Some((before, after.split_once(">>")?)))
         {
             source += before;
-            source += &if class == "this" { test_class.to_owned() } else { self.class_name(class) };
+            source += &match class {
+                "this" => test_class.to_owned(),
+                "java/lang/reflect/Executable" if !self.scope.can_name(class) => {
+                    self.class_name("java/lang/reflect/AccessibleObject")
+                }
+                _ => self.class_name(class),
+            };
             rest = after;
         }
         indented(&(source + rest))
@@ -57,7 +63,7 @@ impl Writer<'_> {
             true => format!(" throws {}", self.class_name("java/lang/Exception")),
             false => String::new(),
         };
-        let (before, after) = (self.annotation("", "BeforeEach"), self.annotation("", "AfterEach"));
+        let (before, after) = (self.annotation("BeforeEach"), self.annotation("AfterEach"));
         format!("    {before}\n    {after}\n    void {name}(){throws} {{\n{statements}    }}\n")
     }
 

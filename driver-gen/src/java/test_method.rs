@@ -11,7 +11,7 @@ use super::literal::{comment, string_literal};
 use super::names::{is_identifier, variable_name_for};
 use super::support::Support;
 use super::wrap::{indented, wrap};
-use super::{Junit, Writer};
+use super::{Framework, Writer};
 use crate::input_kind::accepts_double;
 use crate::lambda::Lambda;
 use crate::script::{Expr, Scalar, Script, Step};
@@ -42,6 +42,8 @@ struct Local {
 pub struct Locals {
     steps: Vec<Local>,
     has_lambda: bool,
+    /// What stands before a variable's type. In Java 7 an anonymous class can read only final ones.
+    modifier: &'static str,
     /// The exceptions that the methods called so far declare.
     pub thrown: Vec<String>,
     /// The first words of the class names so far. A variable with such a name would hide the class or its package.
@@ -89,9 +91,12 @@ fn stub_that_returns(script: &Script, step: usize) -> Option<&Stub> {
 impl Writer<'_> {
     pub(super) fn test_method(&mut self, test: &TestCase) -> String {
         let body = self.body_that_hides_no_class(test);
-        let mut lines = vec![self.annotation("Test", "Test")];
-        if test.suspected_fault.is_some() && self.junit == Junit::Five {
-            lines.push(format!("{}(\"suspected-fault\")", self.annotation("", "Tag")));
+        let mut lines = vec![self.annotation("Test")];
+        match self.framework {
+            _ if test.suspected_fault.is_none() => {}
+            Framework::Junit4 => {}
+            Framework::Junit5 => lines.push(format!("{}(\"suspected-fault\")", self.annotation("Tag"))),
+            Framework::TestNg => lines[0] += "(groups = \"suspected-fault\")",
         }
         lines.push(format!("{}void {}(){} {{", self.visibility(), test.name, self.throws_clause(test)));
         lines.extend(body.iter().flat_map(|statement| wrap(statement, BODY_WIDTH)).map(|line| format!("    {line}")));
@@ -103,19 +108,25 @@ impl Writer<'_> {
     fn body_that_hides_no_class(&mut self, test: &TestCase) -> Vec<String> {
         let has_lambda = test.script.any_input(|input| matches!(input, Expr::Lambda(_)));
         let input_methods = self.input_methods.len();
-        self.method = Locals { has_lambda, ..Locals::default() };
+        let has_class = test.printed.is_some() || test.script.any_input(|input| matches!(input, Expr::Stub { .. }));
+        let modifier = if has_class && !self.scope.has_lambdas() { "final " } else { "" };
+        self.method = Locals { has_lambda, modifier, ..Locals::default() };
         let body = self.body(test);
         if !self.method.steps.iter().any(|local| self.method.qualifiers.contains(&local.source)) {
             return body;
         }
         self.input_methods.truncate(input_methods);
-        self.method =
-            Locals { has_lambda, qualifiers: std::mem::take(&mut self.method.qualifiers), ..Locals::default() };
+        self.method = Locals {
+            has_lambda,
+            modifier,
+            qualifiers: std::mem::take(&mut self.method.qualifiers),
+            ..Locals::default()
+        };
         self.body(test)
     }
 
     pub(super) fn visibility(&self) -> &'static str {
-        if self.junit == Junit::Four { "public " } else { "" }
+        if self.framework == Framework::Junit5 { "" } else { "public " }
     }
 
     fn throws_clause(&mut self, test: &TestCase) -> String {
@@ -181,9 +192,13 @@ impl Writer<'_> {
         let (math, result) = (self.class_name("java/lang/Math"), self.literal(Scalar(Prim::Double, call.result)));
         let condition = format!("{math}.{}({}) == {result}", call.function, arguments.join(", "));
         let message = "\"depends on the platform's Math\"";
-        match self.junit {
-            Junit::Four => self.assert("assumeTrue", &[message, &condition]),
-            Junit::Five => self.assert("assumeTrue", &[&condition, message]),
+        match self.framework {
+            Framework::Junit4 => self.assert("assumeTrue", &[message, &condition]),
+            Framework::Junit5 => self.assert("assumeTrue", &[&condition, message]),
+            Framework::TestNg => {
+                let skip = self.class_name("org/testng/SkipException");
+                format!("if ({}) {{\n    throw new {skip}({message});\n}}", condition.replace(" == ", " != "))
+            }
         }
     }
 
@@ -199,7 +214,7 @@ impl Writer<'_> {
             let name = self.fresh_name(&step.name, ty);
             if let Some(statements) = self.filled_array(&name, &step.expr) {
                 self.method.push_inline(name, step.ty.clone());
-                return Some(statements);
+                return Some(format!("{}{statements}", self.method.modifier));
             }
         }
         let source = self.expr(&step.expr);
@@ -240,7 +255,7 @@ impl Writer<'_> {
             _ => (self.type_name(&ty), source),
         };
         let name = self.fresh_name(name, &ty);
-        let statement = format!("{type_name} {name} = {source};");
+        let statement = format!("{}{type_name} {name} = {source};", self.method.modifier);
         self.method.steps.push(Local { source: name, ty: Some(ty), type_arguments });
         statement
     }
@@ -275,14 +290,22 @@ impl Writer<'_> {
         }
         if let Some(printed) = &test.printed {
             self.support.insert(Support::Printing);
-            let actual = format!("printedBy(() -> {})", self.expr(&step.expr));
+            let call = self.expr(&step.expr);
+            let action = match self.scope.has_lambdas() {
+                true => format!("() -> {call}"),
+                false => {
+                    let run = format!("public void run() throws {}", self.class_name("java/lang/Throwable"));
+                    self.class_with_one_method("PrintingAction", &run, &format!("{call};"))
+                }
+            };
+            let actual = format!("printedBy({action})");
             return vec![self.assert("assertEquals", &[&string_literal(printed.encode_utf16()), &actual])];
         }
         if test.checks.iter().all(|check| check.expected == Value::Unknown) {
             let call = self.expr(&step.expr);
-            return match self.junit {
-                Junit::Four => vec![format!("{call}; // Passes by not throwing.")],
-                Junit::Five => vec![self.assert("assertDoesNotThrow", &[&format!("() -> {{ {call}; }}")])],
+            return match self.framework {
+                Framework::Junit4 | Framework::TestNg => vec![format!("{call}; // Passes by not throwing.")],
+                Framework::Junit5 => vec![self.assert("assertDoesNotThrow", &[&format!("() -> {{ {call}; }}")])],
             };
         }
         let (mut lines, mut parts) = (Vec::new(), 0);
@@ -307,7 +330,9 @@ impl Writer<'_> {
         let is_direct = match (&ty, &check.expected) {
             (Type::Prim(_), _) | (_, Value::Null | Value::Object) => true,
             (Type::Array(element), Value::Array { length, items, .. }) => {
-                matches!(**element, Type::Prim(_)) && items.len() == *length as usize
+                matches!(**element, Type::Prim(_))
+                    && items.len() == *length as usize
+                    && self.can_compare_arrays(element, check.tolerance)
             }
             (Type::Class(class), expected) => !self.may_be_type_variable(class) && !is_too_long(expected),
             _ => false,

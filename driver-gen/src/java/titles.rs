@@ -4,7 +4,7 @@ use jvm_interp::Prim;
 
 use super::limits::MAX_NAME_LENGTH;
 use super::names::{is_identifier, variable_name_for};
-use super::{Audience, Junit, Writer};
+use super::{Audience, Framework, Writer};
 use crate::scope::{Scope, simple_name};
 use crate::script::{Expr, Scalar, Script};
 use crate::test_case::TestCase;
@@ -109,7 +109,7 @@ fn upper_camel_case(constant: &str) -> String {
 
 /// A writer that spells each step before the call as its whole expression.
 fn inlining_writer<'a>(scope: &'a Scope, script: &Script) -> Writer<'a> {
-    let mut writer = Writer { audience: Audience::Person, ..Writer::new(scope, Junit::Five) };
+    let mut writer = Writer { audience: Audience::Person, ..Writer::new(scope, Framework::Junit5) };
     for step in &script.steps[..script.call] {
         // Steps that use each other twice over would grow without bound.
         let source = Some(writer.expr(&step.expr)).filter(|source| source.len() <= MAX_INLINED_LENGTH);

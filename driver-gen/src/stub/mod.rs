@@ -132,7 +132,17 @@ impl Stub {
 
 fn can_extend(scope: &Scope, class: &ClassFile) -> bool {
     let is_open = class.origin != Origin::Jdk || JDK_INTERFACES.iter().any(|known| class.name.starts_with(known));
+    let is_as_tests_see_it = |ancestor: &Arc<ClassFile>| {
+        let abstract_methods =
+            |class: &ClassFile| class.methods.iter().filter(|method| method.access.is_abstract()).count();
+        !scope.may_be_too_new(ancestor)
+            || scope
+                .class_path
+                .as_tests_see(ancestor)
+                .is_none_or(|seen| abstract_methods(&seen) == abstract_methods(ancestor))
+    };
     is_open
+        && scope.supertypes(&class.name).iter().all(is_as_tests_see_it)
         && class.access.is_abstract()
         && !class.access.is_enum()
         && !class.access.is_annotation()

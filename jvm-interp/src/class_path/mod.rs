@@ -4,6 +4,7 @@ mod folder;
 mod jar;
 mod jdk;
 mod manifest;
+mod test_view;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ use crate::classfile::{ClassFile, Origin, major_version};
 use crate::names::{dotted, package_of};
 use jar::Jar;
 use jdk::Jdk;
+pub use test_view::TestCompilation;
+use test_view::TestView;
 
 /// The largest class file, inflated.
 const MAX_CLASS_SIZE: u64 = 16 << 20;
@@ -74,6 +77,7 @@ pub struct ClassPath {
     /// For each class that has been asked about, itself and all that it extends or implements.
     supertypes: RwLock<FxHashMap<String, FxHashSet<String>>>,
     uses_preview_features: AtomicBool,
+    test_view: TestView,
 }
 
 impl ClassPath {
@@ -95,6 +99,7 @@ impl ClassPath {
             classes: RwLock::default(),
             supertypes: RwLock::default(),
             uses_preview_features: AtomicBool::new(false),
+            test_view: TestView::default(),
         })
     }
 
@@ -168,15 +173,19 @@ impl ClassPath {
             return Ok(Some((bytes, Origin::Jdk)));
         }
         for (index, entry) in self.entries.iter().enumerate() {
-            let found = match entry {
-                Entry::Folder(root) => folder::read(&root.join(name), limit)?.zip(Some(Origin::Folder(index))),
-                Entry::Jar(jar) => jar.read(name, limit)?.zip(Some(Origin::Jar(index))),
-            };
-            if found.is_some() {
-                return Ok(found);
+            if let Some(bytes) = self.read_from(index, name, limit)? {
+                let origin = if matches!(entry, Entry::Jar(_)) { Origin::Jar(index) } else { Origin::Folder(index) };
+                return Ok(Some((bytes, origin)));
             }
         }
         Ok(None)
+    }
+
+    fn read_from(&self, entry: usize, name: &str, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
+        match &self.entries[entry] {
+            Entry::Folder(root) => folder::read(&root.join(name), limit),
+            Entry::Jar(jar) => jar.read(name, limit),
+        }
     }
 
     /// The internal names of the classes in one entry, sorted.

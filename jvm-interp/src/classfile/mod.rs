@@ -3,6 +3,7 @@
 mod code;
 mod decode;
 mod locals;
+mod module;
 mod parse;
 mod pool;
 mod reader;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 
 pub use code::{Code, Constant, Dynamic, Handler, Insn, InvokeKind, Kind, MemberRef, StackOp, Test};
 
+pub(crate) use module::ModuleInfo;
 pub(crate) use parse::major_version;
 pub(crate) use shape::Shapes;
 
@@ -58,6 +60,10 @@ pub struct Annotation {
     pub class: String,
     /// The elements that are strings, or arrays of them, by name.
     pub strings: Vec<(String, String)>,
+    /// The same for numbers, characters and booleans.
+    pub numbers: Vec<(String, u64)>,
+    /// The same for classes.
+    pub classes: Vec<(String, Type)>,
 }
 
 /// A class. All class names are internal: `java/util/Map$Entry`.

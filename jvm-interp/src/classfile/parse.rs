@@ -8,7 +8,7 @@ use classfile_parser::method_info::MethodInfo;
 
 use super::pool::{Pool, relabel_new_constants};
 use super::reader::{Parsed, Reader};
-use super::{Access, Annotation, ClassFile, Field, Method, Nesting, Origin};
+use super::{Access, Annotation, ClassFile, Constant, Field, Method, Nesting, Origin};
 use crate::types::{MethodType, Type};
 
 const MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
@@ -20,17 +20,22 @@ pub(crate) fn major_version(bytes: &[u8]) -> Option<u16> {
     Reader::new(bytes.strip_prefix(&MAGIC)?.get(2..)?).u16().ok()
 }
 
-pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
+/// The constant pool, and the rest with its attributes still raw.
+pub(super) fn outline(bytes: &[u8]) -> Parsed<(Pool, classfile_parser::ClassFile)> {
     if !bytes.starts_with(&MAGIC) {
         return Err("it doesn't start as a class file does".into());
     }
     let mut bytes = bytes.to_vec();
     relabel_new_constants(&mut bytes)?;
-    let (rest, raw) = classfile_parser::class_parser(&bytes).map_err(|_| "it is cut short")?;
+    let (rest, mut raw) = classfile_parser::class_parser(&bytes).map_err(|_| "it is cut short")?;
     if !rest.is_empty() {
         return Err(format!("{} bytes follow its end", rest.len()));
     }
-    let mut pool = Pool::new(raw.const_pool);
+    Ok((Pool::new(std::mem::take(&mut raw.const_pool)), raw))
+}
+
+pub(super) fn class(bytes: &[u8], origin: Origin) -> Parsed<ClassFile> {
+    let (mut pool, raw) = outline(bytes)?;
     if let Some(bootstraps) =
         (Attributes { pool: &pool, all: &raw.attributes }).find("BootstrapMethods").map(<[u8]>::to_vec)
     {
@@ -206,27 +211,32 @@ impl<'a> Attributes<'a> {
         let Some(Type::Class(class)) = Type::parse(&self.pool.string(reader.u16()?)?) else {
             return Err("an annotation is not a class".into());
         };
-        let mut strings = Vec::new();
+        let mut annotation = Annotation { class, strings: Vec::new(), numbers: Vec::new(), classes: Vec::new() };
         for _ in 0..reader.u16()? {
-            let (name, mut texts) = (reader.u16()?, Vec::new());
-            self.element(reader, depth, &mut texts)?;
-            for text in texts {
-                strings.push((self.pool.string(name)?, text));
-            }
+            let name = reader.u16()?;
+            self.element(reader, depth, name, &mut annotation)?;
         }
-        Ok(Annotation { class, strings })
+        Ok(annotation)
     }
 
-    fn element(self, reader: &mut Reader, depth: u32, found: &mut Vec<String>) -> Parsed<()> {
+    fn element(self, reader: &mut Reader, depth: u32, name: u16, into: &mut Annotation) -> Parsed<()> {
         if depth > MAX_ANNOTATION_NESTING {
             return Err("annotations nest too deep".into());
         }
         match reader.u8()? {
-            b's' => found.push(self.pool.string(reader.u16()?)?),
+            b's' => into.strings.push((self.pool.string(name)?, self.pool.string(reader.u16()?)?)),
+            b'c' => {
+                let class = Type::parse(&self.pool.string(reader.u16()?)?);
+                into.classes.extend(Some(self.pool.string(name)?).zip(class));
+            }
             b'e' => _ = reader.u32()?,
             b'@' => drop(self.annotation(reader, depth + 1)?),
-            b'[' => drop(reader.list(|reader| self.element(reader, depth + 1, found))?),
-            _ => _ = reader.u16()?,
+            b'[' => drop(reader.list(|reader| self.element(reader, depth + 1, name, into))?),
+            _ => {
+                if let Constant::Number(_, bits) = self.pool.constant(reader.u16()?)? {
+                    into.numbers.push((self.pool.string(name)?, bits));
+                }
+            }
         }
         Ok(())
     }

@@ -88,6 +88,12 @@ impl Pool {
         if (1..=MAX_NAME_LENGTH).contains(&name.len()) { Ok(name) } else { Err(wrong(index, "a valid class name")) }
     }
 
+    /// [`relabel_new_constants`] has made strings of these.
+    pub fn module_or_package(&self, index: u16) -> Parsed<String> {
+        let Entry::String(name) = *self.entry(index) else { return Err(wrong(index, "a module or package")) };
+        self.string(name)
+    }
+
     /// A class where index 0 means none.
     pub fn optional_class(&self, index: u16) -> Parsed<Option<&Arc<str>>> {
         (index != 0).then(|| self.class(index)).transpose()

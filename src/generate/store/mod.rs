@@ -13,8 +13,8 @@ use driver_gen::{TestCase, shortened};
 use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 use jvm_interp::names::dotted;
 
+use super::output::Output;
 use crate::error::{Error, Result, bad_input};
-use crate::host::{StagedFile, write_atomically};
 use crate::report::FileState;
 use crate::search::stable_hash;
 use crate::suite::{Stored, Suite, UserEdit};
@@ -146,19 +146,25 @@ impl TestFile {
     }
 
     /// Writes `body`, which is the suite's `source` with any edits of the user's.
-    pub fn write(&self, header: Option<&Header>, body: &str, source: &str, suite: &Suite) -> Result<FileState> {
+    pub fn write(
+        &self,
+        output: &Output,
+        header: Option<&Header>,
+        body: &str,
+        source: &str,
+        suite: &Suite,
+    ) -> Result<FileState> {
         let mut digests = digests_of(source);
         digests.extend(suite.deleted.iter().map(|test| (test.name.clone(), String::new())));
         let record = Record::new(checksum(source), digests, [&suite.tests[..], &suite.deleted].concat());
         let text = next_preamble(self.preamble(), header, &record.checksum) + body;
-        let record = StagedFile::new(&self.record, record.to_json())?;
         // An unchanged source keeps its time, so that builds see no change.
         let state = if self.text.as_ref() == Some(&text) { FileState::Unchanged } else { FileState::Written };
-        if state == FileState::Written {
-            let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text };
-            write_atomically(&self.path, encode_latin1_lossy(&text))?;
-        }
-        record.commit().map(|()| state)
+        let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text };
+        let source =
+            (state == FileState::Written).then(|| (self.path.clone(), encode_latin1_lossy(&text).into_owned()));
+        let record = (self.record.clone(), record.to_json().into_bytes());
+        output.write(source.into_iter().chain([record]).collect()).map(|()| state)
     }
 }
 

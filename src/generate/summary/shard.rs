@@ -42,7 +42,7 @@ impl Summary<'_> {
         let settings = format!(
             "{} {:?} {:?} {:?}",
             env!("CARGO_PKG_VERSION"),
-            (search.strategy, &search.solver, options.time, self.job.junit),
+            (search.strategy, &search.solver, options.time, self.job.framework),
             (checks.overflow, checks.nan, checks.infinity, options.seeks_mutants),
             (map.methods().len(), map.branches().len(), map.edges().len()),
         );
