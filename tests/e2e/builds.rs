@@ -8,7 +8,7 @@ use common::run;
 use serde_json::{Value, json};
 
 use crate::project::{
-    BILL, JUNIT_5, Pom, RATE, SUREFIRE, assert_build_runs_all, commit_all, dependency, for_tests, git, gradle_project,
+    BILL, JUNIT_5, Pom, RATE, SUREFIRE, assert_build_runs_all, commit_all, for_tests, git, gradle_project,
     maven_module, passing_tests, reactor, tool,
 };
 use crate::sandbox::{Outcome, Sandbox, assert_fully_covered, assert_has, list};
@@ -203,9 +203,9 @@ fn the_wrapper_is_preferred_and_no_checker_or_stale_test_blocks_a_run() {
 #[ignore = "make test-builds"]
 fn a_run_that_fails_leaves_the_project_as_it_was() {
     let sandbox = reactor("", "");
-    sandbox.write("libs/core/checks", "A file is in the way of the last module's tests.");
+    sandbox.write("libs/core/checks/kit", "A file is in the way of the last module's tests.");
     commit_all(&sandbox);
-    sandbox.run("generate").is_refused_with(&["libs/core/checks is not a folder"]);
+    sandbox.run("generate").is_refused_with(&["cannot read libs/core/checks/kit/"]);
     assert_eq!(git(&sandbox, "status --porcelain"), "");
 
     sandbox.edit("libs/core/pom.xml", ">checks<", ">java/test<");
@@ -258,10 +258,10 @@ fn the_daily_loop_works_across_modules() {
         commit_all(&sandbox);
 
         sandbox.write(rate, RATE.replace("? 2", "? 4"));
-        let outcome = sandbox.run("generate --since HEAD --frozen --sarif report.json");
+        let outcome = sandbox.run("generate --since HEAD --frozen --sarif found.sarif");
         assert_eq!(outcome.code, 1, "{}{}", outcome.stdout, outcome.stderr);
         assert_has(&outcome.stdout, &["fee(int)", "gave 2, and now 4"]);
-        let place = &sandbox.json("report.json")["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+        let place = &sandbox.json("found.sarif")["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
         assert_eq!(json!([place["artifactLocation"]["uri"], place["region"]["startLine"]]), json!([rate, 7]));
         assert_eq!(git(&sandbox, "status --porcelain"), format!(" M {rate}\n"));
     }
@@ -298,7 +298,16 @@ fn the_maven_plugin_works_from_a_scratch_repository() {
         &format!("<pluginRepositories><pluginRepository>{url}</pluginRepository></pluginRepositories>"),
         &plugin,
     );
-    sandbox.edit("app/pom.xml", &dependency("org.junit:junit-bom:5.13.4", "<type>pom</type>"), "");
+    for (module, up) in [("app", ".."), ("libs/core", "../..")] {
+        let parent = format!(
+            "<groupId>example.unpublished</groupId><artifactId>root</artifactId><version>1</version><relativePath>{up}</relativePath>"
+        );
+        sandbox.edit(
+            &format!("{module}/pom.xml"),
+            "</modelVersion>",
+            &format!("</modelVersion><parent>{parent}</parent>"),
+        );
+    }
     // The user's own local repository must not keep this build of the plugin.
     let with_local =
         |goal: &str| tool(&sandbox, "mvn", &format!("{goal} -Dmaven.repo.local={}", local.path().display()));

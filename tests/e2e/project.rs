@@ -17,7 +17,7 @@ pub const BILL: &str = "package app;\n\npublic final class Bill {\n    public st
     return amount == 4711 ? 0 : core.Rate.percent(amount) * 3;\n    }\n}\n";
 
 /// `coordinates` are `group:artifact:version`, and `more` has further elements.
-pub fn dependency(coordinates: &str, more: &str) -> String {
+fn dependency(coordinates: &str, more: &str) -> String {
     let [group, artifact, version] = coordinates.split(':').collect::<Vec<_>>()[..] else { panic!("{coordinates}") };
     format!(
         "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>{more}</dependency>"
@@ -103,7 +103,11 @@ pub fn tool(sandbox: &Sandbox, program: &str, arguments: &str) -> Command {
 pub fn passing_tests(sandbox: &Sandbox, program: &str) -> u64 {
     run(&mut tool(sandbox, program, "test"));
     let is_result = |file: &std::path::PathBuf| file.file_name().unwrap().to_string_lossy().starts_with("TEST-");
-    let results = files_in(&sandbox.path(""), "xml").into_iter().filter(is_result);
+    // TestNG writes each result once more, in a folder of its own.
+    let results = files_in(&sandbox.path(""), "xml")
+        .into_iter()
+        .filter(is_result)
+        .filter(|file| !file.parent().unwrap().ends_with("junitreports"));
     let mut cases = std::collections::BTreeSet::new();
     for text in results.map(|file| fs::read_to_string(file).unwrap()) {
         assert!(!text.contains("<skipped"), "{text}");
@@ -126,7 +130,7 @@ pub fn git(sandbox: &Sandbox, arguments: &str) -> String {
 }
 
 pub fn commit_all(sandbox: &Sandbox) {
-    sandbox.write(".gitignore", "target\nout\nbuild\n.gradle\nreport.json\n");
+    sandbox.write(".gitignore", "target\nout\nbuild\n.gradle\nreport.json\n*.sarif\n");
     ["init --quiet", "add --all", "commit --quiet --message=all"]
         .iter()
         .for_each(|arguments| _ = git(sandbox, arguments));

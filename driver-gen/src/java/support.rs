@@ -18,7 +18,7 @@ pub enum Support {
 }
 
 impl Support {
-    /// Java source in which `<<a/b/C>>` stands for a class, and `<<this>>` for the test class.
+    /// Java source in which `<<a/b/C>>` stands for a class, `<<this>>` for the test class, and `<<final>>` for that word in Java 7.
     fn template(self) -> &'static str {
         match self {
             Support::Reflection => include_str!("templates/reflection.txt"),
@@ -39,6 +39,7 @@ impl Writer<'_> {
             source += before;
             source += &match class {
                 "this" => test_class.to_owned(),
+                "final" => if self.scope.has_lambdas() { "" } else { "final " }.to_owned(),
                 "java/lang/reflect/Executable" if !self.scope.can_name(class) => {
                     self.class_name("java/lang/reflect/AccessibleObject")
                 }

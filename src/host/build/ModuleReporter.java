@@ -1,16 +1,10 @@
-import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.maven.AbstractMavenLifecycleParticipant;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
@@ -23,96 +17,27 @@ import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
-/** A Maven extension that trims a build to what polywalk needs, and writes what module.rs reads. */
-public final class ModuleReporter extends AbstractMavenLifecycleParticipant implements MojoExecutionListener {
-    private static final String COMPILER = "maven-compiler-plugin";
-    /** These judge or rewrite sources and compile nothing. One that rejects a test must not block the next run. */
-    private static final List<String> CHECKERS = Arrays.asList(
-            "checkstyle", "spotless", "apache-rat", "license", "pmd", "spotbugs", "findbugs", "formatter", "impsort",
-            "fmt-maven", "javaformat", "prettier", "sortpom", "tidy", "editorconfig", "enforcer", "animal-sniffer",
-            "forbiddenapis", "modernizer", "jacoco", "polywalk");
-
-    // Maven makes an instance for each of the two roles, so what they share is static. Modules go by their POMs.
-    private static final Set<File> WANTED = ConcurrentHashMap.newKeySet();
-    private static final Set<File> WITH_SOURCE_FILTER = ConcurrentHashMap.newKeySet();
-
-    @Override
-    public void afterProjectsRead(MavenSession session) {
-        Path folder = Paths.get(session.getUserProperties().getProperty("polywalk.folder"));
-        boolean isAtRoot = realPath(new File(session.getExecutionRootDirectory())).equals(folder);
-        Set<MavenProject> needed = new HashSet<>();
-        for (MavenProject project : session.getProjects()) {
-            if (isAtRoot || realPath(project.getBasedir()).startsWith(folder)) {
-                WANTED.add(project.getFile());
-                needed.add(project);
-                needed.addAll(session.getProjectDependencyGraph().getUpstreamProjects(project, true));
-            }
-        }
-        // A session must have a project, and the root has least to compile.
-        needed.add(session.getTopLevelProject());
-        List<MavenProject> projects = new ArrayList<>(session.getProjects());
-        projects.retainAll(needed);
-        session.setProjects(projects);
-        boolean needsTests = "true".equals(session.getUserProperties().getProperty("polywalk.needsTests"));
-        projects.forEach(project -> trim(project, needsTests));
-    }
-
-    private static Path realPath(File folder) {
-        try {
-            return folder.toPath().toRealPath();
-        } catch (IOException gone) {
-            return folder.toPath();
-        }
-    }
-
-    private static void trim(MavenProject project, boolean needsTests) {
-        // With a folder and an execution of their own, these classes don't disturb those of the usual build.
-        project.getBuild().setTestOutputDirectory(new File(project.getBuild().getDirectory(), "polywalk-test-classes").getPath());
-        for (Plugin plugin : project.getBuildPlugins()) {
-            if (CHECKERS.stream().anyMatch(plugin.getArtifactId()::contains)) {
-                plugin.setExecutions(new ArrayList<>());
-            }
-            for (PluginExecution execution : plugin.getExecutions()) {
-                if (plugin.getArtifactId().equals(COMPILER) && execution.getGoals().contains("testCompile")) {
-                    compileOnlyOwnTests(execution, needsTests);
-                }
-            }
-        }
-    }
-
-    /** polywalk's tests of a method that is gone don't compile, until polywalk has removed them. */
-    private static void compileOnlyOwnTests(PluginExecution execution, boolean needsTests) {
-        Xpp3Dom given = (Xpp3Dom) execution.getConfiguration();
-        Xpp3Dom configuration = given == null ? new Xpp3Dom("configuration") : new Xpp3Dom(given);
-        Xpp3Dom ours = new Xpp3Dom("testExclude");
-        ours.setValue("**/*PolywalkTest.java");
-        child(configuration, "testExcludes").addChild(ours);
-        child(configuration, "failOnError").setValue(String.valueOf(needsTests));
-        execution.setConfiguration(configuration);
-        execution.setId("polywalk-" + execution.getId());
-    }
-
-    private static Xpp3Dom child(Xpp3Dom parent, String name) {
-        if (parent.getChild(name) == null) {
-            parent.addChild(new Xpp3Dom(name));
-        }
-        return parent.getChild(name);
-    }
+/** The part of polywalk's Maven extension that writes what module.rs reads. */
+public final class ModuleReporter implements MojoExecutionListener {
+    /** The key in a project's context that says its compiler takes only some of the sources. */
+    private static final String FILTERED = "polywalk.filtered";
 
     /** Before the tests are compiled, their dependencies have been resolved and all source folders added. */
     @Override
     public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
-        File pom = event.getProject().getFile();
+        MavenProject project = event.getProject();
         String goal = event.getExecution().getArtifactId() + ":" + event.getExecution().getGoal();
         try {
             Description description = new Description(event);
-            if (goal.equals(COMPILER + ":compile") && description.hasSourceFilter()) {
-                WITH_SOURCE_FILTER.add(pom);
-            } else if (goal.equals(COMPILER + ":testCompile") && WANTED.remove(pom)) {
-                description.write(WITH_SOURCE_FILTER.contains(pom));
+            if (goal.equals(BuildTrimmer.COMPILER + ":compile") && description.hasSourceFilter()) {
+                project.setContextValue(FILTERED, true);
+            } else if (goal.equals(BuildTrimmer.COMPILER + ":testCompile")
+                    && project.getContextValue(BuildTrimmer.WANTED) != null) {
+                project.setContextValue(BuildTrimmer.WANTED, null);
+                description.write(project.getContextValue(FILTERED) != null);
             }
         } catch (IOException | DependencyResolutionRequiredException | ExpressionEvaluationException cause) {
-            throw new MojoExecutionException("polywalk cannot describe " + pom, cause);
+            throw new MojoExecutionException("polywalk cannot describe " + project.getFile(), cause);
         }
     }
 

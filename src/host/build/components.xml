@@ -4,7 +4,7 @@
     <component>
       <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
       <role-hint>polywalk</role-hint>
-      <implementation>ModuleReporter</implementation>
+      <implementation>BuildTrimmer</implementation>
     </component>
     <component>
       <role>org.apache.maven.execution.MojoExecutionListener</role>

@@ -11,6 +11,7 @@ pub const POM: &str = "pom.xml";
 const EXTENSION: Sources = Sources {
     name: "maven-extension",
     files: &[
+        ("BuildTrimmer.java", include_str!("BuildTrimmer.java")),
         ("ModuleReporter.java", include_str!("ModuleReporter.java")),
         ("META-INF/plexus/components.xml", include_str!("components.xml")),
     ],
