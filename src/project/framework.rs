@@ -49,7 +49,12 @@ impl TestSetUp<'_> {
 
     /// Why tests for this framework, in these files, would not compile or run. Each ends with what to change.
     pub fn advice(&self, framework: Framework, test_files: &[&str]) -> Vec<String> {
-        let lacks = [self.lack_of_library(framework), self.lack_of_runner(framework), self.lack_of_pattern(test_files)];
+        let lacks = [
+            self.lack_of_library(framework),
+            self.lack_of_runner(framework),
+            self.lack_of_pattern(test_files),
+            self.lack_of_exclude(test_files),
+        ];
         let skipped =
             self.module.skipped_by.as_ref().map(|setting| format!("{setting} keeps the new tests from running."));
         lacks
@@ -144,17 +149,16 @@ impl TestSetUp<'_> {
         })
     }
 
-    /// Patterns are read generously, so that a warning is never wrong.
+    /// Surefire takes a `$` for the mark of a nested class.
+    fn lack_of_exclude(&self, test_files: &[&str]) -> Option<String> {
+        let left_out = test_files.iter().find(|file| self.module.excludes_nested_classes && file.contains('$'))?;
+        Some(format!(
+            "Surefire won't run classes with a $ in their names, such as {left_out}. Add to its <configuration>:\n  \
+             <excludes><exclude/></excludes>"
+        ))
+    }
+
     fn lack_of_pattern(&self, test_files: &[&str]) -> Option<String> {
-        let without_extension = |name: &str| {
-            [".java", ".class", ".*"].iter().fold(name, |name, end| name.trim_end_matches(end)).replace('.', "/")
-        };
-        let may_match = |pattern: &str, file: &str| {
-            let plain = format!("*{}*", without_extension(pattern.trim()).replace("**/", ""));
-            pattern.contains(['%', '$', '#'])
-                || WildMatch::new(plain.trim_end_matches('*')).matches(&without_extension(file))
-                || pattern.trim().ends_with('*') && WildMatch::new(&plain).matches(file)
-        };
         let patterns = &self.module.test_patterns;
         let is_run =
             |file: &&str| patterns.iter().flat_map(|list| list.split(',')).any(|pattern| may_match(pattern, file));
@@ -166,5 +170,27 @@ impl TestSetUp<'_> {
         };
         (!patterns.is_empty() && !test_files.iter().any(is_run))
             .then(|| format!("only tests that match {} are run. Add:\n  {line}", patterns.join(", ")))
+    }
+}
+
+/// A pattern names paths or classes. It is read generously, so that no warning is wrong.
+fn may_match(pattern: &str, file: &str) -> bool {
+    let plain = pattern.trim().trim_start_matches("**/").replace("**/", "*").replace(".class", ".java");
+    let (glob, path) = (WildMatch::new(&format!("*/{}", plain.replace('.', "?"))), format!("/{file}"));
+    pattern.contains(['%', '$', '#']) || glob.matches(&path) || glob.matches(path.trim_end_matches(".java"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_of_paths_and_of_classes_are_understood() {
+        let matches = |pattern| may_match(pattern, "a/b/CPolywalkTest.java");
+        assert_eq!(
+            ["**/*Test.java", "**/*Test.*", "a/**/*Test.class", "a.b.*", "*Test", "%regex[x]"].map(matches),
+            [true; 6]
+        );
+        assert_eq!(["**/Test*.java", "**/*Spec.java", "a.c.*", "*Tests"].map(matches), [false; 4]);
     }
 }

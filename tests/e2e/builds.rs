@@ -147,6 +147,10 @@ fn the_lines_that_maven_lacks_make_it_run_the_tests() {
     assert_has(&warnings, &["only tests that match **/*Spec.java are run"]);
     sandbox.edit("pom.xml", "</includes>", &(lines_to_add(&warnings) + "</includes>"));
     assert_eq!(sandbox.run("generate").succeeds().stderr, "");
+
+    sandbox.write("src/main/java/kit/$Odd.java", "package kit; class $Odd { static int one() { return 1; } }");
+    let warnings = sandbox.run("generate --report report.json").succeeds().stderr;
+    sandbox.edit("pom.xml", "</includes>", &format!("</includes>{}", lines_to_add(&warnings)));
     assert_build_runs_all(&sandbox, "mvn", &sandbox.json("report.json"));
 }
 

@@ -113,6 +113,7 @@ public final class ModuleReporter implements MojoExecutionListener {
             add("surefire", surefire.getVersion());
             PluginExecution execution = surefire.getExecutionsAsMap().get("default-test");
             Xpp3Dom configuration = (Xpp3Dom) (execution == null ? surefire : execution).getConfiguration();
+            add("default-excludes", configuration == null || configuration.getChild("excludes") == null ? "true" : null);
             // Another execution may run what this one doesn't.
             if (configuration == null || surefire.getExecutions().size() > 1) {
                 return;

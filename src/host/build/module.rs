@@ -33,6 +33,8 @@ pub struct Module {
     pub runner: TestRunner,
     /// If there are any, only test classes that match one of them are run.
     pub test_patterns: Vec<String>,
+    /// Whether the runner leaves out classes with a `$`, as Surefire does by default.
+    pub excludes_nested_classes: bool,
     /// The setting that keeps the build from running new tests, if one does.
     pub skipped_by: Option<String>,
 }
@@ -82,6 +84,7 @@ impl Module {
                 _ => TestRunner::Surefire(one("surefire").unwrap_or_default()),
             },
             test_patterns: all("test-pattern").map(str::to_owned).collect(),
+            excludes_nested_classes: one("default-excludes").is_some(),
             skipped_by: one("skipped-by"),
         }
     }
