@@ -7,6 +7,7 @@ use jvm_interp::names::{OBJECT, package_of, unqualified};
 use jvm_interp::{ClassPath, Type};
 
 use crate::java::{is_identifier, is_type_identifier};
+use crate::script::Expr;
 use crate::signature::{ClassSignature, TypeParameter, field_type};
 
 /// Bounds every walk up a hierarchy, which in damaged classes may be a cycle.
@@ -244,6 +245,13 @@ impl Scope {
             && !method.access.is_bridge()
             && !cannot_construct
             && self.can_name(&class.name)
+    }
+
+    /// Whether it makes an inner class's instance without an outer one. Bytecode may, but `outer.new Inner()` throws.
+    pub fn lacks_outer_instance(&self, expr: &Expr) -> bool {
+        matches!(expr, Expr::Call { method, arguments, .. } if arguments.first() == Some(&Expr::Null)
+            && &*method.name == "<init>"
+            && self.load(&method.class).is_some_and(|class| is_inner(&class)))
     }
 
     /// Whether `method` overrides `declared` in a class that has no name here.

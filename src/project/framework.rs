@@ -66,20 +66,19 @@ impl TestSetUp<'_> {
     }
 
     fn lack_of_library(&self, framework: Framework) -> Option<String> {
-        // The second class came with the oldest version that has all that the tests use.
+        // The second class came with the oldest version that has all that the tests use, and that Surefire takes.
         let (name, class, recent_class, artifact) = match framework {
+            Framework::Junit4 if self.surefire() >= Some(vec![3, 6]) => {
+                ("JUnit 4.12", JUNIT_4, "org/junit/rules/DisableOnDebug", JUNIT_4_ARTIFACT)
+            }
             Framework::Junit4 => ("JUnit 4.11", JUNIT_4, "org/junit/FixMethodOrder", JUNIT_4_ARTIFACT),
             Framework::Junit5 => {
                 ("JUnit 5.3", JUPITER, "org/junit/jupiter/api/parallel/ResourceLock", JUPITER_ARTIFACT)
             }
             Framework::TestNg => ("TestNG 6", TESTNG, "org/testng/SkipException", TESTNG_ARTIFACT),
         };
-        (!self.can_import(class) || !self.has(recent_class)).then(|| {
-            format!(
-                "the tests won't compile without {name} or later. Add, or update to:\n{}",
-                self.dependency(artifact)
-            )
-        })
+        (!self.can_import(class) || !self.has(recent_class))
+            .then(|| format!("the tests need {name} or later. Add, or update to:\n{}", self.dependency(artifact)))
     }
 
     fn dependency(&self, artifact: &str) -> String {
@@ -135,13 +134,18 @@ impl TestSetUp<'_> {
         lines.into_iter().flatten().collect()
     }
 
+    /// The first two numbers of its version.
+    fn surefire(&self) -> Option<Vec<u32>> {
+        let TestRunner::Surefire(version) = &self.module.runner else { return None };
+        version.split(['.', '-']).take(2).map(|number| number.parse().ok()).collect()
+    }
+
     /// Surefire 2.22 runs JUnit 5 if its engine is there. From 3.0.0 on it finds the engine itself, and runs JUnit 6.
     fn lack_of_surefire(&self, framework: Framework, version: &str) -> Option<String> {
-        let numbers: Vec<u32> = version.split(['.', '-']).map_while(|number| number.parse().ok()).take(2).collect();
         let has_engine = self.has("org/junit/jupiter/engine/JupiterTestEngine");
         let is_junit_6 = self.has("org/junit/platform/engine/CancellationToken");
         let least = if (has_engine || !self.has(JUPITER)) && !is_junit_6 { vec![2, 22] } else { vec![3, 0] };
-        (framework == Framework::Junit5 && !numbers.is_empty() && numbers < least).then(|| {
+        (framework == Framework::Junit5 && self.surefire().is_some_and(|own| own < least)).then(|| {
             format!(
                 "Surefire {version} won't run these JUnit tests, and won't say so. Add to <build><plugins>:\n  <plugin>\n    \
                  <artifactId>maven-surefire-plugin</artifactId>\n    <version>{SUREFIRE_VERSION}</version>\n  </plugin>"

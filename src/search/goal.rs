@@ -49,7 +49,7 @@ pub type GoalSet = BTreeSet<Goal>;
 
 /// The goals that a run of `script` reached, or `None` if it can't be a test.
 pub fn goals_reached(code: &CodeUnderTest, script: &Script, run: &RunResult) -> Option<GoalSet> {
-    if script.any_input(Expr::is_too_long_to_write) {
+    if script.any_input(|input| input.is_too_long_to_write() || code.scope.lacks_outer_instance(input)) {
         return None;
     }
     let mut goals: GoalSet = outcome_goals(script, &run.outcome)?.into_iter().collect();

@@ -136,7 +136,7 @@ fn the_lines_that_maven_lacks_make_it_run_the_tests() {
     let old = SUREFIRE.replace("3.2.5", "2.12.4");
     let sandbox = maven_module(&Pom { release: 11, plugins: &old, ..Pom::default() });
     let warnings = sandbox.run("generate").succeeds().stderr;
-    assert_has(&warnings, &["pom.xml: the tests won't compile without JUnit 5.3", "Surefire 2.12.4 won't run"]);
+    assert_has(&warnings, &["pom.xml: the tests need JUnit 5.3", "Surefire 2.12.4 won't run"]);
     let lines = lines_to_add(&warnings);
     let (library, plugin) = lines.split_at(lines.find("  <plugin>").unwrap());
     let includes = "<configuration><includes><include>**/*Spec.java</include></includes></configuration></plugin>";

@@ -63,9 +63,11 @@ impl Writer<'_> {
         if self.framework == Framework::TestNg && method == "assertArrayEquals" { "assertEquals" } else { method }
     }
 
-    /// JUnit 4.11 can't compare arrays of booleans, nor TestNG 6 those of floating-point numbers with a tolerance.
-    pub(super) fn can_compare_arrays(&self, element: &Type, tolerance: f64) -> bool {
+    /// JUnit 4.11 can't compare arrays of booleans, nor TestNG 6 those with a NaN or with a tolerance.
+    pub(super) fn can_compare_arrays(&self, element: &Type, items: &[Value], tolerance: f64) -> bool {
+        let is_nan = |item: &Value| item.scalar().and_then(Scalar::floating).is_some_and(f64::is_nan);
         let (class, delta) = match (self.framework, element) {
+            (Framework::TestNg, Type::Prim(_)) if items.iter().any(is_nan) => return false,
             (Framework::Junit4, Type::Prim(Prim::Boolean)) => ("org/junit/Assert", String::new()),
             (Framework::TestNg, Type::Prim(prim)) if tolerance > 0.0 && prim.num().is_floating() => {
                 ("org/testng/Assert", element.descriptor())
@@ -165,7 +167,7 @@ impl Writer<'_> {
         };
         let mut statements = Vec::new();
         let is_literal =
-            !items.is_empty() && items.iter().all(has_literal) && self.can_compare_arrays(element, tolerance);
+            !items.is_empty() && items.iter().all(has_literal) && self.can_compare_arrays(element, items, tolerance);
         if !is_whole || !is_literal {
             statements.push(self.assert("assertEquals", &[&length.to_string(), &format!("{array}.length")]));
         }

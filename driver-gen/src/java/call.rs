@@ -24,6 +24,10 @@ struct Parameter<'a> {
 }
 
 impl Parameter<'_> {
+    fn has_one_generic_bound(&self) -> bool {
+        matches!(self.generic.bounds(self.variables), [bound @ Generic::Class(..)] if bound.plain().is_none())
+    }
+
     /// Whether its type is `T` or `T[]` for some `T extends A & B`. A cast to its erasure `A` doesn't compile then.
     fn has_several_bounds(&self) -> bool {
         let elements = std::iter::successors(Some(self.generic), |ty| match ty {
@@ -51,8 +55,13 @@ impl Writer<'_> {
         let variables = signature.map_or(Vec::new(), |signature| signature.type_parameters);
         let is_exact = self.is_overloaded(method, arguments.len());
         let parameters = ty.parameters.iter().zip(&generics);
-        let parameters: Vec<Parameter> =
+        let mut parameters: Vec<Parameter> =
             parameters.map(|(ty, generic)| Parameter { ty, generic, variables: &variables, is_exact }).collect();
+        for parameter in parameters.iter_mut().filter(|parameter| parameter.has_one_generic_bound()) {
+            // javac infers no `T extends Comparable<T>` from a `Double` and a raw `Comparable`, so both are made raw.
+            let mut alike = arguments.iter().zip(&generics).filter(|(_, generic)| *generic == parameter.generic);
+            parameter.is_exact |= alike.any(|(argument, _)| !matches!(argument, Expr::Boxed { .. }));
+        }
 
         let compiles = |target: &Target| {
             javac_selects(self.scope, &method.class, target)

@@ -332,7 +332,7 @@ impl Writer<'_> {
             (Type::Array(element), Value::Array { length, items, .. }) => {
                 matches!(**element, Type::Prim(_))
                     && items.len() == *length as usize
-                    && self.can_compare_arrays(element, check.tolerance)
+                    && self.can_compare_arrays(element, items, check.tolerance)
             }
             (Type::Class(class), expected) => !self.may_be_type_variable(class) && !is_too_long(expected),
             _ => false,
