@@ -96,6 +96,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     Encoding::default().read_settings(path, "Save the file as UTF-8.")
 }
 
+/// For a file that is only searched for words in ASCII, and that needn't be there.
+pub fn text_or_nothing(path: &Path) -> String {
+    Encoding::default().read(path).map(|read| read.text).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -21,7 +21,7 @@ mod xml;
 pub use archive::{Unpacked, unpack_application};
 pub use build::{BuildOptions, BuildTool, Module, TestRunner};
 pub use disk::{read_bytes, temporary_folder, write_atomically, write_scratch_file, write_together};
-pub use encoding::{Encoding, NAME_THE_ENCODING, read_text};
+pub use encoding::{Encoding, NAME_THE_ENCODING, read_text, text_or_nothing};
 pub use git::Revision;
 pub use helper::HelperJvms;
 pub use jars::Jars;

@@ -14,6 +14,7 @@ mod pattern;
 mod precondition;
 mod reach;
 mod suggestions;
+mod test_folder;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

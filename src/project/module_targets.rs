@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{files_in, sources_in, split_method};
-use crate::host::{Module, declared_package};
+use crate::host::{Module, declared_package, text_or_nothing};
 
 /// Some classes in one of a module's class folders.
 pub enum Own {
@@ -70,6 +70,6 @@ pub fn selected(module: &Module, what: &str) -> Vec<(PathBuf, Own)> {
 }
 
 fn package_and_name(source: &Path) -> (String, String) {
-    let text = crate::host::Encoding::default().read(source).map(|read| read.text).unwrap_or_default();
+    let text = text_or_nothing(source);
     (declared_package(&text).replace('.', "/"), source.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }

@@ -8,9 +8,10 @@ use jvm_interp::ClassPath;
 use super::files::split_method;
 use super::module_targets::{has_classes, has_target, own_classes};
 use super::names::find_class;
+use super::test_folder::test_folder_of;
 use super::{Request, sources_in};
 use crate::error::{Result, bad_input};
-use crate::host::{BuildTool, Jdk, Module, tokens};
+use crate::host::{BuildTool, Jdk, Module, text_or_nothing};
 
 /// What is tested on one class path.
 pub struct Part {
@@ -126,7 +127,7 @@ fn without_tool(tool: BuildTool, request: &Request, listeners: &Listeners) -> Re
         return Err(bad_input!("{lack}. Install it, or name the classes and pass --classpath."));
     }
     (listeners.warn)(&format!("{lack}. So {SOURCES} is compiled with no dependencies but those of --classpath."));
-    let script: String = ["build.gradle", "build.gradle.kts"].map(|file| read(Path::new(file))).concat();
+    let script: String = ["build.gradle", "build.gradle.kts"].map(|file| text_or_nothing(Path::new(file))).concat();
     let is_four = script.contains("junit") && !script.contains("jupiter") && !script.contains("useJUnitPlatform");
     let mut request = Request { sources, ..request.clone() };
     request.targets.extend(request.names_nothing().then(|| SOURCES.to_owned()));
@@ -136,10 +137,6 @@ fn without_tool(tool: BuildTool, request: &Request, listeners: &Listeners) -> Re
         framework: is_four.then_some(Framework::Junit4),
         ..Part::without_build(&request)
     })
-}
-
-fn read(path: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
 
 /// Gives each module the items that it `has`. The last also gets those that none has, and will say what is wrong with them.
@@ -193,43 +190,4 @@ fn with_test_folders(parts: Vec<Part>, listeners: &Listeners) -> Result<Vec<Part
         }
     }
     if kept.is_empty() { Err(bad_input!("no module can get tests")) } else { Ok(kept) }
-}
-
-/// The folder that has polywalk's tests, or else one that has the user's, or else the first.
-fn test_folder_of(module: &Module) -> std::result::Result<PathBuf, String> {
-    let folders = module.test_folders.iter();
-    let folder = folders.min_by_key(|folder| (!folder.join(".polywalk").is_dir(), !folder.is_dir()));
-    let folder = folder.ok_or("its build has no folder for tests. Name one with --out.")?;
-    if let Some(sources) = module.sources.iter().find(|sources| folder.starts_with(sources) && !module.filters_sources)
-    {
-        let setting = match module.tool {
-            BuildTool::Maven => "<testSourceDirectory>test</testSourceDirectory> to the <build>",
-            BuildTool::Gradle => {
-                "sourceSets { test { java.setSrcDirs(listOf(\"test\")) } }, or [\"test\"] in Groovy, to the end"
-            }
-        };
-        let (folder, sources, file) = (folder.display(), sources.display(), module.build_file.display());
-        return Err(format!(
-            "its folder for tests, {folder}, is among its sources in {sources}. Add {setting} of {file}."
-        ));
-    }
-    if module
-        .encoding
-        .as_ref()
-        .is_some_and(|name| ["UTF-16", "UTF-32"].iter().any(|wide| name.to_uppercase().starts_with(wide)))
-    {
-        return Err("its sources are not in an encoding that includes ASCII, as the tests are.".to_owned());
-    }
-    let of_tests = module_name(folder);
-    if of_tests.is_some() && module.sources.iter().all(|sources| module_name(sources) != of_tests) {
-        return Err("its tests are a Java module of their own, which can't share a package with the code.".to_owned());
-    }
-    Ok(folder.clone())
-}
-
-fn module_name(sources: &Path) -> Option<String> {
-    let source = read(&sources.join("module-info.java"));
-    let words = tokens(&source).filter(|token| !token.is_comment()).map(|token| token.text);
-    Some(words.skip_while(|word| *word != "module").take_while(|word| *word != "{").collect())
-        .filter(|name: &String| !name.is_empty())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::modules::as_uri;
 use super::terminal::describe_regression;
 use super::{Finding, Report};
-use crate::host::{Encoding, declared_package};
+use crate::host::{declared_package, text_or_nothing};
 use crate::search::stable_hash;
 use crate::suite::{Regression, RegressionAction};
 
@@ -121,10 +121,6 @@ struct Writer<'a> {
     seen: HashMap<u64, u32>,
 }
 
-fn text_of(file: &Path) -> String {
-    Encoding::default().read(file).map(|read| read.text).unwrap_or_default()
-}
-
 /// Braces would be placeholders, and square brackets links.
 fn message(text: &str) -> Value {
     let escaped = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
@@ -150,8 +146,12 @@ impl<'a> Writer<'a> {
         let (package, simple) = class.rsplit_once('.').unwrap_or(("", class));
         let name =
             source_file.cloned().unwrap_or_else(|| format!("{}.java", simple.split('$').next().unwrap_or(simple)));
-        let found =
-            self.sources.get(&name).into_iter().flatten().find(|file| declared_package(&text_of(file)) == package);
+        let found = self
+            .sources
+            .get(&name)
+            .into_iter()
+            .flatten()
+            .find(|file| declared_package(&text_or_nothing(file)) == package);
         found.cloned().unwrap_or_else(|| Path::new(&package.replace('.', "/")).join(name))
     }
 
@@ -181,7 +181,7 @@ impl<'a> Writer<'a> {
 
     fn finding(&mut self, finding: &Finding) -> Value {
         let file = self.source_of(&finding.class, finding.source_file.as_ref());
-        let source = text_of(&file);
+        let source = text_or_nothing(&file);
         let line = finding.line.and_then(|line| source.lines().nth(line.checked_sub(1)? as usize)).unwrap_or_default();
         let identity =
             format!("{} {}", finding.kind.with_message(&finding.message).1, String::from_iter(line.split_whitespace()));
@@ -199,8 +199,10 @@ impl<'a> Writer<'a> {
         if let Some(tests) = self.report.files.iter().find(|file| Some(&*file.class) == top_level) {
             let file = self.report.out.join(&tests.path);
             let declaration = format!("void {}(", regression.test);
-            let line =
-                (1..).zip(text_of(&file).lines()).find(|(_, line)| line.contains(&declaration)).map(|found| found.0);
+            let line = (1..)
+                .zip(text_or_nothing(&file).lines())
+                .find(|(_, line)| line.contains(&declaration))
+                .map(|found| found.0);
             result["relatedLocations"] =
                 json!([{ "physicalLocation": self.location(&file, line), "message": message("The test") }]);
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Module, Run, property};
 use crate::error::{Result, bad_input};
 use crate::host::class_cache::{Sources, cached_classes};
+use crate::host::text_or_nothing;
 
 pub const POM: &str = "pom.xml";
 
@@ -51,8 +52,7 @@ pub(super) fn root_above(folder: &Path) -> PathBuf {
 
 /// The folders that these elements of a folder's POM lead to. What is wrong with a POM is for Maven to say.
 fn folders_named(folder: &Path, element: &str) -> Vec<PathBuf> {
-    let bytes = std::fs::read(folder.join(POM)).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
+    let text = text_or_nothing(&folder.join(POM));
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let Ok(pom) = roxmltree::Document::parse_with_options(&text, options) else { return Vec::new() };
     let named = pom.descendants().filter(|node| node.has_tag_name(element)).filter_map(|node| node.text());
